@@ -1,93 +1,145 @@
 package num
 
 import (
-	"errors"
 	"math"
+	"math/bits"
 	"strconv"
+
+	"github.com/marrow/marrow/internal/mem"
 )
 
-var (
-	// ErrNotFloat reports stored text that is not a number.
-	ErrNotFloat = errors.New("value is not a valid float")
-	// ErrNotFinite reports an increment or a sum that is NaN or infinite.
-	ErrNotFinite = errors.New("increment would produce NaN or Infinity")
-	// ErrBounds reports bounds that are NaN or have no finite number between them.
-	ErrBounds = errors.New("no number lies between the lower and upper bounds")
+const (
+	mantissaBits = 64
+	maxBinaryExp = 16384  // numbers lie below 2^maxBinaryExp
+	minBinaryExp = -16446 // and round to zero up to 2^minBinaryExp
+	infiniteExp  = maxBinaryExp - mantissaBits + 1
+	topBit       = 1 << (mantissaBits - 1)
 )
 
-// AddFloat is the arithmetic of INCRBYFLOAT; pass "0" for a missing key. It returns the text to
-// store and the float64 that a client reads from that text, which is infinite beyond 1.8e308.
-// It computes with a 64-bit mantissa, and delta counts as the shortest text a client would send.
-func AddFloat(stored string, delta float64) (text string, value float64, err error) {
-	if sum, ok := addWhole(stored, delta); ok {
-		return strconv.FormatInt(sum, 10), float64(sum), nil
-	}
-	_, sum, err := addExtended(stored, delta)
-	if err != nil {
-		return "", 0, err
-	}
-	text, value = sum.result()
-	return text, value, nil
+// A Float is a C long double of x86-64, in which Redis computes float increments and timeouts.
+// It is never NaN or -0, so == compares values. The zero Float is 0.
+type Float struct {
+	mantissa uint64 // has its top bit set, unless the number is 0
+	exp      int32  // the magnitude is mantissa * 2^exp
+	negative bool
 }
 
-// Bounds limits the sum of [AddFloatWithin]. An infinite bound sets no limit.
-type Bounds struct {
-	Low, High float64
-	Saturate  bool // move a sum that is out of bounds to the nearer bound, instead of refusing it
+// MaxFloat is the largest finite Float.
+var MaxFloat = Float{mantissa: math.MaxUint64, exp: infiniteExp - 1}
+
+func infinity(negative bool) Float { return Float{topBit, infiniteExp, negative} }
+
+// FloatOf returns what Redis reads when a client sends f as its shortest decimal text,
+// so FloatOf(0.1) is nearer to a tenth than f is. NaN becomes an infinity.
+func FloatOf(f float64) Float {
+	magnitude := math.Abs(f)
+	switch {
+	case magnitude <= 1<<53 && magnitude == float64(int64(magnitude)):
+		return wide{lo: uint64(magnitude)}.round(0, f < 0)
+	case magnitude <= math.MaxFloat64:
+		var buf [MaxScoreLen]byte
+		x, _ := ParseFloat(mem.String(strconv.AppendFloat(buf[:0], f, 'e', -1, 64)))
+		return x
+	}
+	return infinity(f < 0)
 }
 
-// A Step is the outcome of [AddFloatWithin].
-type Step struct {
-	Text    string  // what to store, unless Refused
-	Value   float64 // what a client reads from Text
-	Applied float64 // how far the number moved
-	Refused bool    // the sum was out of bounds, so Value is the old number
+// IsInf reports whether x is an infinity.
+func (x Float) IsInf() bool { return x.exp == infiniteExp }
+
+// Neg returns -x.
+func (x Float) Neg() Float {
+	x.negative = !x.negative && x.mantissa != 0
+	return x
 }
 
-// AddFloatWithin is the arithmetic of INCREX BYFLOAT: [AddFloat], with the sum compared to
-// the bounds before it is rounded for printing. Bounds count as their shortest text too.
-func AddFloatWithin(stored string, delta float64, b Bounds) (Step, error) {
-	if valid := b.Low <= b.High && !math.IsInf(b.Low, 1) && !math.IsInf(b.High, -1); !valid {
-		return Step{}, ErrBounds
+// Less reports whether x < y.
+func (x Float) Less(y Float) bool {
+	switch {
+	case x.negative != y.negative:
+		return x.negative
+	case x.negative:
+		return y.smaller(x)
 	}
-	old, sum, err := addExtended(stored, delta)
-	if err != nil {
-		return Step{}, err
-	}
-	next := sum
-	if low := extend(b.Low); sum.less(low) {
-		next = low
-	} else if high := extend(b.High); high.less(sum) {
-		next = high
-	}
-	var step Step
-	if next != sum && !b.Saturate {
-		next, step.Refused = old, true
-	}
-	step.Text, step.Value = next.result()
-	_, step.Applied = next.sub(old).result()
-	return step, nil
+	return x.smaller(y)
 }
 
-// addExtended never overflows: a float64 is too small to round the largest extended up.
-func addExtended(stored string, delta float64) (old, sum extended, err error) {
-	if old, err = parseExtended(stored); err != nil {
-		return old, sum, err
+// smaller compares magnitudes.
+func (x Float) smaller(y Float) bool {
+	if x.mantissa == 0 || y.mantissa == 0 || x.exp == y.exp {
+		return x.mantissa < y.mantissa
 	}
-	if math.IsNaN(delta) || math.IsInf(delta, 0) || old.isInf() {
-		return old, sum, ErrNotFinite
-	}
-	return old, old.add(extend(delta)), nil
+	return x.exp < y.exp
 }
 
-// addWhole adds integers, which a 64-bit mantissa holds exactly.
-func addWhole(stored string, delta float64) (int64, bool) {
-	n, ok := ParseInt(stored)
-	if !ok || !isSmallWhole(delta) {
-		return 0, false
+// add returns the sum of finite numbers, which may overflow to an infinity.
+func (x Float) add(y Float) Float {
+	if x.smaller(y) {
+		x, y = y, x
 	}
-	return AddInt(n, int64(delta))
+	if y.mantissa == 0 {
+		return x
+	}
+	// The top bit is left free for a carry.
+	a, b := wide{hi: x.mantissa}.shiftRight(1), wide{hi: y.mantissa}.shiftRight(uint(x.exp-y.exp)+1)
+	var carry uint64
+	if x.negative == y.negative {
+		a.lo, carry = bits.Add64(a.lo, b.lo, 0)
+		a.hi += b.hi + carry
+	} else {
+		a.lo, carry = bits.Sub64(a.lo, b.lo, 0)
+		a.hi -= b.hi + carry
+	}
+	return a.round(int(x.exp)-mantissaBits+1, x.negative)
 }
 
-// isSmallWhole reports whether f is an integer that equals its shortest decimal text.
-func isSmallWhole(f float64) bool { return math.Abs(f) <= 1<<53 && f == float64(int64(f)) }
+// A wide is a 128-bit intermediate result. Whatever is lost below it sets its lowest
+// bit, which is all that rounding needs to know.
+type wide struct{ hi, lo uint64 }
+
+func product(a, b uint64) wide {
+	hi, lo := bits.Mul64(a, b)
+	return wide{hi, lo}
+}
+
+func (w wide) shiftRight(n uint) wide {
+	var lost uint64
+	for n = min(n, 128); n >= 64; n -= 64 {
+		w, lost = wide{lo: w.hi}, lost|w.lo
+	}
+	lost |= w.lo << (64 - n)
+	return wide{w.hi >> n, w.hi<<(64-n) | w.lo>>n | min(lost, 1)}
+}
+
+// normalize shifts a w that is not 0 left until its top bit is set.
+func (w wide) normalize() (_ wide, shift int) {
+	if w.hi == 0 {
+		w, shift = wide{hi: w.lo}, 64
+	}
+	n := uint(bits.LeadingZeros64(w.hi))
+	return wide{w.hi<<n | w.lo>>(64-n), w.lo << n}, shift + int(n)
+}
+
+// nearest takes w.lo as a fraction and rounds it away, ties to even. The result may wrap to 0.
+func (w wide) nearest() uint64 {
+	if w.lo|w.hi&1 > topBit {
+		return w.hi + 1
+	}
+	return w.hi
+}
+
+// round returns the Float nearest to w * 2^exp.
+func (w wide) round(exp int, negative bool) Float {
+	if w == (wide{}) {
+		return Float{}
+	}
+	w, shift := w.normalize()
+	mantissa, exp := w.nearest(), exp+mantissaBits-shift
+	if mantissa == 0 {
+		mantissa, exp = topBit, exp+1
+	}
+	if exp >= infiniteExp {
+		return infinity(negative)
+	}
+	return Float{mantissa, int32(exp), negative}
+}

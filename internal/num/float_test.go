@@ -2,9 +2,11 @@ package num
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -42,23 +44,66 @@ func TestAddFloat(t *testing.T) {
 	}
 }
 
-func TestAddFloatWithin(t *testing.T) {
-	inf := math.Inf(1)
-	for bounds, want := range map[Bounds]Step{
-		{Low: -inf, High: inf}:                  {Text: "0.3", Value: 0.3, Applied: 0.2},
-		{Low: 0, High: 0.25}:                    {Text: "0.1", Value: 0.1, Refused: true},
-		{Low: 0, High: 0.25, Saturate: true}:    {Text: "0.25", Value: 0.25, Applied: 0.15},
-		{Low: 1, High: inf, Saturate: true}:     {Text: "1", Value: 1, Applied: 0.9},
-		{Low: -inf, High: -0.5, Saturate: true}: {Text: "-0.5", Value: -0.5, Applied: -0.6},
+func float(tb testing.TB, s string) Float {
+	x, ok := ParseFloat(s)
+	require.True(tb, ok, s)
+	return x
+}
+
+func textOf(x Float) string { return string(x.Append(nil)) }
+
+func TestLimitsAdd(t *testing.T) {
+	for _, c := range []struct {
+		low, high      string
+		saturate       bool
+		value, applied string
+	}{
+		{"-inf", "inf", false, "0.3", "0.2"},
+		{"0", "0.25", false, "0.1", "0"},
+		{"0", "0.25", true, "0.25", "0.15"},
+		{"1", "inf", true, "1", "0.9"},
+		{"-inf", "-0.5", true, "-0.5", "-0.6"},
 	} {
-		got, err := AddFloatWithin("0.1", 0.2, bounds)
-		assert.NoError(t, err)
-		assert.Equal(t, want, got, "%+v", bounds)
+		step := Limits{float(t, c.low), float(t, c.high), c.saturate}.Add(float(t, "0.1"), float(t, "0.2"))
+		assert.Equal(t, []string{c.value, c.applied}, []string{textOf(step.Value), textOf(step.Applied)}, "%+v", c)
+		assert.Equal(t, c.applied == "0", step.Refused)
 	}
-	for _, bounds := range []Bounds{{Low: 2, High: 1}, {Low: inf, High: inf}, {Low: -inf, High: -inf}, {High: math.NaN()}} {
-		_, err := AddFloatWithin("1", 1, bounds)
-		assert.ErrorIs(t, err, ErrBounds, "%+v", bounds)
+	huge := float(t, "1e4932")
+	assert.True(t, Limits{High: float(t, "inf")}.Add(huge, huge).Refused)
+	assert.Equal(t, MaxFloat, Limits{High: MaxFloat, Saturate: true}.Add(huge, huge).Value)
+	assert.True(t, Limits{huge, huge, true}.Add(huge.Neg(), Float{}).Applied.IsInf())
+}
+
+func TestParseTimeout(t *testing.T) {
+	for s, want := range map[string]int64{
+		"0": 0, "-0.0001": 0, "0.0001": 1, "-0.001": 0, "-1": -1000, "1.5": 1500, "0.1": 100, "0x10": 16000, "1e15": 1e18,
+		"1e16": math.MaxInt64, "inf": math.MaxInt64, "-1e30": math.MinInt64, "1e-4000": 1,
+	} {
+		got, ok := ParseTimeout(s)
+		assert.True(t, ok, s)
+		assert.Equal(t, want, got, s)
 	}
+	for _, s := range []string{"", " 1", "nan", "1e5000", "1e-5000"} {
+		_, ok := ParseTimeout(s)
+		assert.False(t, ok, s)
+	}
+}
+
+func TestSumsDoNotAllocate(t *testing.T) {
+	assert.Zero(t, testing.AllocsPerRun(10, func() {
+		var buf [FloatLen]byte
+		_, _ = AppendSum(buf[:0], "1000.09999999999999998", FloatOf(0.1))
+	}))
+}
+
+// randomDecimal draws numbers with more digits than a float64 has.
+func randomDecimal(r *rand.Rand) string {
+	digits := func() string { return strconv.FormatUint(r.Uint64()>>r.IntN(64), 10) }
+	s := []string{"", "-"}[r.IntN(2)] + digits() + "." + digits()
+	if r.IntN(3) == 0 {
+		s += "e" + strconv.Itoa(r.IntN(60)-30)
+	}
+	return s
 }
 
 func x87Redis(t *testing.T) redis.Pipeliner {
@@ -68,99 +113,117 @@ func x87Redis(t *testing.T) redis.Pipeliner {
 	return testenv.Redis(t).Pipeline()
 }
 
-func TestAddFloatAgainstRedis(t *testing.T) {
+func TestAppendSumAgainstRedis(t *testing.T) {
 	ctx, pipe, r := t.Context(), x87Redis(t), rand.New(rand.NewPCG(2, 2))
 	type call struct {
-		stored string
-		delta  float64
-		reply  *redis.Cmd
+		stored, delta string
+		reply         *redis.Cmd
 	}
 	var calls []call
-	send := func(stored string, delta float64) {
+	send := func(stored, delta string) {
 		pipe.Set(ctx, "k", stored, 0)
 		calls = append(calls, call{stored, delta, pipe.Do(ctx, "INCRBYFLOAT", "k", delta)})
 	}
 	for _, s := range oddTexts {
-		for _, delta := range []float64{0, 1, -0.1, math.MaxFloat64} {
+		for _, delta := range []string{"0", "1", "-0.1", "1.7976931348623157e308", s} {
 			send(s, delta)
 		}
 	}
+	score := func() string { return string(AppendScore(nil, randomFloat(r))) }
 	for range 2000 {
-		send(randomText(r), randomFloat(r))
-		sum, _, _ := AddFloat(string(AppendScore(nil, randomFloat(r))), randomFloat(r))
-		send(sum, randomFloat(r))
-		send("0x"+strconv.FormatInt(r.Int64N(1<<20), 16)+"p-18", 0) // ties in the 18th decimal
+		send(randomText(r), score())
+		sum, _, _ := AddFloat(score(), randomFloat(r))
+		send(sum, score())
+		long := randomDecimal(r)
+		send(long, randomDecimal(r))
+		send(long, "-"+long[:1+r.IntN(len(long))])                    // cancels the leading bits
+		send("0x"+strconv.FormatInt(r.Int64N(1<<20), 16)+"p-18", "0") // ties in the 18th decimal
+		send(strconv.FormatUint(r.Uint64()|1<<63, 10), []string{"0.5", "-0.5", "0.50000000000000000006"}[r.IntN(3)])
 	}
 	_, _ = pipe.Exec(ctx) // each reply has its own error
 	for _, c := range calls {
-		got, _, err := AddFloat(c.stored, c.delta)
+		var got []byte
+		err := ErrNotFloat
+		if delta, ok := ParseFloat(c.delta); ok {
+			got, err = AppendSum(nil, c.stored, delta)
+		}
 		want, wantErr := c.reply.Text()
 		if wantErr != nil {
-			require.EqualError(t, err, wantErr.Error()[len("ERR "):], "%q + %v", c.stored, c.delta)
+			require.EqualError(t, err, wantErr.Error()[len("ERR "):], "%q + %q", c.stored, c.delta)
 		}
-		require.Equal(t, want, got, "%q + %v", c.stored, c.delta)
+		require.Equal(t, want, string(got), "%q + %q", c.stored, c.delta)
 	}
 }
 
-func TestAddFloatWithinAgainstRedis(t *testing.T) {
+func TestLimitsAgainstRedis(t *testing.T) {
 	ctx, pipe, r := t.Context(), x87Redis(t), rand.New(rand.NewPCG(3, 3))
 	tenths := func() float64 { return float64(r.IntN(41)-20) / 10 } // sums often land on a bound
 	var steps []Step
 	var replies []*redis.Cmd
-	var kept []*redis.StringCmd
 	for i := range 2000 {
 		draw := tenths
 		if i%2 == 0 {
 			draw = func() float64 { return randomFloat(r) }
 		}
 		stored, delta, a, b := string(AppendScore(nil, draw())), draw(), draw(), draw()
-		bounds := Bounds{Low: min(a, b), High: max(a, b), Saturate: r.IntN(2) == 0}
-		step, err := AddFloatWithin(stored, delta, bounds)
-		require.NoError(t, err)
-		if step.Refused {
-			step.Text = stored
-		}
-		args := []any{"INCREX", "k", "BYFLOAT", delta, "LBOUND", bounds.Low, "UBOUND", bounds.High}
+		bounds := Limits{Low: FloatOf(min(a, b)), High: FloatOf(max(a, b)), Saturate: r.IntN(2) == 0}
+		step := bounds.Add(float(t, stored), FloatOf(delta))
+		args := []any{"INCREX", "k", "BYFLOAT", delta, "LBOUND", min(a, b), "UBOUND", max(a, b)}
 		if bounds.Saturate {
 			args = append(args, "SATURATE")
 		}
 		pipe.Set(ctx, "k", stored, 0)
 		steps, replies = append(steps, step), append(replies, pipe.Do(ctx, args...))
-		kept = append(kept, pipe.Get(ctx, "k"))
 	}
 	_, err := pipe.Exec(ctx)
 	require.NoError(t, err)
 	for i, step := range steps {
-		want, err := replies[i].Float64Slice()
+		want, err := replies[i].StringSlice()
 		require.NoError(t, err)
-		require.Equal(t, want, []float64{step.Value, step.Applied}, replies[i].Args())
-		require.Equal(t, kept[i].Val(), step.Text, replies[i].Args())
+		require.Equal(t, want, []string{textOf(step.Value), textOf(step.Applied)}, replies[i].Args())
 	}
 }
 
-func FuzzAddFloat(f *testing.F) {
+// FuzzFloat holds the 128-bit arithmetic to that of math/big.
+func FuzzFloat(f *testing.F) {
 	for _, s := range oddTexts {
-		f.Add(s, 0.1)
+		f.Add(s, "0.1")
 	}
-	f.Add("12", 3.0)
-	f.Fuzz(func(t *testing.T, stored string, delta float64) {
-		text, value, err := AddFloat(stored, delta)
-		step, stepErr := AddFloatWithin(stored, delta, Bounds{Low: math.Inf(-1), High: math.Inf(1)})
-		require.Equal(t, stepErr, err)
-		require.Equal(t, step.Text, text)
-		require.Equal(t, step.Value, value)
-		if err == nil {
-			_, _, err = AddFloat(text, 0)
-			require.NoError(t, err, "a stored sum must be readable")
+	exact := func(x Float) *big.Float {
+		f := new(big.Float).SetUint64(x.mantissa)
+		if x.negative {
+			f.Neg(f)
+		}
+		return f.SetMantExp(f, int(x.exp))
+	}
+	f.Fuzz(func(t *testing.T, a, b string) {
+		x, okX := ParseFloat(a)
+		y, okY := ParseFloat(b)
+		if !okX || !okY || x.IsInf() || y.IsInf() {
+			return
+		}
+		l, _ := scanLiteral(a)
+		long, _ := l.roundLong()
+		require.Equal(t, long, x)
+		require.Equal(t, exact(x).Cmp(exact(y)) < 0, x.Less(y))
+		if sum := x.add(y); !sum.IsInf() {
+			require.Zero(t, new(big.Float).Add(exact(x), exact(y)).Cmp(exact(sum)))
+			want := strings.TrimSuffix(strings.TrimRight(exact(sum).Text('f', 17), "0"), ".")
+			if want == "-0" {
+				want = "0"
+			}
+			require.Equal(t, want, textOf(sum))
 		}
 	})
 }
 
-func BenchmarkAddFloat(b *testing.B) {
-	for stored, delta := range map[string]float64{"1000": 1, "10.5": 0.25, "1000.09999999999999998": 0.1, "1e4900": 1} {
+func BenchmarkAppendSum(b *testing.B) {
+	for stored, delta := range map[string]string{"1000": "1", "10.5": "0.25", "1000.09999999999999998": "0.1", "1e4900": "1"} {
 		b.Run(stored, func(b *testing.B) {
+			buf := make([]byte, 0, FloatLen)
 			for b.Loop() {
-				_, _, _ = AddFloat(stored, delta)
+				x, _ := ParseFloat(delta)
+				_, _ = AppendSum(buf, stored, x)
 			}
 		})
 	}

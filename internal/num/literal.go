@@ -59,7 +59,7 @@ func scanInfinity(s string) int {
 	return 1
 }
 
-func (l literal) isZero() bool {
+func (l *literal) isZero() bool {
 	return strings.Trim(l.whole, "0") == "" && strings.Trim(l.fraction, "0") == ""
 }
 

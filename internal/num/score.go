@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -68,27 +69,56 @@ func appendShortest(dst []byte, f float64) []byte {
 }
 
 // ParseScore reads a score as ZADD does: decimal or hexadecimal text, or an infinity.
-// It refuses NaN, spaces, and numbers that overflow a float64 or underflow to zero.
-// Redis lets a few of those through, such as 2e308 and 1e-330, as an infinity or zero.
+// It refuses NaN, spaces, and most numbers that overflow a float64 or underflow to zero.
 func ParseScore(s string) (float64, bool) {
 	if f, ok := parseShort(s); ok {
 		return f, true
 	}
+	f, inRange, ok := parseDouble(s)
+	if !ok || !inRange {
+		return 0, false
+	}
+	return f, true
+}
+
+// ParseBound reads one end of a range of scores, where "(" excludes the score itself.
+// It is looser than [ParseScore], as C's strtod is: it skips leading space, stops at a NUL,
+// takes no text as 0, and lets any number overflow or underflow.
+func ParseBound(s string) (score float64, exclusive, ok bool) {
+	s, exclusive = strings.CutPrefix(s, "(")
+	if f, ok := parseShort(s); ok {
+		return f, exclusive, true
+	}
+	if s, _, _ = strings.Cut(s, "\x00"); s == "" {
+		return 0, exclusive, true
+	}
+	score, _, ok = parseDouble(strings.TrimLeft(s, " \t\n\v\f\r"))
+	return score, exclusive, ok
+}
+
+func parseDouble(s string) (f float64, inRange, ok bool) {
 	l, ok := scanLiteral(s)
 	if !ok {
-		if sign := scanInfinity(s); sign != 0 {
-			return math.Inf(sign), true
-		}
-		return 0, false
+		sign := scanInfinity(s)
+		return math.Inf(sign), true, sign != 0
 	}
 	if l.hex && !l.hasExponent {
 		s += "p0" // Go insists on one
 	}
 	f, err := strconv.ParseFloat(s, 64)
-	if err != nil || f == 0 && !l.isZero() {
-		return 0, false
+	return f, err == nil && (f != 0 || l.isZero()) || l.skipsRangeCheck(), true
+}
+
+// skipsRangeCheck reports whether Redis reads l on its fast path, which makes 2e308 infinite and 2e-324 zero.
+func (l *literal) skipsRangeCheck() bool {
+	digits := len(strings.TrimLeft(l.whole, "0"))
+	if digits == 0 {
+		digits = len(strings.TrimLeft(l.fraction, "0"))
+	} else {
+		digits += len(l.fraction)
 	}
-	return f, true
+	power := l.exponent - len(l.fraction)
+	return !l.hex && digits <= 19 && power >= -342 && power <= 308
 }
 
 // parseShort reads plain decimals so short that one division of exact operands rounds them right.

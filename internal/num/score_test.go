@@ -20,7 +20,8 @@ var oddTexts = []string{
 	"0", "-0", "+0", "007", ".5", "+.5", "5.", "5.e1", "1E3", "0e999999999999", "0.000",
 	"inf", "+inf", "-Infinity", "INF", "infin", "nan", "-NaN", "nan(1)",
 	"0x", "0x.", "0x10", "-0X1.8", "0x.8p1", "0x1p", "0x1e3", "0x1_0", "0x0p99999", "0xg", "1p3",
-	"5e-324", "1e-400", "1e400", "1.7976931348623157e308", "1e309",
+	"5e-324", "1e-400", "1e400", "1.7976931348623157e308", "1e309", "2e308", "0.2e309", "0.1e310", "2e-324", "1e-342", "10e-343",
+	"1234567890123456789e308", "12345678901234567890e290", "0001234567890123456789e308", "1.234567890123456789e-330",
 	"1e4932", "1.18973149535723176502e4932", "1.18973149535723176509e4932", "1e5000", "1e99999999999999999999",
 	"1e-4940", "1.9e-4951", "1.8e-4951", "1e-5000", "0x1p16383", "0x1p16384", "0x1p-16445", "0x1p-16446",
 	"9223372036854775807", "-9223372036854775808", "18446744073709551617", "999999999999999", "0.000000000000000005",
@@ -150,9 +151,42 @@ func BenchmarkScore(b *testing.B) {
 	}
 }
 
-func TestParseScoreRefusesAllOutOfRange(t *testing.T) {
-	for _, s := range []string{"2e308", "1e400", "-0x1p1024", "2e-324", "1e-400", "0x1p-1080"} {
+func TestParseScoreOutOfRange(t *testing.T) {
+	for _, s := range []string{"1e309", "1e400", "-0x1p1024", "1e-343", "1e-400", "0x1p-1080"} {
 		_, ok := ParseScore(s)
 		assert.False(t, ok, s)
+	}
+	for s, want := range map[string]float64{"2e308": math.Inf(1), "-10e308": math.Inf(-1), "2e-324": 0} {
+		got, ok := ParseScore(s)
+		assert.True(t, ok, s)
+		assert.Equal(t, want, got, s)
+	}
+}
+
+func TestParseBoundAgainstRedis(t *testing.T) {
+	ctx, pipe, r := t.Context(), testenv.Redis(t).Pipeline(), rand.New(rand.NewPCG(4, 4))
+	scores := []float64{math.Inf(-1), -1, 0, 0.5, 1, 5, 16, 97, math.Inf(1)}
+	for _, score := range scores {
+		pipe.ZAdd(ctx, "z", redis.Z{Score: score, Member: score})
+	}
+	texts := append([]string{"\t1", "\x00", " \x00", " 0x10", "(1"}, oddTexts...)
+	for range 1000 {
+		texts = append(texts, randomText(r))
+	}
+	counts := map[string]*redis.IntCmd{}
+	for _, s := range texts {
+		counts[s], counts["("+s] = pipe.ZCount(ctx, "z", s, "inf"), pipe.ZCount(ctx, "z", "("+s, "inf")
+	}
+	_, _ = pipe.Exec(ctx) // each reply has its own error
+	for s, count := range counts {
+		low, exclusive, ok := ParseBound(s)
+		require.Equal(t, count.Err() == nil, ok, "%q", s)
+		var within int64
+		for _, score := range scores {
+			if ok && (score > low || score == low && !exclusive) {
+				within++
+			}
+		}
+		require.Equal(t, count.Val(), within, "%q", s)
 	}
 }

@@ -16,9 +16,19 @@ type Set struct {
 // New returns a set of the values.
 func New(values ...int64) *Set {
 	s := new(Set)
-	for _, v := range slices.Sorted(slices.Values(values)) { // in order, no member has to move
-		s.Add(v)
+	if len(values) == 0 {
+		return s
 	}
+	values = slices.Clone(values)
+	slices.Sort(values)
+	values = slices.Compact(values)
+	n := min(len(values), MaxLen)
+	width := max(widthOf(values[0]), widthOf(values[n-1]))
+	s.resize(offset(n, width))
+	for i, v := range values[:n] {
+		put(s.b, i, width, v)
+	}
+	s.seal(n, width)
 	return s
 }
 

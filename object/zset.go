@@ -2,6 +2,7 @@ package object
 
 import (
 	"math"
+	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/skiplist"
@@ -100,6 +101,35 @@ func (z *ZSet) convert(n int) {
 		_, _ = big.Add(m.Member, m.Score) // a listpack holds nothing that Add refuses
 	})
 	z.small, z.big = zpack{}, big
+}
+
+// Fill replaces the contents of z with different members that are already in order, and have
+// no NaN among their scores. It takes O(n) time.
+func (z *ZSet) Fill(sorted []Z) {
+	cfg := z.cfg.orDefault()
+	*z = ZSet{cfg: z.cfg}
+	tooLong := func(m Z) bool { return len(m.Member) > cfg.ZSetMaxListpackValue }
+	if len(sorted) <= cfg.ZSetMaxListpackEntries && !slices.ContainsFunc(sorted, tooLong) && z.small.fill(sorted) {
+		return
+	}
+	z.small = zpack{}
+	z.convert(len(sorted))
+	for _, m := range sorted {
+		_, _ = z.big.Add(m.Member, m.Score)
+	}
+}
+
+// Scores returns a function like [ZSet.Score] for about so many calls, which is good until z changes.
+func (z *ZSet) Scores(calls int) func(member string) (float64, bool) {
+	if z.big != nil || !worthIndexing(calls, z.Len()) {
+		return z.Score
+	}
+	index := make(map[string]float64, z.Len())
+	z.small.walk(0, z.Len(), false, true, func(m Z) { index[m.Member] = m.Score })
+	return func(member string) (float64, bool) {
+		score, ok := index[member]
+		return score, ok
+	}
 }
 
 // Add sets a member's score, and reports whether the member is new.

@@ -1,7 +1,8 @@
 package object
 
 import (
-	"strconv"
+	"math"
+	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
@@ -24,8 +25,7 @@ func (l *zpack) scoreOf(p listpack.Pos) float64 {
 		return float64(n)
 	}
 	text, _ := e.View()
-	score, _ := strconv.ParseFloat(text, 64) // it reads all that num.AppendScore writes
-	return score
+	return num.Float64(text)
 }
 
 func (l *zpack) find(member string) (p listpack.Pos, score float64, found bool) {
@@ -101,11 +101,22 @@ func (l *zpack) put(old listpack.Pos, member string, score float64) bool {
 }
 
 func (l *zpack) insert(p listpack.Pos, member string, score float64) bool {
-	if score == 0 {
-		score = 0 // drops the sign of -0
+	if n := int64(score); math.Abs(score) <= 1<<53 && score == float64(n) { // -0 loses its sign here
+		return l.Splice(p, 0, listpack.Of(member), listpack.OfInt(n))
 	}
 	var text [num.MaxScoreLen]byte
 	return l.Splice(p, 0, listpack.Of(member), listpack.Of(mem.String(num.AppendScore(text[:0], score))))
+}
+
+// fill appends members that are in order. It reports false if a listpack cannot be that large.
+func (l *zpack) fill(sorted []Z) bool {
+	const overhead = 12 // a member's tag and backlen, and a typical score
+	size := 0
+	for _, m := range sorted {
+		size = min(size+len(m.Member)+overhead, 1<<20)
+	}
+	l.Grow(size)
+	return !slices.ContainsFunc(sorted, func(m Z) bool { return !l.insert(listpack.End, m.Member, m.Score) })
 }
 
 // walk visits the ranks from lo up to hi, or the same ranks backward.

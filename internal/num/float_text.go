@@ -138,13 +138,7 @@ func (x Float) Append(dst []byte) []byte {
 	if decimals == 0 {
 		return dst
 	}
-	at := len(dst)
-	dst = strconv.AppendUint(dst, decimalScale+decimals, 10) // the leading 1 holds the place of the point
-	dst[at] = '.'
-	for dst[len(dst)-1] == '0' {
-		dst = dst[:len(dst)-1]
-	}
-	return dst
+	return appendDecimals(dst, decimals, decimalScale)
 }
 
 // ParseTimeout reads the seconds of a blocking command as milliseconds, rounded up.

@@ -34,7 +34,7 @@ func AddFloat(stored string, delta float64) (text string, value float64, err err
 	return string(sum), Float64(mem.String(sum)), err
 }
 
-// Float64 returns what a client reads from the text of a sum, which is infinite beyond 1.8e308.
+// Float64 reads back a sum or a score that this package has printed. A sum beyond 1.8e308 is infinite.
 func Float64(text string) float64 {
 	f, ok := parseShort(text)
 	if !ok && text != "" {

@@ -37,7 +37,35 @@ func AppendScore(dst []byte, f float64) []byte {
 	if math.IsInf(f, 1) {
 		return append(dst, "inf"...)
 	}
+	if text, ok := appendFewDecimals(dst, f); ok {
+		return text
+	}
 	return appendShortest(dst, f)
+}
+
+// appendFewDecimals prints a positive f that is not whole, if it has at most four decimals, as
+// prices and weights do. Below 15 digits no other text that short reads as f, so these are the shortest.
+func appendFewDecimals(dst []byte, f float64) ([]byte, bool) {
+	const scale = 1e4
+	if f >= 1e10 {
+		return dst, false
+	}
+	n := uint64(f*scale + 0.5)
+	if float64(n)/scale != f {
+		return dst, false
+	}
+	return appendDecimals(strconv.AppendUint(dst, n/scale, 10), n%scale, scale), true
+}
+
+// appendDecimals appends a point and the fraction n/scale, which is not 0, without trailing zeros.
+func appendDecimals(dst []byte, n, scale uint64) []byte {
+	at := len(dst)
+	dst = strconv.AppendUint(dst, scale+n, 10) // the leading 1 holds the place of the point
+	dst[at] = '.'
+	for dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
 }
 
 // appendShortest lays out the shortest digits of a positive, finite f.

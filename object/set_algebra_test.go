@@ -1,0 +1,94 @@
+package object
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// drawSet returns a set of any encoding, with its model.
+func drawSet(r *rand.Rand, cfg *Config) (Set, map[string]bool) {
+	s, model, prefixes := Set{cfg: cfg}, map[string]bool{}, [][]string{{""}, {""}, {"", "w"}, {"w"}}[r.IntN(4)]
+	for range r.IntN(1 << r.IntN(9)) {
+		member := prefixes[r.IntN(len(prefixes))] + strconv.Itoa(r.IntN(150)-20)
+		s.Add(member)
+		model[member] = true
+	}
+	return s, model
+}
+
+func TestSetAlgebraAgainstMaps(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	cfg := &Config{SetMaxIntsetEntries: 70, SetMaxListpackEntries: 60, SetMaxListpackValue: 64}
+	for range 500 {
+		sets, models := make([]Set, 1+r.IntN(4)), []map[string]bool{}
+		holders := map[string]int{}
+		for i := range sets {
+			var model map[string]bool
+			sets[i], model = drawSet(r, cfg)
+			models = append(models, model)
+			for member := range model {
+				holders[member]++
+			}
+		}
+		check := func(m Members, belongs func(string) bool) int {
+			want := slices.DeleteFunc(slices.Sorted(maps.Keys(holders)), func(s string) bool { return !belongs(s) })
+			filled := Set{cfg: cfg}
+			filled.Fill(m)
+			require.Equal(t, strings.Join(want, " "), strings.Join(slices.Sorted(slices.Values(m.Strings())), " "))
+			require.Equal(t, strings.Join(want, " "), strings.Join(slices.Sorted(filled.All()), " "))
+			return len(want)
+		}
+		check(Union(sets), func(string) bool { return true })
+		check(Difference(sets), func(s string) bool { return models[0][s] && holders[s] == 1 })
+		n := check(Intersection(sets), func(s string) bool { return holders[s] == len(sets) })
+		require.Equal(t, n, IntersectionLen(sets, 0))
+		require.Equal(t, min(n, 2), IntersectionLen(sets, 2))
+	}
+}
+
+func TestSetPopN(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	cfg := &Config{SetMaxIntsetEntries: 70, SetMaxListpackEntries: 10, SetMaxListpackValue: 64}
+	for range 500 {
+		s, model := drawSet(r, cfg)
+		want, n := s.Encoding(), r.IntN(len(model)+2)
+		popped := s.PopN(n, r)
+		require.Len(t, popped, min(n, len(model)))
+		require.Equal(t, slices.Sorted(maps.Keys(model)), slices.Sorted(slices.Values(slices.AppendSeq(popped, s.All()))))
+		if want == Hashtable && 5*s.Len() <= n && s.Len() <= cfg.SetMaxListpackEntries {
+			want = Listpack
+		}
+		if s.Len() > 0 {
+			require.Equal(t, want, s.Encoding())
+		}
+	}
+}
+
+func TestZSetFillEqualsAdd(t *testing.T) {
+	for _, n := range []int{0, 1, 40, 128, 129} {
+		var added, filled ZSet
+		var sorted []Z
+		for i := range n {
+			sorted = append(sorted, Z{float64(i-5) / 4, "m" + strconv.Itoa(i)})
+			_, err := added.Add(sorted[i].Member, sorted[i].Score)
+			require.NoError(t, err)
+		}
+		filled.Fill(sorted)
+		require.Equal(t, added.Packed(), filled.Packed())
+		require.Equal(t, n, filled.Len())
+		scores := filled.Scores(n)
+		for _, m := range sorted {
+			score, ok := scores(m.Member)
+			require.True(t, ok)
+			require.Equal(t, m.Score, score)
+		}
+		_, ok := scores("absent")
+		require.False(t, ok)
+	}
+}

@@ -1,0 +1,137 @@
+package bitmap
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"math"
+)
+
+// Op says which bits [Combine] sets.
+type Op uint8
+
+// The operations of BITOP.
+const (
+	And   Op = iota // those set in every source
+	Or              // in any source
+	Xor             // in an odd number of sources
+	Not             // not in the only source
+	Diff            // in the first source and no other
+	Diff1           // not in the first source, but in another
+	AndOr           // in the first source and another
+	One             // in exactly one source
+)
+
+// blockSize keeps a block of the result in the fastest cache while every source passes over it.
+const blockSize = 4096
+
+var allOnes = bytes.Repeat([]byte{0xff}, blockSize)
+
+// Combine fills dst from one or more sources, which are no longer than it and do not overlap it.
+func Combine(op Op, dst []byte, sources [][]byte) {
+	for at := 0; at < len(dst); at += blockSize {
+		b := block{dst[at:min(at+blockSize, len(dst))], at}
+		switch first, rest := sources[0], sources[1:]; op {
+		case And:
+			b.fold(and, first, rest)
+		case Or:
+			b.fold(or, first, rest)
+		case Xor:
+			b.fold(xor, first, rest)
+		case Not:
+			not(b.dst, b.of(first))
+		case Diff:
+			b.fold(andNot, first, rest)
+		case Diff1:
+			b.fold(or, rest[0], rest[1:])
+			andNot(b.dst, b.dst, b.of(first))
+		case AndOr:
+			b.fold(or, rest[0], rest[1:])
+			and(b.dst, b.dst, b.of(first))
+		case One:
+			b.exactlyOne(sources)
+		}
+	}
+}
+
+// A block is a part of the result, and its offset.
+type block struct {
+	dst []byte
+	at  int
+}
+
+// of returns as much of a source as lies beside the block.
+func (b block) of(source []byte) []byte {
+	return source[min(b.at, len(source)):min(b.at+len(b.dst), len(source))]
+}
+
+func (b block) fold(step func(dst, x, y []byte), first []byte, rest [][]byte) {
+	x := b.of(first)
+	if len(x) < len(b.dst) || len(rest) == 0 {
+		clear(b.dst[copy(b.dst, x):])
+		x = b.dst
+	}
+	for _, source := range rest {
+		step(b.dst, x, b.of(source))
+		x = b.dst
+	}
+}
+
+func (b block) exactlyOne(sources [][]byte) {
+	var buffers [2][blockSize]byte
+	twice, both := buffers[0][:len(b.dst)], buffers[1][:len(b.dst)]
+	b.fold(or, sources[0], nil)
+	for _, source := range sources[1:] {
+		and(both, b.dst, b.of(source))
+		or(twice, twice, both)
+		or(b.dst, b.dst, b.of(source))
+	}
+	andNot(b.dst, b.dst, twice)
+}
+
+// In each of these x is as long as dst, and may be dst. A shorter y is padded with zeros.
+
+func and(dst, x, y []byte) {
+	andFlipped(dst, x, y, 0)
+	clear(dst[len(y):])
+}
+
+func andNot(dst, x, y []byte) {
+	andFlipped(dst, x, y, math.MaxUint64)
+	copy(dst[len(y):], x[len(y):])
+}
+
+func andFlipped(dst, x, y []byte, flip uint64) {
+	i := 0
+	for ; i+32 <= len(y); i += 32 {
+		d, a, b := dst[i:i+32:i+32], x[i:i+32:i+32], y[i:i+32:i+32]
+		store(d, load(a)&(load(b)^flip))
+		store(d[8:], load(a[8:])&(load(b[8:])^flip))
+		store(d[16:], load(a[16:])&(load(b[16:])^flip))
+		store(d[24:], load(a[24:])&(load(b[24:])^flip))
+	}
+	for ; i < len(y); i++ {
+		dst[i] = x[i] & (y[i] ^ byte(flip))
+	}
+}
+
+func or(dst, x, y []byte) {
+	i := 0
+	for ; i+32 <= len(y); i += 32 {
+		d, a, b := dst[i:i+32:i+32], x[i:i+32:i+32], y[i:i+32:i+32]
+		store(d, load(a)|load(b))
+		store(d[8:], load(a[8:])|load(b[8:]))
+		store(d[16:], load(a[16:])|load(b[16:]))
+		store(d[24:], load(a[24:])|load(b[24:]))
+	}
+	for ; i < len(y); i++ {
+		dst[i] = x[i] | y[i]
+	}
+	copy(dst[i:], x[i:])
+}
+
+func xor(dst, x, y []byte) {
+	n := subtle.XORBytes(dst, x, y)
+	copy(dst[n:], x[n:])
+}
+
+func not(dst, y []byte) { xor(dst, allOnes[:len(dst)], y) }

@@ -1,0 +1,87 @@
+package geo
+
+import "math"
+
+// Shape is a circle or a box around a valid point.
+type Shape struct {
+	center                Point
+	halfWidth, halfHeight float64 // metres
+	round                 bool
+
+	// The grid lines that it may touch. If it crosses the date line, there are two stretches of columns.
+	rows    stretch
+	columns [2]stretch
+}
+
+// stretch is the grid lines from first to last, both included.
+type stretch struct{ first, last int64 }
+
+func (s stretch) has(line int64) bool { return s.first <= line && line <= s.last }
+func (s stretch) empty() bool         { return s.first > s.last }
+func (s stretch) within(t stretch) stretch {
+	return stretch{max(s.first, t.first), min(s.last, t.last)}
+}
+
+// Circle returns the points within so many metres of a center.
+func Circle(center Point, radius float64) Shape {
+	s := Shape{center: center, halfWidth: radius, halfHeight: radius, round: true}
+	reach := 180.0
+	if angle := radius / earthRadius; degrees(angle)+math.Abs(center.Latitude) < 89.999 { // it holds no pole
+		reach = degrees(math.Asin(math.Sin(angle) / math.Cos(radians(center.Latitude))))
+	}
+	s.bound(reach)
+	return s
+}
+
+// Box returns the points within half a height of the center's parallel, and within half
+// a width of the point on their own parallel that has the center's longitude.
+func Box(center Point, width, height float64) Shape {
+	s := Shape{center: center, halfWidth: width / 2, halfHeight: height / 2}
+	reach := 180.0
+	narrowest := math.Cos(radians(min(math.Abs(center.Latitude)+s.latitudeReach(), MaxLatitude)))
+	if sine := math.Sin(min(s.halfWidth/earthRadius, math.Pi)/2) / narrowest; sine < 0.999 {
+		reach = 2 * degrees(math.Asin(sine))
+	}
+	s.bound(reach)
+	return s
+}
+
+func (s *Shape) latitudeReach() float64 { return degrees(s.halfHeight / earthRadius) }
+
+// bound sets the rows and columns, given the degrees that s reaches to east and west.
+func (s *Shape) bound(reach float64) {
+	const margin = 1e-7 // degrees, and far more than any rounding error
+	around := func(middle, reach, limit float64) stretch {
+		from, to := middle-reach-margin, middle+reach+margin
+		if from > limit || to < -limit {
+			return stretch{1, 0}
+		}
+		return stretch{gridLine(max(from, -limit), limit), gridLine(min(to, limit), limit)}
+	}
+	s.rows = around(s.center.Latitude, s.latitudeReach(), MaxLatitude)
+	if reach > 179 {
+		s.columns = [2]stretch{{0, gridSize}, {1, 0}}
+		return
+	}
+	longitude := s.center.Longitude
+	s.columns[0] = around(longitude, reach, MaxLongitude)
+	s.columns[1] = around(longitude-math.Copysign(360, longitude), reach, MaxLongitude)
+}
+
+// Locate reports whether a score from [Shape.Ranges] is in s, and if so its point and its distance from the center.
+func (s *Shape) Locate(score float64) (p Point, distance float64, inside bool) {
+	hash := uint64(int64(score))
+	column, row := gather(hash>>1), gather(hash)
+	if !s.rows.has(row) || !s.columns[0].has(column) && !s.columns[1].has(column) {
+		return p, 0, false
+	}
+	p = Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}
+	if s.round {
+		distance = Distance(s.center, p)
+		return p, distance, distance <= s.halfWidth
+	}
+	if meridianDistance(s.center, p) > s.halfHeight || Distance(p, Point{s.center.Longitude, p.Latitude}) > s.halfWidth {
+		return p, 0, false
+	}
+	return p, Distance(s.center, p), true
+}

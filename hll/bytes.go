@@ -19,8 +19,14 @@ const (
 	opRun     = 0x80
 )
 
-// ErrCorrupt is wrapped by every error from [FromBytes].
-var ErrCorrupt = errors.New("hll: invalid encoding")
+var (
+	// ErrCorrupt is wrapped by every error from this package.
+	ErrCorrupt = errors.New("hll: invalid encoding")
+	// ErrNotSketch is the [ErrCorrupt] of bytes that do not even have a sketch's header and size.
+	ErrNotSketch = fmt.Errorf("%w: not a HyperLogLog", ErrCorrupt)
+
+	errBadRuns = fmt.Errorf("%w: runs do not add up to %d registers", ErrCorrupt, registers)
+)
 
 // Bytes returns, in a new slice, the string that Redis would hold after the same calls.
 func (s *Sketch) Bytes() []byte {
@@ -29,7 +35,7 @@ func (s *Sketch) Bytes() []byte {
 	}
 	data, next := s.header(tagSparse, s.sparse.size()), 0
 	for _, r := range s.sparse.runs {
-		data = append(appendGap(data, int(r.start)-next), opRun|(r.value-1)<<2|(r.length-1))
+		data = append(appendGap(data, int(r.start)-next), runOp(r.value, int(r.length)))
 		next = r.end()
 	}
 	return appendGap(data, registers-next)
@@ -40,8 +46,11 @@ func (s *Sketch) header(tag byte, capacity int) []byte {
 	if !s.fresh {
 		count |= staleBit
 	}
-	data := append(make([]byte, 0, capacity), magic...)
-	return binary.LittleEndian.AppendUint64(append(data, tag, 0, 0, 0), count)
+	return appendHeader(make([]byte, 0, capacity), tag, count)
+}
+
+func appendHeader(data []byte, tag byte, count uint64) []byte {
+	return binary.LittleEndian.AppendUint64(append(append(data, magic...), tag, 0, 0, 0), count)
 }
 
 func appendGap(data []byte, zeros int) []byte {
@@ -57,61 +66,40 @@ func appendGap(data []byte, zeros int) []byte {
 // FromBytes checks and copies a sketch in Redis's format. Like Redis, it trusts a cached count
 // that is not marked stale.
 func FromBytes(data []byte) (*Sketch, error) {
-	if len(data) < headerSize || string(data[:len(magic)]) != magic {
-		return nil, fmt.Errorf("%w: no %s header", ErrCorrupt, magic)
+	p, err := View(data)
+	if err != nil {
+		return nil, err
 	}
-	count := binary.LittleEndian.Uint64(data[countAt:])
-	s := &Sketch{cached: int64(count &^ staleBit), fresh: count&staleBit == 0}
-	var err error
-	switch tag := data[len(magic)]; tag {
-	case tagDense:
-		err = s.readDense(data[headerSize:])
-	case tagSparse:
-		err = s.readSparse(data[headerSize:])
-	default:
-		err = fmt.Errorf("unknown encoding %d", tag)
+	s := new(Sketch)
+	if s.cached, s.fresh = p.Cached(); p.Dense() {
+		err = s.readDense(p.dense())
+	} else {
+		err = s.readSparse(p)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
+		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Sketch) readDense(body []byte) error {
-	if len(body) != denseSize {
-		return fmt.Errorf("%d bytes of registers, want %d", len(body), denseSize)
-	}
-	s.dense = new(dense(body))
-	for index := range registers {
-		value := s.dense.get(index)
+func (s *Sketch) readDense(d *dense) error {
+	for index, value := range d.raised() {
 		if value > maxValue {
-			return fmt.Errorf("register %d holds %d, which no hash gives", index, value)
+			return fmt.Errorf("%w: register %d holds %d, which no hash gives", ErrCorrupt, index, value)
 		}
 		s.tally[value]++
 	}
+	s.dense = new(*d)
 	return nil
 }
 
-func (s *Sketch) readSparse(body []byte) error {
-	next := 0
-	for i := 0; i < len(body) && next <= registers; i++ {
-		switch op := body[i]; {
-		case op >= opRun:
-			r := run{uint16(next), op&3 + 1, (op&^opRun)>>2 + 1}
-			s.sparse.runs = append(s.sparse.runs, r)
-			s.tally[r.value] += uint16(r.length)
-			next = r.end()
-		case op < opLongGap:
-			next += int(op) + 1
-		case i+1 == len(body):
-			return errors.New("the last run is cut short")
-		default:
-			next += int(binary.BigEndian.Uint16(body[i:])&^(opLongGap<<8)) + 1
-			i++
-		}
-	}
-	if next != registers {
-		return fmt.Errorf("runs do not add up to %d registers", registers)
+func (s *Sketch) readSparse(p Packed) error {
+	err := p.eachRun(func(r run) {
+		s.sparse.runs = append(s.sparse.runs, r)
+		s.tally[r.value] += uint16(r.length)
+	})
+	if err != nil {
+		return err
 	}
 	// The size is that of Bytes, which writes each gap in its shortest form, as Redis does.
 	s.sparse.extra = len(s.sparse.runs) - gapSize(registers)

@@ -23,6 +23,8 @@
 // position, so Add finds a register without decoding those before it. Add is O(1) when dense,
 // and moves a few kilobytes at most when sparse. A tally of registers by value makes Count O(1).
 //
+// [Packed] works on Redis's bytes where they lie, for a sketch that has to stay a string.
+//
 // The zero [Sketch] is empty and ready to use. Items are hashed and never kept; bytes are
 // copied in and out. Any number of goroutines may read a sketch at once, but [Sketch.Count]
 // is a write, as PFCOUNT is: it fills the cached count. [Count] is the read-only form.

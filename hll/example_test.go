@@ -45,3 +45,13 @@ func ExampleFromBytes() {
 	// HYLL, runs 67 32 80 58 cb
 	// 1
 }
+
+func ExamplePacked() {
+	p, _, err := hll.AppendEmpty(nil).Add(3000, "ada", "grace", "ada")
+	if err != nil {
+		log.Fatal(err)
+	}
+	count, err := p.Count()
+	fmt.Println(count, err, len(p), "bytes")
+	// Output: 2 <nil> 24 bytes
+}

@@ -15,9 +15,9 @@ type Run struct{ Start, Length, Value int }
 
 // Layout returns a copy of s's state.
 func (s *Sketch) Layout() Layout {
-	var all unpacked
+	var all Union
 	all.absorb([]*Sketch{s})
-	layout := Layout{Dense: s.dense != nil, Size: s.sparse.size(), Cached: s.cached, Stale: !s.fresh, Registers: all[:]}
+	layout := Layout{Dense: s.dense != nil, Size: s.sparse.size(), Cached: s.cached, Stale: !s.fresh, Registers: all.highest.unpack()}
 	if layout.Dense {
 		layout.Size = headerSize + denseSize
 	}

@@ -63,9 +63,7 @@ func (s *Sketch) promote() {
 	}
 	s.dense = new(dense)
 	for _, r := range s.sparse.runs {
-		for index := int(r.start); index < r.end(); index++ {
-			s.dense.set(index, r.value)
-		}
+		s.dense.raiseRun(r)
 	}
 	s.sparse = sparse{}
 }
@@ -85,51 +83,22 @@ func Count(sketches ...*Sketch) int64 {
 	if len(sketches) == 1 && sketches[0] != nil {
 		return sketches[0].tally.estimate()
 	}
-	var all unpacked
+	var all Union
 	all.absorb(sketches)
-	var t tally
-	for _, value := range &all {
-		t[value]++
-	}
-	return t.estimate()
+	return all.Count()
 }
 
 // Merge adds the items of the others to s, as PFMERGE does. The result is dense if any of them
 // is. A nil sketch is empty.
 func (s *Sketch) Merge(others ...*Sketch) {
-	if slices.ContainsFunc(others, func(o *Sketch) bool { return o != nil && o.dense != nil }) {
+	var all Union
+	if all.absorb(others); all.anyDense {
 		s.promote()
 	}
-	var all unpacked
-	all.absorb(others)
-	for index, value := range &all {
-		if value > 0 {
-			s.raise(index, value)
-		}
+	for index, value := range all.highest.raised() {
+		s.raise(index, value)
 	}
 	s.fresh = false
-}
-
-// unpacked holds one register a byte.
-type unpacked [registers]uint8
-
-// absorb lifts each register to its highest value among the sketches.
-func (u *unpacked) absorb(sketches []*Sketch) {
-	for _, s := range sketches {
-		switch {
-		case s == nil:
-		case s.dense != nil:
-			for index := range u {
-				u[index] = max(u[index], s.dense.get(index))
-			}
-		default:
-			for _, r := range s.sparse.runs {
-				for index := int(r.start); index < r.end(); index++ {
-					u[index] = max(u[index], r.value)
-				}
-			}
-		}
-	}
 }
 
 // Clear empties s and frees its registers.

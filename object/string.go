@@ -15,7 +15,7 @@ const MaxStringLen = sds.MaxLen
 
 const maxEmbstrLen = 44
 
-// Errors of [String.Append] and [String.SetRange], which then change nothing.
+// Errors of [String.Append], [String.SetRange] and [String.Resize], which then change nothing.
 var (
 	ErrStringTooLong  = errors.New("object: string would exceed 512 MiB")
 	ErrNegativeOffset = errors.New("object: offset is negative")
@@ -55,6 +55,12 @@ func NewString(text string) *String {
 	return s
 }
 
+// NewRawString returns a [Raw] copy of text, with zeros added to make at least
+// n bytes, and no room set aside for growth.
+func NewRawString(text string, n int) *String {
+	return &String{form: formRaw, raw: sds.Padded(text, n)}
+}
+
 // Type returns [TypeString].
 func (s *String) Type() Type { return TypeString }
 
@@ -74,6 +80,28 @@ func (s *String) MemoryUsage() int { return mem.ScanSize(mem.SizeOf[String]()) +
 
 // String returns a copy of the contents.
 func (s *String) String() string { return string(s.bytes(new(digits))) }
+
+// Bytes lends the contents of a [Raw] string, and is otherwise nil. They are good
+// until the string next grows, and writing to them changes it.
+func (s *String) Bytes() []byte {
+	if s.form != formRaw {
+		return nil
+	}
+	return s.raw.Bytes()
+}
+
+// Resize cuts s to n bytes, or pads it with zeros, and makes it [Raw]. It frees no memory.
+func (s *String) Resize(n int) error {
+	switch {
+	case n < 0:
+		return ErrNegativeOffset
+	case n > MaxStringLen:
+		return ErrStringTooLong
+	}
+	s.makeRaw()
+	s.raw.Keep(0, n)
+	return s.raw.SetRange(n, "")
+}
 
 // AppendTo appends the contents to dst.
 func (s *String) AppendTo(dst []byte) []byte { return append(dst, s.bytes(new(digits))...) }
@@ -107,10 +135,14 @@ func (s *String) SetRange(offset int, text string) error {
 	case offset > MaxStringLen-len(text):
 		return ErrStringTooLong
 	}
+	s.makeRaw()
+	return s.raw.SetRange(offset, text)
+}
+
+func (s *String) makeRaw() {
 	if s.form != formRaw {
 		s.form, s.raw = formRaw, sds.New(mem.String(s.bytes(new(digits))))
 	}
-	return s.raw.SetRange(offset, text)
 }
 
 // Clone returns a deep copy in the same encoding.

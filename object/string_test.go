@@ -82,3 +82,16 @@ func ExampleString() {
 	// int embstr
 	// raw 123
 }
+
+func TestStringResizeAndBytes(t *testing.T) {
+	s := object.NewString("12")
+	require.Nil(t, s.Bytes())
+	require.NoError(t, s.Resize(3))
+	s.Bytes()[0] = '9'
+	require.Equal(t, "92\x00", s.String())
+	require.NoError(t, s.Resize(1))
+	require.NoError(t, s.Resize(2))
+	require.Equal(t, object.NewRawString("9", 2).Bytes(), s.Bytes())
+	require.ErrorIs(t, s.Resize(-1), object.ErrNegativeOffset)
+	require.ErrorIs(t, s.Resize(object.MaxStringLen+1), object.ErrStringTooLong)
+}

@@ -16,9 +16,14 @@ var ErrRange = errors.New("sds: size or offset is outside 0 to 512 MiB")
 type String struct{ h header }
 
 // New returns a copy of text, with no room set aside for growth.
-func New(text string) String {
-	h := allocate(tightKind(len(text)), len(text))
-	h.setLength(copy(h.body(len(text)), text))
+func New(text string) String { return Padded(text, 0) }
+
+// Padded is [New] with zeros added to make at least n bytes.
+func Padded(text string, n int) String {
+	n = max(n, len(text))
+	h := allocate(tightKind(n), n)
+	copy(h.body(n), text)
+	h.setLength(n)
 	return String{h}
 }
 
@@ -28,7 +33,7 @@ func (s String) Len() int { return s.h.length() }
 // Cap returns the length that s can reach without moving.
 func (s String) Cap() int { return s.h.capacity() }
 
-// Bytes lends the contents until the next change.
+// Bytes lends the contents until the next change. Writing to them changes s.
 func (s String) Bytes() []byte { return s.h.body(s.Len()) }
 
 // String returns a copy of the contents.

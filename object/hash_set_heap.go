@@ -13,6 +13,8 @@ type arity int
 const (
 	setArity  arity = 1
 	hashArity arity = 2
+	// timedArity is for a listpack only: field, value and deadline.
+	timedArity arity = 3
 )
 
 // A tableItem is one allocation without pointers. It never changes, so its strings can be lent.
@@ -27,16 +29,31 @@ const (
 // The second form is bare. IDs and digests tend to fill a size class exactly, so
 // that a byte of length would cost 8 or 16. A table therefore keeps one pair of
 // lengths for all the items that have them, and whose key starts with a clear top bit.
+//
+// A field with a deadline has the first form, after timedMark and a uint32: its place
+// in the table's [deadlineQueue], and the only part of an item that ever changes.
 type tableItem struct{ p mem.Ptr }
 
 const (
 	lengthMark     = 0x80
 	longLength     = 0xff
 	longLengthSize = 5
-	maxShortLength = longLength - lengthMark - 1
+	timedMark      = 0xfe
+	timedHeadSize  = 5
+	maxShortLength = timedMark - lengthMark - 1
 )
 
 func (it tableItem) bare() bool { return it.p.Bytes(1)[0] < lengthMark }
+
+func (it tableItem) timed() bool { return it.p.Bytes(1)[0] == timedMark }
+
+// strings returns where the key's length is, in an item that is not bare.
+func (it tableItem) strings() mem.Ptr {
+	if it.timed() {
+		return it.p.Add(timedHeadSize)
+	}
+	return it.p
+}
 
 func prefixedSize(s string) int {
 	if len(s) <= maxShortLength {
@@ -75,7 +92,7 @@ func (h *itemHeap) key(it tableItem) string {
 	if it.bare() {
 		return it.p.String(h.usual.key)
 	}
-	return readPrefixed(it.p)
+	return readPrefixed(it.strings())
 }
 
 // read lends an item's strings. A set's value is empty.
@@ -84,9 +101,10 @@ func (h *itemHeap) read(it tableItem) (key, value string) {
 		both := it.p.String(h.usual.key + h.usual.value)
 		return both[:h.usual.key], both[h.usual.key:]
 	}
-	key = readPrefixed(it.p)
+	p := it.strings()
+	key = readPrefixed(p)
 	if h.arity == hashArity {
-		value = readPrefixed(it.p.Add(prefixedSize(key)))
+		value = readPrefixed(p.Add(prefixedSize(key)))
 	}
 	return key, value
 }
@@ -137,8 +155,23 @@ func (h *itemHeap) allocate(key, value string) tableItem {
 	return tableItem{mem.Base(b)}
 }
 
+func timedSize(key, value string) int {
+	return mem.Size(timedHeadSize + prefixedSize(key) + prefixedSize(value))
+}
+
+// allocateTimed is allocate for a field that is to have a deadline.
+func (h *itemHeap) allocateTimed(key, value string) tableItem {
+	b := make([]byte, timedHeadSize, timedSize(key, value))
+	b[0] = timedMark
+	h.bytes += cap(b)
+	return tableItem{mem.Base(appendPrefixed(appendPrefixed(b, key), value))}
+}
+
 // release stops counting an item. The collector frees it once its strings are unused.
 func (h *itemHeap) release(it tableItem) {
-	key, value := h.read(it)
-	h.bytes -= h.size(key, value, it.bare())
+	if key, value := h.read(it); it.timed() {
+		h.bytes -= timedSize(key, value)
+	} else {
+		h.bytes -= h.size(key, value, it.bare())
+	}
 }

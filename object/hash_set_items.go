@@ -22,6 +22,9 @@ func (k *keyed) len(a arity) int {
 	if k.table != nil {
 		return k.table.items.Len()
 	}
+	if a == timedArity {
+		return k.pack.Len() / int(timedArity)
+	}
 	return k.pack.Len() >> (a - 1)
 }
 
@@ -48,7 +51,7 @@ func (k *keyed) clone() keyed {
 
 func (k *keyed) contains(a arity, key string) bool {
 	if k.table != nil {
-		_, ok := k.table.get(key)
+		_, _, ok := k.table.lookup(key)
 		return ok
 	}
 	return k.pack.Lookup(key, int(a)) != listpack.End
@@ -87,16 +90,21 @@ func (k *keyed) presize(texts []string, longest int) {
 // scan is [itemTable.scan] for either encoding. A listpack is yielded whole, from a copy.
 func (k *keyed) scan(a arity, cursor uint64, count int, yield func(key, value string) bool) uint64 {
 	if k.table != nil {
-		return k.table.scan(cursor, count, yield)
+		return k.table.scan(cursor, count, longAgo, yield)
 	}
+	k.walk(a, k.pack.First(), yield)
+	return 0
+}
+
+// walk yields a listpack's items from p on.
+func (k *keyed) walk(a arity, p listpack.Pos, yield func(key, value string) bool) {
 	r := newPackReader(&k.pack, a, k.len(a))
-	for p := r.pack.First(); p != listpack.End; {
+	for p != listpack.End {
 		var key, value string
 		if key, value, p = r.read(p); !yield(key, value) {
 			break
 		}
 	}
-	return 0
 }
 
 // packReader reads a listpack's items as strings that never change.
@@ -118,8 +126,11 @@ func newPackReader(pack *listpack.List, a arity, n int) packReader {
 
 func (r *packReader) read(p listpack.Pos) (key, value string, next listpack.Pos) {
 	key, next = r.text(p)
-	if r.arity == hashArity {
+	if r.arity >= hashArity {
 		value, next = r.text(next)
+	}
+	if r.arity == timedArity {
+		next = r.pack.Next(next)
 	}
 	return key, value, next
 }

@@ -14,6 +14,7 @@ type itemTable struct {
 	itemHeap
 	items dict.Table[tableItem]
 	seed  uint64
+	queue *deadlineQueue // nil while no field has a deadline
 }
 
 // newItemTable returns a table with room for n items.
@@ -28,22 +29,23 @@ func (t *itemTable) hash(key string) uint64 { return xxh3.HashStringSeed(key, t.
 
 func (t *itemTable) memoryUsage() int {
 	const hashClosure = 16
-	return mem.ScanSize(mem.SizeOf[itemTable]()) + hashClosure + t.items.MemoryUsage() + t.bytes
+	return mem.ScanSize(mem.SizeOf[itemTable]()) + hashClosure + t.items.MemoryUsage() + t.bytes + t.queue.memoryUsage()
 }
 
 func (t *itemTable) locate(hash uint64, key string) (*tableItem, dict.Slot) {
 	return t.items.Locate(hash, func(it *tableItem) bool { return t.key(*it) == key })
 }
 
-func (t *itemTable) get(key string) (value string, ok bool) {
+func (t *itemTable) lookup(key string) (value string, deadline int64, ok bool) {
 	it, _ := t.locate(t.hash(key), key)
-	if it != nil {
-		_, value = t.read(*it)
+	if it == nil {
+		return "", 0, false
 	}
-	return value, it != nil
+	_, value = t.read(*it)
+	return value, t.deadline(*it), true
 }
 
-// put stores an item, and reports whether its key is new.
+// put stores an item with no deadline, and reports whether its key is new.
 func (t *itemTable) put(key, value string) bool {
 	hash := t.hash(key)
 	it, _ := t.locate(hash, key)
@@ -51,8 +53,8 @@ func (t *itemTable) put(key, value string) bool {
 		t.items.Insert(hash, t.allocate(key, value))
 		return true
 	}
-	if _, old := t.read(*it); old != value {
-		t.release(*it)
+	if _, old := t.read(*it); old != value || it.timed() {
+		t.discard(*it)
 		*it = t.allocate(key, value)
 	}
 	t.items.Rehash()
@@ -65,7 +67,7 @@ func (t *itemTable) insert(key, value string) { t.items.Insert(t.hash(key), t.al
 func (t *itemTable) remove(key string) bool {
 	it, slot := t.locate(t.hash(key), key)
 	if it != nil {
-		t.release(*it)
+		t.discard(*it)
 		t.items.DeleteAt(slot)
 	}
 	return it != nil
@@ -76,24 +78,30 @@ func (t *itemTable) clone() *itemTable {
 	c := newItemTable(t.arity, t.items.Len())
 	c.usual = t.usual
 	for it := range t.items.All() {
-		c.insert(t.read(*it))
+		key, value := t.read(*it)
+		c.insertUntil(key, value, t.deadline(*it))
 	}
 	return c
 }
 
 // scan yields about count items from the cursor on, and returns the next cursor,
-// or 0 at the end or when yield stops it. Yield may change the table.
-func (t *itemTable) scan(cursor uint64, count int, yield func(key, value string) bool) uint64 {
+// or 0 at the end or when yield stops it. It passes over those that expired before now.
+// Yield may change the table.
+func (t *itemTable) scan(cursor uint64, count int, now int64, yield func(key, value string) bool) uint64 {
 	batch := make([]tableItem, 0, 32)
 	for {
 		batch = batch[:0]
-		cursor = t.items.Scan(cursor, func(it *tableItem) { batch = append(batch, *it) })
+		cursor = t.items.Scan(cursor, func(it *tableItem) {
+			if count = max(count, 1) - 1; t.queue == nil || !overdue(t.deadline(*it), now) {
+				batch = append(batch, *it)
+			}
+		})
 		for _, it := range batch {
 			if !yield(t.handOut(it)) {
 				return 0
 			}
 		}
-		if count = max(count, 0) - len(batch); cursor == 0 || count <= 0 {
+		if cursor == 0 || count <= 0 {
 			return cursor
 		}
 	}

@@ -84,7 +84,7 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 	}
 	values := make([]Maybe[string], len(fields))
 	err := hashes.update(c, key, func(h *object.Hash) (changed bool, _ error) {
-		h.GetEach(fields, func(i int, value string) {
+		h.LookupEach(fields, func(i int, value string, _ int64) {
 			values[i], changed = Some(value), h.Delete(fields[i])
 		})
 		return changed, nil

@@ -24,7 +24,7 @@ func (c *commands) HMGet(key string, fields ...string) (values []Maybe[string], 
 	}
 	err = hashes.view(c, key, func(h object.Hash) {
 		values = make([]Maybe[string], len(fields))
-		h.GetEach(fields, func(i int, value string) { values[i] = Some(value) })
+		h.LookupEach(fields, func(i int, value string, _ int64) { values[i] = Some(value) })
 	})
 	return values, err
 }

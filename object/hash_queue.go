@@ -1,0 +1,160 @@
+package object
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/marrow/marrow/internal/mem"
+)
+
+// queueFanout children fill one cache line, and halve the depth of a binary heap.
+const queueFanout = 4
+
+// deadlineQueue is a heap of the fields of an [itemTable] that have deadlines, soonest first.
+// Each item knows its place, so a deadline is read in O(1), and changed without hashing any other field.
+type deadlineQueue struct{ entries []queued }
+
+type queued struct {
+	deadline int64
+	item     tableItem
+}
+
+func (it tableItem) place() int {
+	return int(binary.LittleEndian.Uint32(it.p.Bytes(timedHeadSize)[1:]))
+}
+
+func (q *deadlineQueue) put(i int, e queued) {
+	q.entries[i] = e
+	binary.LittleEndian.PutUint32(e.item.p.Bytes(timedHeadSize)[1:], uint32(i))
+}
+
+func (q *deadlineQueue) soonest() int64 {
+	if q == nil {
+		return 0
+	}
+	return q.entries[0].deadline
+}
+
+func (q *deadlineQueue) memoryUsage() int {
+	if q == nil {
+		return 0
+	}
+	return mem.ScanSize(mem.SizeOf[deadlineQueue]()) + mem.ScanSize(cap(q.entries)*mem.SizeOf[queued]())
+}
+
+// overdue counts the deadlines before now, at place i and below it.
+func (q *deadlineQueue) overdue(i int, now int64) int {
+	if q == nil || i >= len(q.entries) || q.entries[i].deadline >= now {
+		return 0
+	}
+	n := 1
+	for child := range queueFanout {
+		n += q.overdue(i*queueFanout+1+child, now)
+	}
+	return n
+}
+
+// settle puts e in the vacant place i, or as far above or below it as its deadline belongs.
+func (q *deadlineQueue) settle(i int, e queued) {
+	for parent := (i - 1) / queueFanout; i > 0 && e.deadline < q.entries[parent].deadline; parent = (i - 1) / queueFanout {
+		q.put(i, q.entries[parent])
+		i = parent
+	}
+	for first := i*queueFanout + 1; first < len(q.entries); first = i*queueFanout + 1 {
+		least := first
+		for child := first + 1; child < min(first+queueFanout, len(q.entries)); child++ {
+			if q.entries[child].deadline < q.entries[least].deadline {
+				least = child
+			}
+		}
+		if q.entries[least].deadline >= e.deadline {
+			break
+		}
+		q.put(i, q.entries[least])
+		i = least
+	}
+	q.put(i, e)
+}
+
+func (q *deadlineQueue) push(e queued) {
+	q.entries = append(q.entries, e)
+	q.settle(len(q.entries)-1, e)
+}
+
+func (q *deadlineQueue) remove(i int) {
+	n := len(q.entries) - 1
+	last := q.entries[n]
+	q.entries[n] = queued{}
+	if q.entries = q.entries[:n]; i < n {
+		q.settle(i, last)
+	}
+	if n < cap(q.entries)/4 {
+		q.entries = slices.Clone(q.entries)
+	}
+}
+
+func (t *itemTable) deadline(it tableItem) int64 {
+	if t.queue == nil || !it.timed() {
+		return 0
+	}
+	return t.queue.entries[it.place()].deadline
+}
+
+// allocateUntil is allocate with a deadline, or 0 for none.
+func (t *itemTable) allocateUntil(key, value string, deadline int64) tableItem {
+	if deadline == 0 {
+		return t.allocate(key, value)
+	}
+	if t.queue == nil {
+		t.queue = new(deadlineQueue)
+	}
+	it := t.allocateTimed(key, value)
+	t.queue.push(queued{deadline, it})
+	return it
+}
+
+// insertUntil is insert with a deadline, or 0 for none.
+func (t *itemTable) insertUntil(key, value string, deadline int64) {
+	t.items.Insert(t.hash(key), t.allocateUntil(key, value, deadline))
+}
+
+// discard is release that also forgets the item's deadline.
+func (t *itemTable) discard(it tableItem) {
+	if t.release(it); !it.timed() {
+		return
+	}
+	if t.queue.remove(it.place()); len(t.queue.entries) == 0 {
+		t.queue = nil
+	}
+}
+
+// setDeadline reports whether the key exists.
+func (t *itemTable) setDeadline(key string, deadline int64) bool {
+	switch it, _ := t.locate(t.hash(key), key); {
+	case it == nil:
+		return false
+	case it.timed() && deadline != 0:
+		t.queue.settle(it.place(), queued{deadline, *it})
+	case it.timed() || deadline != 0:
+		_, value := t.read(*it)
+		t.discard(*it)
+		*it = t.allocateUntil(key, value, deadline)
+	}
+	return true
+}
+
+// rewrite changes the value of a key if it has a deadline, which it keeps, and reports whether it has.
+func (t *itemTable) rewrite(key, value string) bool {
+	if t.queue == nil {
+		return false
+	}
+	it, _ := t.locate(t.hash(key), key)
+	if it == nil || !it.timed() {
+		return false
+	}
+	place, deadline := it.place(), t.deadline(*it)
+	t.release(*it)
+	*it = t.allocateTimed(key, value)
+	t.queue.put(place, queued{deadline, *it})
+	return true
+}

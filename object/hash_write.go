@@ -1,0 +1,84 @@
+package object
+
+import "github.com/marrow/marrow/listpack"
+
+// Set stores a value with no deadline, and reports whether it added a field. It stores
+// nothing if the field or the value is longer than [MaxStringLen].
+func (h *Hash) Set(field, value string) bool { return h.set(field, value, false) }
+
+// SetKeepingDeadline is [Hash.Set] that leaves the field's deadline as it is.
+func (h *Hash) SetKeepingDeadline(field, value string) bool { return h.set(field, value, true) }
+
+func (h *Hash) set(field, value string, keep bool) bool {
+	longest := max(len(field), len(value))
+	if longest > MaxStringLen {
+		return false
+	}
+	if h.items.table == nil {
+		if longest <= h.cfg.orDefault().HashMaxListpackValue {
+			if added, fits := h.setPacked(field, value, keep); fits {
+				return added
+			}
+		}
+		h.convert(h.Len() + 1)
+	}
+	if keep && h.items.table.rewrite(field, value) {
+		return false
+	}
+	return h.items.table.put(field, value)
+}
+
+func (h *Hash) setPacked(field, value string, keep bool) (added, fits bool) {
+	pack := &h.items.pack
+	if p := pack.Lookup(field, int(h.arity())); p != listpack.End {
+		if fits = pack.Replace(pack.Next(p), value); fits && h.timed && !keep && h.deadlineAt(p) != 0 {
+			h.reschedule(p, field, 0)
+		}
+		return false, fits
+	}
+	// Unlike Append, Splice lets a caller keep the strings on its stack.
+	entries := [...]listpack.Entry{listpack.Of(field), listpack.Of(value), listpack.OfInt(0)}
+	return true, h.Len() < h.cfg.orDefault().HashMaxListpackEntries && pack.Splice(listpack.End, 0, entries[:h.arity()]...)
+}
+
+// convert makes h a [Hashtable] with room for at least n fields.
+func (h *Hash) convert(n int) {
+	if !h.timed {
+		h.items.convert(hashArity, n)
+		return
+	}
+	table, p := newItemTable(hashArity, max(n, h.Len())), h.items.pack.First()
+	for field, value := range h.All() {
+		table.insertUntil(field, value, h.deadlineAt(p))
+		p = h.items.pack.Skip(p, int(timedArity))
+	}
+	h.items, h.timed = keyed{table: table}, false
+}
+
+// SetAll is [Hash.Set] for alternating fields and values, and returns how many fields it
+// added. A last field without a value is ignored. As in HSET, more pairs than a listpack
+// may hold make h a [Hashtable] at once, even if their fields repeat.
+func (h *Hash) SetAll(pairs ...string) (added int) { return h.setAll(pairs, false) }
+
+// SetAllKeepingDeadlines is [Hash.SetAll] that leaves deadlines as they are.
+func (h *Hash) SetAllKeepingDeadlines(pairs ...string) (added int) { return h.setAll(pairs, true) }
+
+func (h *Hash) setAll(pairs []string, keep bool) (added int) {
+	switch n := len(pairs) / 2; {
+	case h.items.table != nil:
+	case n > h.cfg.orDefault().HashMaxListpackEntries:
+		h.convert(n)
+	case n > 1 && h.Len() == 0:
+		h.items.presize(pairs, h.cfg.orDefault().HashMaxListpackValue)
+	}
+	for ; len(pairs) >= 2; pairs = pairs[2:] {
+		if h.set(pairs[0], pairs[1], keep) {
+			added++
+		}
+	}
+	h.items.shrink()
+	return added
+}
+
+// Delete removes a field, and reports whether it existed.
+func (h *Hash) Delete(field string) bool { return h.items.remove(h.arity(), field) }

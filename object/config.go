@@ -20,6 +20,12 @@ type Config struct {
 	// ListCompressDepth is how many nodes at each end of a quicklist stay
 	// uncompressed. Zero turns compression off.
 	ListCompressDepth int
+
+	// A stream starts a new listpack at either of these. Zero means no bound.
+	StreamNodeMaxBytes   int
+	StreamNodeMaxEntries int
+
+	HLLSparseMaxBytes int // past which a HyperLogLog turns dense
 }
 
 // DefaultConfig returns the defaults of Redis 8.8.
@@ -33,6 +39,9 @@ func DefaultConfig() Config {
 		ZSetMaxListpackEntries: 128,
 		ZSetMaxListpackValue:   64,
 		ListMaxListpackSize:    -2,
+		StreamNodeMaxBytes:     4096,
+		StreamNodeMaxEntries:   100,
+		HLLSparseMaxBytes:      3000,
 	}
 }
 
@@ -61,6 +70,9 @@ func (c Config) Validate() error {
 		{"ZSetMaxListpackValue", c.ZSetMaxListpackValue, 0},
 		{"ListMaxListpackSize", c.ListMaxListpackSize, -5},
 		{"ListCompressDepth", c.ListCompressDepth, 0},
+		{"StreamNodeMaxBytes", c.StreamNodeMaxBytes, 0},
+		{"StreamNodeMaxEntries", c.StreamNodeMaxEntries, 0},
+		{"HLLSparseMaxBytes", c.HLLSparseMaxBytes, 0},
 	} {
 		if f.value < f.min {
 			return fmt.Errorf("object: %s is %d, below its minimum of %d", f.name, f.value, f.min)

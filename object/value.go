@@ -27,7 +27,7 @@ const (
 	Skiplist  Encoding = "skiplist"
 )
 
-// Value is a *[String], *[List], *[Hash], *[Set] or *[ZSet].
+// Value is a pointer to one of this package's types, such as a *[String] or a *[Hash].
 type Value interface {
 	Type() Type
 	Encoding() Encoding
@@ -36,3 +36,17 @@ type Value interface {
 	// MemoryUsage returns the heap bytes that the value holds, in constant time.
 	MemoryUsage() int
 }
+
+// Clone returns a deep copy of a value, or nil for one that this package did not make.
+func Clone(v Value) Value {
+	if v, ok := v.(interface{ clone() Value }); ok {
+		return v.clone()
+	}
+	return nil
+}
+
+func (s *String) clone() Value { return s.Clone() }
+func (l *List) clone() Value   { return l.Clone() }
+func (h *Hash) clone() Value   { return h.Clone() }
+func (s *Set) clone() Value    { return s.Clone() }
+func (z *ZSet) clone() Value   { return z.Clone() }

@@ -97,7 +97,7 @@ func (e *engine) evictLocally(sh *shard, already int, keep spared) bool {
 type grant struct {
 	room tally
 	// Evictions are reported only after the room is used: a callback may write, and would wait for it.
-	removals []Removal
+	errands  []errand
 	failures int
 }
 
@@ -145,7 +145,7 @@ func (e *engine) retry(need tally, keep spared, g *grant) bool {
 		runtime.Gosched()
 		return true
 	}
-	e.report(g.removals)
+	e.report(g.errands)
 	return false
 }
 
@@ -163,14 +163,14 @@ func (e *engine) repay(keep spared, g *grant) bool {
 }
 
 // unlock releases a shard's write lock, after telling the budget what changed.
-func (e *engine) unlock(sh *shard) (removals []Removal) {
+func (e *engine) unlock(sh *shard) (errands []errand) {
 	e.budget.post(sh.pending)
 	sh.pending, sh.spare, sh.grown = tally{}, record.Spare{}, false
-	if sh.removals != nil {
-		removals, sh.removals = sh.removals, nil
+	if sh.errands != nil {
+		errands, sh.errands = sh.errands, nil
 	}
 	sh.lock.Unlock()
-	return removals
+	return errands
 }
 
 // finish is the last that a write does, once its locks are released and its debts repaid.
@@ -178,7 +178,7 @@ func (e *engine) finish(g *grant) {
 	if e.tracker.RefitDue() {
 		e.tracker.Refit(e.survey)
 	}
-	removals := g.removals
-	g.removals = nil
-	e.report(removals)
+	errands := g.errands
+	g.errands = nil
+	e.report(errands)
 }

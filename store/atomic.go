@@ -34,9 +34,11 @@ func (c *commands) Atomic(keys []string, fn func(tx *Tx) error) error {
 // FlushDB that have none. Every other caller waits while it runs.
 func (c *commands) AtomicAll(fn func(tx *Tx) error) error { return c.runForeign(nil, fn) }
 
+var errNilFunction = invalid("the transaction's function is nil")
+
 func (c *commands) runForeign(keys []string, fn func(*Tx) error) error {
 	if fn == nil {
-		return invalid("the transaction's function is nil")
+		return errNilFunction
 	}
 	e, nested := c.engine, c.tx != nil
 	strict := e.budget.bounded && !e.evictsFreely() && !nested

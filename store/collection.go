@@ -13,13 +13,13 @@ import (
 //		return n, err
 //	}
 //
-// The family locks the key, checks its type, keeps the accounts, and deletes a
-// collection that ends up empty. For several keys, see multikey.go.
+// The family locks the key, checks its type, keeps the accounts, sends the named
+// keyspace event if the value changed, and deletes a collection that ends up empty. For several keys, see multikey.go.
 var (
-	lists  = family[object.List, *object.List]{record.List, 0, object.ViewList, func(s *scratch) *object.List { return &s.list }}
-	hashes = family[object.Hash, *object.Hash]{record.Hash, 18, object.ViewHash, func(s *scratch) *object.Hash { return &s.hash }}
-	sets   = family[object.Set, *object.Set]{record.Set, 22, object.ViewSet, func(s *scratch) *object.Set { return &s.set }}
-	zsets  = family[object.ZSet, *object.ZSet]{record.ZSet, 36, object.ViewZSet, func(s *scratch) *object.ZSet { return &s.zset }}
+	lists  = family[object.List, *object.List]{record.List, ListEvents, 0, object.ViewList, func(s *scratch) *object.List { return &s.list }}
+	hashes = family[object.Hash, *object.Hash]{record.Hash, HashEvents, 18, object.ViewHash, func(s *scratch) *object.Hash { return &s.hash }}
+	sets   = family[object.Set, *object.Set]{record.Set, SetEvents, 22, object.ViewSet, func(s *scratch) *object.Set { return &s.set }}
+	zsets  = family[object.ZSet, *object.ZSet]{record.ZSet, ZSetEvents, 36, object.ViewZSet, func(s *scratch) *object.ZSet { return &s.zset }}
 )
 
 // scratch gives a writer somewhere to open a compact collection without allocating.
@@ -55,6 +55,7 @@ type family[T any, P interface {
 	collection
 }] struct {
 	kind    record.Kind
+	class   Events
 	perItem int // the bytes that an item costs in the big encoding, over the compact
 	adopt   func(*object.Config, object.Encoding, []byte) T
 	scratch func(*scratch) P
@@ -114,30 +115,30 @@ type change[T any] func(*T) (changed bool, err error)
 
 // update lets fn change the value of a key that exists, and otherwise does not call it.
 // It is never refused for room; a write that adds to a value uses [family.grow].
-func (f *family[T, P]) update(c *commands, key string, fn change[T]) error {
+func (f *family[T, P]) update(c *commands, key, event string, fn change[T]) error {
 	return c.write(key, func(k cursor) error {
 		if k.entry == nil {
 			return nil
 		}
-		return f.edit(&k, key, 0, fn)
+		return f.edit(&k, key, event, 0, fn)
 	})
 }
 
 // replace stores a value made by [family.empty] under a key of any type, with no TTL. An empty one deletes the key.
-func (f *family[T, P]) replace(c *commands, key string, value P) error {
-	return c.write(key, func(k cursor) error { return k.putObject(key, value, 0) })
+func (f *family[T, P]) replace(c *commands, key, event string, value P) error {
+	return c.write(key, func(k cursor) error { return k.putObject(key, value, 0, f.class, event) })
 }
 
-func (f *family[T, P]) edit(k *cursor, key string, grow int, fn change[T]) error {
+func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]) error {
 	if k.entry == nil {
 		if err := k.admit(key, record.Size(f.kind, len(key), grow, 0)); err != nil {
 			return err
 		}
-		return f.editPacked(k, key, f.empty(k.c), fn)
+		return f.editPacked(k, key, event, f.empty(k.c), fn)
 	}
 	kind, packed := k.entry.Value()
 	if kind == record.Boxed {
-		return f.editBoxed(k, key, grow, fn)
+		return f.editBoxed(k, key, event, grow, fn)
 	}
 	value, err := f.openAs(k.c.engine, k.entry, kind, k.sh.workspace().withRoom(packed, grow))
 	if err == nil && len(packed)+grow > cap(packed) {
@@ -146,20 +147,22 @@ func (f *family[T, P]) edit(k *cursor, key string, grow int, fn change[T]) error
 	if err != nil {
 		return err
 	}
-	return f.editPacked(k, key, value, fn)
+	return f.editPacked(k, key, event, value, fn)
 }
 
-func (f *family[T, P]) editPacked(k *cursor, key string, opened T, fn change[T]) error {
+func (f *family[T, P]) editPacked(k *cursor, key, event string, opened T, fn change[T]) error {
 	value := f.scratch(k.sh.workspace())
 	*value = opened
 	defer func() { *value = *new(T) }()
 
 	changed, err := fn(value)
+	k.silent = !changed
 	switch packed := value.Packed(); {
-	case !changed:
+	case !changed && !reshaped(k.entry, value):
 		k.touch()
 	case value.Len() == 0:
-		f.drop(k)
+		f.drop(k, key, event)
+		return err
 	case packed == nil:
 		k.put(record.NewBoxed(key, P(new(*value)), k.deadline()), unreported)
 	case k.entry != nil && k.entry.Overwrite(kindOf(value), mem.String(packed), k.deadline()):
@@ -167,10 +170,22 @@ func (f *family[T, P]) editPacked(k *cursor, key string, opened T, fn change[T])
 	default:
 		k.put(record.New(kindOf(value), key, mem.String(packed), k.deadline()), unreported)
 	}
+	if changed {
+		k.notify(key, f.class, event)
+	}
 	return err
 }
 
-func (f *family[T, P]) editBoxed(k *cursor, key string, grow int, fn change[T]) error {
+// reshaped reports whether a compact value has changed its encoding, as it may ahead of a write that then adds nothing.
+func reshaped[P collection](entry *record.Entry, value P) bool {
+	if entry == nil {
+		return false
+	}
+	kind, _ := entry.Value()
+	return value.Packed() == nil || kindOf(value) != kind
+}
+
+func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn change[T]) error {
 	value, ok := k.entry.Object().(P)
 	if !ok {
 		return ErrWrongType
@@ -187,19 +202,26 @@ func (f *family[T, P]) editBoxed(k *cursor, key string, grow int, fn change[T]) 
 	case !changed:
 		k.touch()
 	case value.Len() == 0:
-		f.drop(k)
+		f.drop(k, key, event)
+		return err
 	case packed == nil:
 		k.modified()
 	default: // a list has shrunk back
 		k.put(record.New(kindOf(value), key, mem.String(packed), k.deadline()), unreported)
 	}
+	if changed {
+		k.notify(key, f.class, event)
+	}
 	return err
 }
 
 // drop deletes a key whose collection has lost its last item.
-func (f *family[T, P]) drop(k *cursor) {
+func (f *family[T, P]) drop(k *cursor, key, event string) {
 	if k.entry != nil && k.c.engine.opts.OnRemove != nil { // not announce, as the record's bytes may be out of date
-		k.sh.removals = append(k.sh.removals, Removal{DB: k.sp.db, Key: k.entry.Key(), Reason: Deleted, Object: P(new(f.empty(k.c)))})
+		k.sh.errands = append(k.sh.errands, errand{removal: Removal{DB: k.sp.db, Key: k.entry.Key(), Reason: Deleted, Object: P(new(f.empty(k.c)))}})
 	}
-	k.remove(unreported)
+	if k.remove(unreported) {
+		k.notify(key, f.class, event)
+		k.notify(key, GenericEvents, "del")
+	}
 }

@@ -1,13 +1,12 @@
 package store
 
+import "github.com/marrow/marrow/internal/bridge"
+
 // Databases is the number of databases in a store, as in Redis.
 const Databases = 16
 
 // DB is one database of a store. [Open] gives number 0, and [DB.Select] the others.
-type DB struct {
-	commands
-	owner bool
-}
+type DB struct{ commands }
 
 // commands carries every command, for both [DB] and [Tx].
 type commands struct {
@@ -15,6 +14,17 @@ type commands struct {
 	spaces []space // this database's share of each shard
 	db     int
 	tx     *txn // nil unless locks are already held
+	owner  bool // closing it closes the store
+	anchor
+}
+
+// anchor is embedded under a name that keeps it out of the API.
+type anchor = bridge.Anchor
+
+func (c *commands) caller() bridge.Caller { return bridge.CallerAt(&c.anchor) }
+
+func (e *engine) view(db int) commands {
+	return commands{engine: e, spaces: e.database(db), db: db, anchor: bridge.NewAnchor(e)}
 }
 
 // Open returns an empty store, or an error that names a bad option. Close it when
@@ -24,12 +34,13 @@ func Open(opts Options) (*DB, error) {
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
-	e := newEngine(opts)
-	return &DB{commands{engine: e, spaces: e.database(0)}, true}, nil
+	db := &DB{newEngine(opts).view(0)}
+	db.owner = true
+	return db, nil
 }
 
 // Close waits for running commands and sweeps, and frees every key without calling
-// OnRemove. A second call does nothing, and nor does closing a view from [DB.Select].
+// OnRemove. Blocked callers and subscribers get [ErrClosed]. A second call does nothing, and nor does closing a view from [DB.Select].
 func (db *DB) Close() error {
 	if db.owner {
 		db.engine.close()
@@ -44,7 +55,7 @@ func (db *DB) Select(index int) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e := db.engine; e.fixed.Load() > fixed { // a new database takes some room
+	if e := db.engine; e.fixed.Load() > fixed && db.tx == nil { // a new database takes some room
 		var g grant
 		e.guard.check()
 		e.repay(nil, &g)
@@ -61,5 +72,5 @@ func (c *commands) in(index int) (commands, error) {
 	case index < 0 || index >= Databases:
 		return commands{}, invalid("database index is not between 0 and 15")
 	}
-	return commands{c.engine, c.engine.database(index), index, c.tx}, nil
+	return commands{engine: c.engine, spaces: c.engine.database(index), db: index, tx: c.tx, anchor: c.anchor}, nil
 }

@@ -31,6 +31,7 @@ type engine struct {
 	clock   clock.Clock
 	sweeper expiry.Sweeper
 	guard   reentryGuard
+	feed    feed
 
 	// These are written by many cores, so they keep clear of the rest.
 	_        cacheLine
@@ -49,6 +50,7 @@ func newEngine(opts Options) *engine {
 	e.clock.Init(opts.Now)
 	e.sweeper.Init(&e.clock, e.sweep)
 	e.budget.init(opts)
+	e.feed.events.Store(uint32(opts.KeyspaceEvents))
 
 	locks := make([]*biased.Lock, len(e.shards))
 	for i := range e.shards {
@@ -110,12 +112,14 @@ func (e *engine) close() {
 	all := e.allShards()
 	e.lock(all, exclusive)
 	e.closed.Store(true)
+	e.releaseAll()
 	for sh := range e.each(all) {
 		for sp := range e.spacesOf(sh) {
 			e.reset(sh, sp)
 		}
 		sh.lock.Unlock()
 	}
+	e.feed.endSubscriptions()
 	e.sweeper.Stop()
 	e.clock.Stop()
 }

@@ -43,8 +43,10 @@ func invalid(reason string) error { return fmt.Errorf("%w: %s", ErrInvalidArgume
 
 // ignoreMissing is for commands that treat a missing key as an empty value.
 func ignoreMissing(err error) error {
-	if err == ErrNotFound { //nolint:errorlint // never wrapped inside this package
+	if isMissing(err) {
 		return nil
 	}
 	return err
 }
+
+func isMissing(err error) bool { return err == ErrNotFound } //nolint:errorlint // never wrapped inside this package

@@ -87,7 +87,7 @@ func (e *engine) evictAnywhere(keep spared, exhausted *shardSet, g *grant) bool 
 	if from != nil {
 		from.lock.Lock()
 		e.evictFrom(from, keep)
-		g.removals = append(g.removals, e.unlock(from)...)
+		g.errands = append(g.errands, e.unlock(from)...)
 	}
 	return from != nil
 }

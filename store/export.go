@@ -15,14 +15,14 @@ func (c *commands) Export(key string) (value object.Value, expireAt time.Time, e
 		return nil, expireAt, err
 	}
 	defer l.done()
-	return cloneOf(c.engine.objectOf(l.entry)), timeOf(l.entry.Deadline()), nil
+	return object.Clone(c.engine.objectOf(l.entry)), timeOf(l.entry.Deadline()), nil
 }
 
 // Import stores a copy of a value in place of any other, to expire at the given
 // time, or with the zero time, never. An empty collection deletes the key.
 func (c *commands) Import(key string, value object.Value, expireAt time.Time) error {
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && !v.IsNil() {
-		value = cloneOf(value)
+		value = object.Clone(value)
 	} else {
 		value = nil
 	}
@@ -35,12 +35,15 @@ func (c *commands) Import(key string, value object.Value, expireAt time.Time) er
 	}
 	return c.write(key, func(k cursor) error {
 		if s, ok := value.(*object.String); ok {
-			return k.putStringUntil(record.String, key, s.String(), life.deadline, Replaced)
+			return k.putStringUntil(record.String, key, s.String(), life, Replaced, "set")
 		}
 		if k.c.isPast(life.deadline) {
 			k.remove(Expired)
 			return nil
 		}
-		return k.putObject(key, value.(collection), life.deadline)
+		if value, ok := value.(collection); ok {
+			return k.putObject(key, value, life.deadline, GenericEvents, "restore")
+		}
+		return k.putEntry(key, record.NewBoxed(key, value, life.deadline), GenericEvents, "restore")
 	})
 }

@@ -38,7 +38,7 @@ func (c *commands) HSet(key string, fieldsAndValues ...string) (added int64, err
 		}
 		return grow
 	}
-	err = hashes.grow(c, key, true, len(fieldsAndValues)/2, grow, exact, func(h *object.Hash) (bool, error) {
+	err = hashes.grow(c, key, "hset", true, len(fieldsAndValues)/2, grow, exact, func(h *object.Hash) (bool, error) {
 		added = int64(h.SetAll(fieldsAndValues...))
 		return true, nil
 	})
@@ -58,7 +58,7 @@ func (c *commands) HSetNX(key, field, value string) (added bool, err error) {
 		return false, err
 	}
 	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) }
-	err = hashes.grow(c, key, true, 1, grow, exact, func(h *object.Hash) (bool, error) {
+	err = hashes.grow(c, key, "hset", true, 1, grow, exact, func(h *object.Hash) (bool, error) {
 		added = !h.Contains(field) && h.Set(field, value)
 		return added, nil
 	})
@@ -70,7 +70,7 @@ func (c *commands) HDel(key string, fields ...string) (removed int64, err error)
 	if len(fields) == 0 {
 		return 0, errNoFields
 	}
-	err = hashes.update(c, key, func(h *object.Hash) (bool, error) {
+	err = hashes.update(c, key, "hdel", func(h *object.Hash) (bool, error) {
 		removed = removeEach(fields, h.Delete)
 		return removed > 0, nil
 	})
@@ -83,7 +83,7 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 		return nil, errNoFields
 	}
 	values := make([]Maybe[string], len(fields))
-	err := hashes.update(c, key, func(h *object.Hash) (changed bool, _ error) {
+	err := hashes.update(c, key, "hdel", func(h *object.Hash) (changed bool, _ error) {
 		h.LookupEach(fields, func(i int, value string, _ int64) {
 			values[i], changed = Some(value), h.Delete(fields[i])
 		})
@@ -97,7 +97,7 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 
 // HIncrBy adds to the integer that a field spells, and returns the sum. A missing field counts as 0.
 func (c *commands) HIncrBy(key, field string, amount int64) (sum int64, err error) {
-	err = c.changeNumber(key, field, func(h *object.Hash, text string) error {
+	err = c.changeNumber(key, field, "hincrby", func(h *object.Hash, text string) error {
 		n, ok := num.ParseInt(text)
 		if !ok {
 			return ErrNotInteger
@@ -118,7 +118,7 @@ func (c *commands) HIncrByFloat(key, field string, amount float64) (sum float64,
 	if math.IsNaN(amount) || math.IsInf(amount, 0) {
 		return 0, ErrNotFinite
 	}
-	err = c.changeNumber(key, field, func(h *object.Hash, text string) (err error) {
+	err = c.changeNumber(key, field, "hincrbyfloat", func(h *object.Hash, text string) (err error) {
 		if text, sum, err = num.AddFloat(text, amount); err == nil {
 			h.Set(field, text)
 		}
@@ -128,14 +128,14 @@ func (c *commands) HIncrByFloat(key, field string, amount float64) (sum float64,
 }
 
 // changeNumber hands fn a field's text, which is "0" if the field is missing.
-func (c *commands) changeNumber(key, field string, fn func(h *object.Hash, text string) error) error {
+func (c *commands) changeNumber(key, field, event string, fn func(h *object.Hash, text string) error) error {
 	grow, err := growth(field)
 	if err != nil {
 		return err
 	}
 	grow += num.MaxIntLen
 	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) } // a few more digits are repaid afterwards
-	return hashes.grow(c, key, true, 1, grow, exact, func(h *object.Hash) (bool, error) {
+	return hashes.grow(c, key, event, true, 1, grow, exact, func(h *object.Hash) (bool, error) {
 		text, ok := h.Get(field)
 		if !ok {
 			text = "0"

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
@@ -36,6 +37,10 @@ func (c *commands) Exists(keys ...string) (int64, error) {
 
 // Touch is [DB.Exists] that also counts as a use of each key.
 func (c *commands) Touch(keys ...string) (int64, error) {
+	if caller := c.caller(); caller.NoTouch {
+		c = new(*c)
+		bridge.SetCaller(c, bridge.Caller{ID: caller.ID})
+	}
 	return c.countKeys(keys, shared, func(c *commands, key string) (bool, error) { return found(c.read(key)) })
 }
 
@@ -87,6 +92,19 @@ func (c *commands) transferTo(db int, t transfer) (bool, error) {
 	return c.transfer(t)
 }
 
+func (t transfer) notify(c *commands) {
+	from, to := "rename_from", "rename_to"
+	switch {
+	case t.clone:
+		c.engine.notify(t.db, t.to, GenericEvents, "copy_to")
+		return
+	case t.db != c.db:
+		from, to = "move_from", "move_to"
+	}
+	c.engine.notify(c.db, t.from, GenericEvents, from)
+	c.engine.notify(t.db, t.to, GenericEvents, to)
+}
+
 func (t transfer) inPlace(c *commands) bool { return t.from == t.to && t.db == c.db }
 
 func (c *commands) transfer(t transfer) (done bool, err error) {
@@ -132,6 +150,7 @@ func (c *commands) transfer(t transfer) (done bool, err error) {
 			k.find(t.to)
 			k.entry.SetUsage(e.tracker.AfterWrite(usage))
 		}
+		t.notify(c)
 		return nil
 	})
 	return done && err == nil, err
@@ -144,24 +163,7 @@ func rekey(entry *record.Entry, key string, clone bool) record.Entry {
 	case kind != record.Boxed:
 		return record.New(kind, key, mem.String(value), entry.Deadline())
 	case clone:
-		return record.NewBoxed(key, cloneOf(entry.Object()), entry.Deadline())
+		return record.NewBoxed(key, object.Clone(entry.Object()), entry.Deadline())
 	}
 	return record.NewBoxed(key, entry.Object(), entry.Deadline())
-}
-
-// cloneOf returns nil for a value that package object did not make.
-func cloneOf(value object.Value) object.Value {
-	switch value := value.(type) {
-	case *object.String:
-		return value.Clone()
-	case *object.List:
-		return value.Clone()
-	case *object.Hash:
-		return value.Clone()
-	case *object.Set:
-		return value.Clone()
-	case *object.ZSet:
-		return value.Clone()
-	}
-	return nil
 }

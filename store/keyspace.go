@@ -70,6 +70,7 @@ func (c *commands) FlushDB() error {
 		for i := range c.spaces {
 			c.flush(&c.engine.shards[i], &c.spaces[i])
 		}
+		c.engine.signalFlush()
 		return nil
 	})
 }
@@ -82,11 +83,14 @@ func (c *commands) FlushAll() error {
 				c.flush(sh, sp)
 			}
 		}
+		c.engine.signalFlush()
 		return nil
 	})
 }
 
 func (c *commands) flush(sh *shard, sp *space) {
+	sh.changes += sp.held.keys
+	c.signalAll(sh, sp, sp.db)
 	if c.engine.opts.OnRemove != nil {
 		for entry := range sp.table.All() {
 			why := Deleted
@@ -109,8 +113,17 @@ func (c *commands) SwapDB(index1, index2 int) error {
 	if err != nil {
 		return err
 	}
-	return c.transact(wholeStore, exclusive, func(*commands) error {
+	return c.transact(wholeStore, exclusive, func(c *commands) error {
+		if index1 == index2 {
+			return nil
+		}
+		c.engine.shards[0].changes++
+		c.engine.signalFlush()
 		for i := range a.spaces {
+			for _, sp := range [2]*space{&a.spaces[i], &b.spaces[i]} {
+				c.signalAll(&c.engine.shards[i], sp, index1)
+				c.signalAll(&c.engine.shards[i], sp, index2)
+			}
 			a.spaces[i], b.spaces[i] = b.spaces[i], a.spaces[i]
 			a.spaces[i].db, b.spaces[i].db = index1, index2
 		}

@@ -41,7 +41,7 @@ func (c *commands) push(key string, values []string, to listEnd, create bool) (n
 	if err != nil {
 		return 0, err
 	}
-	err = lists.grow(c, key, create, len(values), grow, nil, func(l *object.List) (bool, error) {
+	err = lists.grow(c, key, to.event("lpush", "rpush"), create, len(values), grow, nil, func(l *object.List) (bool, error) {
 		if to == left {
 			l.PushFront(values...)
 		} else {
@@ -65,7 +65,7 @@ func (c *commands) LSet(key string, index int64, value string) error {
 		return growthIf(ok, len(value)-len(old))
 	}
 	found := false
-	err = lists.grow(c, key, false, 1, grow, exact, func(l *object.List) (bool, error) {
+	err = lists.grow(c, key, "lset", false, 1, grow, exact, func(l *object.List) (bool, error) {
 		if found = true; !l.Set(listInt(index), value) {
 			return false, ErrIndexOutOfRange
 		}
@@ -105,12 +105,11 @@ func (c *commands) insertAtPivot(key, pivot, value string, after bool) (n int64,
 		}
 		return 0
 	}
-	err = lists.grow(c, key, false, 1, grow, exact, func(l *object.List) (bool, error) {
-		encoding := l.Encoding()
+	err = lists.grow(c, key, "linsert", false, 1, grow, exact, func(l *object.List) (bool, error) {
 		if n = -1; after && l.InsertAfter(pivot, value) || !after && l.InsertBefore(pivot, value) {
 			n = int64(l.Len())
 		}
-		return n > 0 || l.Encoding() != encoding, nil
+		return n > 0, nil
 	})
 	return n, err
 }
@@ -121,7 +120,7 @@ func (c *commands) LRem(key string, count int64, value string) (removed int64, e
 	if count == math.MinInt64 {
 		return 0, invalid("count is out of range")
 	}
-	err = lists.update(c, key, func(l *object.List) (bool, error) {
+	err = lists.update(c, key, "lrem", func(l *object.List) (bool, error) {
 		removed = int64(l.Remove(value, listInt(count)))
 		return removed > 0, nil
 	})
@@ -130,7 +129,7 @@ func (c *commands) LRem(key string, count int64, value string) (removed int64, e
 
 // LTrim keeps only the items that [DB.LRange] would return.
 func (c *commands) LTrim(key string, start, stop int64) error {
-	return lists.update(c, key, func(l *object.List) (bool, error) {
+	return lists.update(c, key, "ltrim", func(l *object.List) (bool, error) {
 		l.Trim(listInt(start), listInt(stop))
 		return true, nil
 	})

@@ -10,6 +10,14 @@ type listEnd bool
 
 const left, right listEnd = true, false
 
+// event picks the name for this end.
+func (end listEnd) event(atLeft, atRight string) string {
+	if end == left {
+		return atLeft
+	}
+	return atRight
+}
+
 func parseListEnd(name string) (listEnd, error) {
 	switch {
 	case strings.EqualFold(name, "LEFT"):
@@ -21,12 +29,12 @@ func parseListEnd(name string) (listEnd, error) {
 }
 
 // editList is lists.update for commands that add nothing, and answer a missing key with ErrNotFound.
-func (c *commands) editList(key string, fn change[object.List]) error {
+func (c *commands) editList(key, event string, fn change[object.List]) error {
 	return c.write(key, func(k cursor) error {
 		if k.entry == nil {
 			return ErrNotFound
 		}
-		return lists.edit(&k, key, 0, fn)
+		return lists.edit(&k, key, event, 0, fn)
 	})
 }
 
@@ -37,7 +45,7 @@ func (c *commands) LPop(key string) (string, error) { return c.pop(key, left) }
 func (c *commands) RPop(key string) (string, error) { return c.pop(key, right) }
 
 func (c *commands) pop(key string, from listEnd) (item string, err error) {
-	err = c.editList(key, func(l *object.List) (popped bool, _ error) {
+	err = c.editList(key, from.event("lpop", "rpop"), func(l *object.List) (popped bool, _ error) {
 		if from == left {
 			item, popped = l.PopFront()
 		} else {
@@ -62,7 +70,7 @@ func (c *commands) popCount(key string, from listEnd, count int64) (items []stri
 	if count < 0 {
 		return nil, errNegativeCount
 	}
-	err = c.editList(key, func(l *object.List) (bool, error) {
+	err = c.editList(key, from.event("lpop", "rpop"), func(l *object.List) (bool, error) {
 		switch {
 		case count == 0:
 			items = []string{}
@@ -124,15 +132,18 @@ func (c *commands) RPopLPush(source, destination string) (string, error) {
 
 func (c *commands) moveItem(source, destination string, from, to listEnd) (item string, err error) {
 	if source == destination {
-		err = c.editList(source, func(l *object.List) (moved bool, _ error) {
+		err = c.editList(source, to.event("lpush", "rpush"), func(l *object.List) (moved bool, _ error) {
 			item, moved = l.Rotate(from == left, to == left)
 			return moved, nil
 		})
+		if err == nil {
+			c.engine.notify(c.db, source, ListEvents, from.event("lpop", "rpop"))
+		}
 		return item, err
 	}
-	index, keepFrom, keepTo := 0, int64(1), int64(-1)
+	index := 0
 	if from == right {
-		index, keepFrom, keepTo = -1, 0, -2
+		index = -1
 	}
 	// The push goes first, since only it can fail.
 	err = c.writing([]string{source, destination}, func(c *commands) error {
@@ -147,8 +158,8 @@ func (c *commands) moveItem(source, destination string, from, to listEnd) (item 
 		if _, err := c.push(destination, []string{next}, to, true); err != nil {
 			return err
 		}
-		item = next
-		return c.LTrim(source, keepFrom, keepTo)
+		item, err = c.pop(source, from)
+		return err
 	})
 	return item, err
 }

@@ -64,21 +64,22 @@ func typeOf(entry *record.Entry) object.Type {
 }
 
 // putObject stores a collection that nothing else refers to. An empty one deletes the key.
-func (k *cursor) putObject(key string, value collection, deadline int64) error {
+func (k *cursor) putObject(key string, value collection, deadline int64, class Events, event string) error {
 	if value.Len() == 0 {
 		k.remove(Deleted)
 		return nil
 	}
 	if packed := value.Packed(); packed != nil {
-		return k.putEntry(key, record.New(kindOf(value), key, mem.String(packed), deadline))
+		return k.putEntry(key, record.New(kindOf(value), key, mem.String(packed), deadline), class, event)
 	}
-	return k.putEntry(key, record.NewBoxed(key, value, deadline))
+	return k.putEntry(key, record.NewBoxed(key, value, deadline), class, event)
 }
 
-func (k *cursor) putEntry(key string, entry record.Entry) error {
+func (k *cursor) putEntry(key string, entry record.Entry, class Events, event string) error {
 	err := k.admit(key, entry.Size())
 	if err == nil {
 		k.put(entry, Replaced)
+		k.notify(key, class, event)
 	}
 	return err
 }

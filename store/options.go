@@ -33,6 +33,8 @@ type Options struct {
 	// It runs with no lock held, on the goroutine of the command or sweep that removed
 	// the key, so calls may overlap. It may use the store, but must not close it.
 	OnRemove func(Removal)
+	// KeyspaceEvents says which changes are published, for [DB.PSubscribe] and its like.
+	KeyspaceEvents Events
 
 	// Now replaces the system clock. It is called from many goroutines, at times
 	// under a lock, and must not use the store. In tests, testing/synctest is simpler.

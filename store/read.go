@@ -66,6 +66,10 @@ func (c *commands) read(key string) (lookup, error) {
 func (c *commands) touch(l lookup, lend bool) {
 	tracker := &c.engine.tracker
 	if usage := l.entry.Usage(); !tracker.Fresh(usage) || lend && !l.entry.Lent() {
+		if c.caller().NoTouch {
+			l.entry.Mark(usage, lend)
+			return
+		}
 		tracker.Witness(usage, l.hash)
 		l.entry.Mark(tracker.AfterRead(usage), lend)
 	}

@@ -57,11 +57,25 @@ func (e *engine) announce(sh *shard, sp *space, entry *record.Entry, why Reason)
 	} else {
 		removal.Object = value
 	}
-	sh.removals = append(sh.removals, removal)
+	sh.errands = append(sh.errands, errand{removal: removal})
 }
 
-func (e *engine) report(removals []Removal) {
-	for _, removal := range removals {
-		e.opts.OnRemove(removal)
+// errand is what a write leaves to do once its locks are released: one of these two.
+type errand struct {
+	serve   *audience
+	removal Removal
+}
+
+// report runs errands. Blocked callers go first, so that a slow callback does not hold them up.
+func (e *engine) report(errands []errand) {
+	for i := range errands {
+		if a := errands[i].serve; a != nil {
+			e.serve(a)
+		}
+	}
+	for i := range errands {
+		if errands[i].serve == nil {
+			e.opts.OnRemove(errands[i].removal)
+		}
 	}
 }

@@ -22,10 +22,9 @@ func (c *commands) SAdd(key string, members ...string) (added int64, err error) 
 		}
 		return grow
 	}
-	err = sets.grow(c, key, true, len(members), grow, exact, func(s *object.Set) (bool, error) {
-		before := s.Encoding()
+	err = sets.grow(c, key, "sadd", true, len(members), grow, exact, func(s *object.Set) (bool, error) {
 		added = int64(s.AddAll(members...))
-		return added > 0 || s.Encoding() != before, nil
+		return added > 0, nil
 	})
 	return added, err
 }
@@ -35,7 +34,7 @@ func (c *commands) SRem(key string, members ...string) (removed int64, err error
 	if len(members) == 0 {
 		return 0, errNoMembers
 	}
-	err = sets.update(c, key, func(s *object.Set) (bool, error) {
+	err = sets.update(c, key, "srem", func(s *object.Set) (bool, error) {
 		removed = removeEach(members, s.Remove)
 		return removed > 0, nil
 	})
@@ -45,7 +44,7 @@ func (c *commands) SRem(key string, members ...string) (removed int64, err error
 // SPop removes and returns a random member, or returns [ErrNotFound] if the key is missing.
 func (c *commands) SPop(key string) (member string, err error) {
 	var ok bool
-	err = sets.update(c, key, func(s *object.Set) (bool, error) {
+	err = sets.update(c, key, "spop", func(s *object.Set) (bool, error) {
 		member, ok = s.Pop(nil)
 		return ok, nil
 	})
@@ -57,7 +56,7 @@ func (c *commands) SPopN(key string, count int64) (members []string, err error) 
 	if count < 0 {
 		return nil, errNegativeCount
 	}
-	err = sets.update(c, key, func(s *object.Set) (bool, error) {
+	err = sets.update(c, key, "spop", func(s *object.Set) (bool, error) {
 		n := sampleSize(count, s.Len())
 		members = slices.AppendSeq(make([]string, 0, n), s.Sample(n, nil))
 		if n == s.Len() {

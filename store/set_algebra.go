@@ -24,17 +24,17 @@ func (c *commands) SDiff(keys ...string) ([]string, error) { return c.listSets(k
 // SInterStore puts the result of [DB.SInter] in place of whatever the destination
 // holds, with no TTL, and returns its size. An empty result deletes the destination.
 func (c *commands) SInterStore(destination string, keys ...string) (int64, error) {
-	return c.storeSets(destination, keys, inAllSets)
+	return c.storeSets(destination, "sinterstore", keys, inAllSets)
 }
 
 // SUnionStore is [DB.SInterStore] for [DB.SUnion].
 func (c *commands) SUnionStore(destination string, keys ...string) (int64, error) {
-	return c.storeSets(destination, keys, inEachSet) // the result drops repeats by itself
+	return c.storeSets(destination, "sunionstore", keys, inEachSet) // the result drops repeats by itself
 }
 
 // SDiffStore is [DB.SInterStore] for [DB.SDiff].
 func (c *commands) SDiffStore(destination string, keys ...string) (int64, error) {
-	return c.storeSets(destination, keys, inFirstSetOnly)
+	return c.storeSets(destination, "sdiffstore", keys, inFirstSetOnly)
 }
 
 // SInterCard counts the result of [DB.SInter], and stops at the limit unless that is 0.
@@ -63,7 +63,7 @@ func (c *commands) listSets(keys []string, op setOperation) (members []string, e
 	return orEmpty(members, err)
 }
 
-func (c *commands) storeSets(destination string, keys []string, op setOperation) (n int64, err error) {
+func (c *commands) storeSets(destination, event string, keys []string, op setOperation) (n int64, err error) {
 	err = c.writing(append([]string{destination}, keys...), func(c *commands) error {
 		inputs, err := c.openSets(keys)
 		if err != nil {
@@ -73,7 +73,7 @@ func (c *commands) storeSets(destination string, keys []string, op setOperation)
 		for member := range op(inputs) {
 			result.Add(member)
 		}
-		if err = sets.replace(c, destination, &result); err == nil {
+		if err = sets.replace(c, destination, event, &result); err == nil {
 			n = int64(result.Len())
 		}
 		return err

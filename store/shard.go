@@ -23,8 +23,10 @@ type shard struct {
 	historyBytes int
 	evicting     bool // a hint that the next write will evict, as the last did
 
-	removals         []Removal // to be reported once the lock is released
-	expired, evicted int64
+	errands   []errand
+	audiences map[place]*audience // nil while no key here is watched or waited on
+
+	changes, expired, evicted, expiredFields int64
 
 	spare   record.Spare // from a key evicted under this hold of the lock
 	scratch *scratch
@@ -39,7 +41,7 @@ func (sh *shard) workspace() *scratch {
 
 // quiet reports whether a write has left nothing to do but unlock. One with a spare record has grown.
 func (sh *shard) quiet() bool {
-	return !sh.grown && sh.pending == tally{} && sh.removals == nil
+	return !sh.grown && sh.pending == tally{} && sh.errands == nil
 }
 
 // space is the part of one database that lies in one shard. Only the functions
@@ -108,8 +110,14 @@ func (e *engine) insert(sh *shard, sp *space, hash uint64, entry record.Entry) {
 	e.count(sh, sp, tallyOf(&entry))
 }
 
-// remove deletes an entry, and queues the news for OnRemove.
+// remove deletes an entry that has expired or is evicted.
 func (e *engine) remove(sh *shard, sp *space, entry *record.Entry, slot dict.Slot, why Reason) {
+	e.lose(sh, sp, entry, why)
+	e.unlink(sh, sp, entry, slot, why)
+}
+
+// unlink deletes an entry, and queues the news for OnRemove.
+func (e *engine) unlink(sh *shard, sp *space, entry *record.Entry, slot dict.Slot, why Reason) {
 	e.announce(sh, sp, entry, why)
 	change := tally{}.minus(tallyOf(entry))
 	sp.table.DeleteAt(slot)

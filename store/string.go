@@ -79,7 +79,7 @@ func (c *commands) viewText(key string, fn func(text)) error {
 
 // Get returns a key's string, or [ErrNotFound]. It allocates nothing, unless the string was built by Append or SetRange.
 func (c *commands) Get(key string) (string, error) {
-	if c.tx != nil {
+	if c.tx != nil || c.caller().NoTouch {
 		return c.lendAndRelease(c.peek(key))
 	}
 	// This is peek and lend, flattened for a string that the table's first guess finds.

@@ -13,9 +13,14 @@ func (c *commands) Append(key, value string) (n int64, err error) {
 			return err
 		}
 		if n = int64(t.len() + len(value)); k.entry == nil {
-			return k.putString(record.String, key, value, 0, unreported)
+			err = k.putString(record.String, key, value, 0, unreported)
+		} else {
+			err = k.editText(key, t, int64(t.len()), value)
 		}
-		return k.editText(key, t, int64(t.len()), value)
+		if err == nil {
+			k.notify(key, StringEvents, "append")
+		}
+		return err
 	})
 	if err != nil {
 		return 0, err
@@ -34,7 +39,10 @@ func (c *commands) SetRange(key string, offset int64, value string) (n int64, er
 			return err
 		}
 		n = max(n, offset+int64(len(value)))
-		return k.editText(key, t, offset, value)
+		if err = k.editText(key, t, offset, value); err == nil {
+			k.notify(key, StringEvents, "setrange")
+		}
+		return err
 	})
 	if err != nil {
 		return 0, err

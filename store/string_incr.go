@@ -60,7 +60,10 @@ func (c *commands) IncrBy(key string, amount int64) (sum int64, err error) {
 		if sum, ok = num.AddInt(n, amount); !ok {
 			return ErrOverflow
 		}
-		return k.putInteger(key, sum, k.deadline())
+		if err = k.putInteger(key, sum, k.deadline()); err == nil {
+			k.notify(key, StringEvents, "incrby")
+		}
+		return err
 	})
 	if err != nil {
 		return 0, err
@@ -99,7 +102,7 @@ type IncrEXResult[N int64 | float64] struct {
 // IncrEXInt is [DB.IncrBy] with bounds and a TTL. Without bounds, those of int64 apply.
 func (c *commands) IncrEXInt(key string, args IncrEXArgs[int64]) (IncrEXResult[int64], error) {
 	low, high := args.LBound.Or(math.MinInt64), args.UBound.Or(math.MaxInt64)
-	return incrEX(c, key, args, record.String, func(k *cursor) (result IncrEXResult[int64], text string, err error) {
+	return incrEX(c, key, args, record.String, "incrby", func(k *cursor) (result IncrEXResult[int64], text string, err error) {
 		n, err := k.integer()
 		if err != nil {
 			return result, "", err
@@ -122,7 +125,7 @@ func (c *commands) IncrEXInt(key string, args IncrEXArgs[int64]) (IncrEXResult[i
 // IncrEXFloat is [DB.IncrByFloat] with bounds and a TTL.
 func (c *commands) IncrEXFloat(key string, args IncrEXArgs[float64]) (IncrEXResult[float64], error) {
 	bounds := num.Bounds{Low: args.LBound.Or(math.Inf(-1)), High: args.UBound.Or(math.Inf(1)), Saturate: args.Saturate}
-	return incrEX(c, key, args, record.Text, func(k *cursor) (result IncrEXResult[float64], text string, err error) {
+	return incrEX(c, key, args, record.Text, "incrbyfloat", func(k *cursor) (result IncrEXResult[float64], text string, err error) {
 		if text, err = k.number(); err != nil {
 			return result, "", err
 		}
@@ -138,7 +141,7 @@ func (c *commands) IncrEXFloat(key string, args IncrEXArgs[float64]) (IncrEXResu
 }
 
 // incrEX stores the text that add works out, unless that is empty.
-func incrEX[N int64 | float64](c *commands, key string, args IncrEXArgs[N], kind record.Kind,
+func incrEX[N int64 | float64](c *commands, key string, args IncrEXArgs[N], kind record.Kind, event string,
 	add func(*cursor) (IncrEXResult[N], string, error),
 ) (result IncrEXResult[N], err error) {
 	expires := args.TTL != 0 || !args.ExpireAt.IsZero()
@@ -159,11 +162,11 @@ func incrEX[N int64 | float64](c *commands, key string, args IncrEXArgs[N], kind
 		if result, text, err = add(&k); err != nil || text == "" {
 			return err
 		}
-		deadline := life.of(&k)
+		life := life
 		if args.ENX && k.deadline() != 0 {
-			deadline = k.deadline()
+			life = lifetime{keep: true}
 		}
-		return k.putStringUntil(kind, key, text, deadline, unreported)
+		return k.putStringUntil(kind, key, text, life, unreported, event)
 	})
 	if err != nil {
 		return IncrEXResult[N]{}, err

@@ -68,7 +68,7 @@ func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err er
 		}
 		for i := 0; i < len(keys) && err == nil; i++ {
 			k := c.seek(c.engine.hash(keys[i]), keys[i])
-			err = k.putStringUntil(record.String, keys[i], pairs[2*i+1], life.of(&k), Replaced)
+			err = k.putStringUntil(record.String, keys[i], pairs[2*i+1], life, Replaced, "set")
 		}
 		stored = err == nil
 		return err

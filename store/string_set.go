@@ -35,7 +35,9 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 	}
 	reported := why != unreported && k.c.engine.opts.OnRemove != nil
 	if k.entry != nil && !reported && k.entry.Overwrite(kind, value, deadline) {
-		k.modified()
+		if k.modified(); why == Replaced {
+			k.notify(key, OverwrittenEvents, "overwritten")
+		}
 		return nil
 	}
 	err := k.admit(key, record.Size(kind, len(key), len(value), deadline))
@@ -47,13 +49,24 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 	return err
 }
 
-// putStringUntil is putString for a deadline that may have passed.
-func (k *cursor) putStringUntil(kind record.Kind, key, value string, deadline int64, why Reason) error {
-	if deadline != k.deadline() && k.c.isPast(deadline) {
+// putStringUntil is putString for a deadline that may have passed. It also sends the command's event.
+func (k *cursor) putStringUntil(kind record.Kind, key, value string, life lifetime, why Reason, event string) error {
+	deadline := life.of(k)
+	if !life.keep && k.c.isPast(deadline) {
 		k.remove(Expired)
 		return nil
 	}
-	return k.putString(kind, key, value, deadline, why)
+	err := k.putString(kind, key, value, deadline, why)
+	if err == nil {
+		k.notifyString(key, event, life.deadline)
+	}
+	return err
+}
+
+func (k *cursor) notifyString(key, event string, newDeadline int64) {
+	if k.notify(key, StringEvents, event); newDeadline != 0 {
+		k.notify(key, GenericEvents, "expire")
+	}
 }
 
 // Set stores a string in place of any value. A TTL of 0 means none, and one under a millisecond counts as one.
@@ -67,7 +80,11 @@ func (c *commands) Set(key, value string, ttl time.Duration) error {
 		if err := k.lock(c, key, g); err != nil {
 			return err
 		}
-		if again, err := k.unlock(k.putString(record.String, key, value, deadline, Replaced), g); !again {
+		err := k.putString(record.String, key, value, deadline, Replaced)
+		if c.engine.wants(StringEvents|GenericEvents) && err == nil {
+			k.notifyString(key, "set", deadline)
+		}
+		if again, err := k.unlock(err, g); !again {
 			return err
 		}
 	}
@@ -132,7 +149,7 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (result SetResult, e
 		if result.Stored = passes && !refused; !result.Stored {
 			return err
 		}
-		return k.putStringUntil(record.String, key, value, life.of(&k), Replaced)
+		return k.putStringUntil(record.String, key, value, life, Replaced, "set")
 	})
 	if err != nil {
 		return SetResult{}, err

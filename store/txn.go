@@ -50,6 +50,7 @@ type txn struct {
 	mode     lockMode
 	now      Maybe[int64]
 	done     bool
+	errands  []errand
 
 	admission
 	inline [4]uint64
@@ -105,7 +106,7 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 func (c *commands) begin(keys []string, mode lockMode) *txn {
 	e := c.engine
 	t := &txn{keys: keys, mode: mode}
-	t.commands = commands{e, c.spaces, c.db, t}
+	t.commands = commands{engine: e, spaces: c.spaces, db: c.db, tx: t, anchor: c.anchor}
 	if keys == nil {
 		t.shards = e.allShards()
 	}
@@ -156,8 +157,9 @@ func (t *txn) end(g *grant) {
 		t.keep = t.keep.sorted()
 	}
 	overdrawn := t.settle()
+	g.errands = append(g.errands, t.errands...)
 	for sh := range e.each(t.shards) {
-		g.removals = append(g.removals, e.unlock(sh)...)
+		g.errands = append(g.errands, e.unlock(sh)...)
 	}
 	if overdrawn && !e.repay(t.keep, g) && t.mode == foreign {
 		e.repay(nil, g) // it wrote more than the store can hold

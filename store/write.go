@@ -3,6 +3,7 @@ package store
 import (
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/record"
+	"github.com/marrow/marrow/object"
 )
 
 // cursor is one key under its shard's write lock. Every change that a command makes goes through it.
@@ -13,6 +14,9 @@ type cursor struct {
 	hash  uint64
 	entry *record.Entry // nil if the key is missing
 	slot  dict.Slot
+
+	// silent keeps a change from watches, observers and blocked callers, as the value reads the same.
+	silent bool
 }
 
 // write calls fn with the key locked. If fn passes on the error of [cursor.admit] it may
@@ -66,7 +70,7 @@ func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
 		return false, outcome
 	}
 	k.c = nil
-	if outcome == nil && sh.quiet() && g.removals == nil && !e.tracker.RefitDue() {
+	if outcome == nil && sh.quiet() && g.errands == nil && !e.tracker.RefitDue() {
 		sh.lock.Unlock()
 		return false, nil
 	}
@@ -74,7 +78,7 @@ func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
 	if overdrawn {
 		e.repayLocally(sh, keep)
 	}
-	g.removals = append(g.removals, e.unlock(sh)...)
+	g.errands = append(g.errands, e.unlock(sh)...)
 	if overdrawn {
 		e.repay(keep, g)
 	}
@@ -148,15 +152,27 @@ func (k *cursor) put(entry record.Entry, why Reason) {
 	e := k.c.engine
 	k.sh.grown = true
 	if k.entry == nil {
+		k.changed(&entry)
+		if e.wants(NewKeyEvents) {
+			e.publishEvent(k.sp.db, entry.Key(), "new")
+		}
 		e.insert(k.sh, k.sp, k.hash, entry)
-		k.changed()
 		return
+	}
+	if why == Replaced && e.wants(OverwrittenEvents|TypeChangedEvents) {
+		k.notifyReplaced(entry.Key(), typeOf(k.entry), typeOf(&entry))
 	}
 	e.announce(k.sh, k.sp, k.entry, why)
 	before := tallyOf(k.entry)
 	entry.SetUsage(k.entry.Usage())
 	*k.entry = entry
 	k.resized(before)
+}
+
+func (k *cursor) notifyReplaced(key string, before, after object.Type) {
+	if k.notify(key, OverwrittenEvents, "overwritten"); before != after {
+		k.notify(key, TypeChangedEvents, "type_changed")
+	}
 }
 
 // resized is modified for a change that may have altered the entry's tally.
@@ -177,7 +193,7 @@ func (k *cursor) modified() {
 	if k.entry.HasDeadline() {
 		e.watchDeadline(k.sp, k.hash, k.entry)
 	}
-	k.changed()
+	k.changed(k.entry)
 }
 
 // touch counts an access by a write command that changed nothing.
@@ -195,14 +211,18 @@ func (k *cursor) reweigh(growth int) {
 	}
 }
 
-// remove deletes the key, if it exists.
+// remove deletes the key, if it exists. Unless it is unreported, that is a del event.
 func (k *cursor) remove(why Reason) bool {
 	if k.entry == nil {
 		return false
 	}
-	k.c.engine.remove(k.sh, k.sp, k.entry, k.slot, why)
+	e := k.c.engine
+	k.changed(k.entry)
+	if why != unreported && e.wants(GenericEvents) {
+		e.publishEvent(k.sp.db, k.entry.Key(), "del")
+	}
+	e.unlink(k.sh, k.sp, k.entry, k.slot, why)
 	k.entry = nil
-	k.changed()
 	return true
 }
 
@@ -217,6 +237,15 @@ func (k *cursor) setDeadline(deadline int64) {
 	k.entry.SetDeadline(deadline)
 	k.sh.grown = true
 	k.resized(before)
+	k.notifyDeadline(k.entry.Key(), deadline)
+}
+
+func (k *cursor) notifyDeadline(key string, deadline int64) {
+	if deadline == 0 {
+		k.notify(key, GenericEvents, "persist")
+	} else {
+		k.notify(key, GenericEvents, "expire")
+	}
 }
 
 func (c *commands) isPast(deadline int64) bool { return deadline != 0 && deadline <= c.now() }
@@ -230,7 +259,11 @@ func (k *cursor) deadline() int64 {
 }
 
 // changed is the one place that hears of every write to a key.
-func (k *cursor) changed() {
+func (k *cursor) changed(entry *record.Entry) {
+	k.sh.changes++
+	if e := k.c.engine; e.heard(k.sh) && !k.silent {
+		e.signal(k.c, k.sh, k.sp.db, entry.Key())
+	}
 	if k.c.tx != nil {
 		k.c.tx.wrote(identity(k.hash, k.sp.db))
 	}

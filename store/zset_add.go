@@ -134,7 +134,6 @@ func (c *commands) zAdd(key string, args *ZAddArgs, incr bool) (result zAddResul
 		return result, err
 	}
 	add := func(z *object.ZSet) (bool, error) {
-		encoding := z.Encoding()
 		z.Expect(len(args.Members))
 		for _, m := range args.Members {
 			err := z.Update(m.Member, func(old float64, found bool) (float64, bool) {
@@ -154,8 +153,12 @@ func (c *commands) zAdd(key string, args *ZAddArgs, incr bool) (result zAddResul
 			}
 		}
 		z.Shrink()
-		return result.added+result.moved > 0 || z.Encoding() != encoding, nil
+		return result.added+result.moved > 0, nil
 	}
-	err = zsets.grow(c, key, !args.XX, len(args.Members), grow, args.growthOf, add)
+	event := "zadd"
+	if incr {
+		event = "zincr"
+	}
+	err = zsets.grow(c, key, event, !args.XX, len(args.Members), grow, args.growthOf, add)
 	return result, err
 }

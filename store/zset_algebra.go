@@ -210,7 +210,7 @@ func (c *commands) zSorted(op zOperation, s ZStore) (members []Z, err error) {
 }
 
 // zStore replaces destination with the members that compute reads from sources, as one step.
-func (c *commands) zStore(destination string, sources []string, compute func(*commands) ([]Z, error)) (n int64, err error) {
+func (c *commands) zStore(destination, event string, sources []string, compute func(*commands) ([]Z, error)) (n int64, err error) {
 	err = c.writing(append([]string{destination}, sources...), func(c *commands) error {
 		members, err := compute(c)
 		if err != nil {
@@ -221,7 +221,7 @@ func (c *commands) zStore(destination string, sources []string, compute func(*co
 		for _, m := range members {
 			_, _ = result.Add(m.Member, m.Score) // they come from stored sets, and none is NaN
 		}
-		if err = zsets.replace(c, destination, &result); err == nil {
+		if err = zsets.replace(c, destination, event, &result); err == nil {
 			n = int64(len(members))
 		}
 		return err
@@ -229,8 +229,8 @@ func (c *commands) zStore(destination string, sources []string, compute func(*co
 	return n, err
 }
 
-func (c *commands) zStoreResult(destination string, op zOperation, s ZStore) (int64, error) {
-	return c.zStore(destination, s.Keys, func(c *commands) ([]Z, error) { return c.zSorted(op, s) })
+func (c *commands) zStoreResult(destination, event string, op zOperation, s ZStore) (int64, error) {
+	return c.zStore(destination, event, s.Keys, func(c *commands) ([]Z, error) { return c.zSorted(op, s) })
 }
 
 // ZUnion returns the members that are in any input, in order of their combined scores.
@@ -241,7 +241,7 @@ func (c *commands) ZUnionWithScores(s ZStore) ([]Z, error) { return c.zSorted(zU
 
 // ZUnionStore replaces destination with the result of [DB.ZUnion], and returns its size.
 func (c *commands) ZUnionStore(destination string, s ZStore) (int64, error) {
-	return c.zStoreResult(destination, zUnion, s)
+	return c.zStoreResult(destination, "zunionstore", zUnion, s)
 }
 
 // ZInter returns the members that are in every input, in order of their combined scores.
@@ -252,7 +252,7 @@ func (c *commands) ZInterWithScores(s ZStore) ([]Z, error) { return c.zSorted(zI
 
 // ZInterStore replaces destination with the result of [DB.ZInter], and returns its size.
 func (c *commands) ZInterStore(destination string, s ZStore) (int64, error) {
-	return c.zStoreResult(destination, zInter, s)
+	return c.zStoreResult(destination, "zinterstore", zInter, s)
 }
 
 // ZInterCard returns the size of an intersection. It stops counting at limit, unless that is 0.
@@ -276,5 +276,5 @@ func (c *commands) ZDiffWithScores(keys ...string) ([]Z, error) {
 
 // ZDiffStore replaces destination with the result of [DB.ZDiff], and returns its size.
 func (c *commands) ZDiffStore(destination string, keys ...string) (int64, error) {
-	return c.zStoreResult(destination, zDiff, ZStore{Keys: keys})
+	return c.zStoreResult(destination, "zdiffstore", zDiff, ZStore{Keys: keys})
 }

@@ -11,7 +11,7 @@ func (c *commands) ZRem(key string, members ...string) (n int64, err error) {
 	if len(members) == 0 {
 		return 0, errNoMembers
 	}
-	err = zsets.update(c, key, func(z *object.ZSet) (bool, error) {
+	err = zsets.update(c, key, "zrem", func(z *object.ZSet) (bool, error) {
 		n = removeEach(members, z.Remove)
 		return n > 0, nil
 	})
@@ -20,24 +20,24 @@ func (c *commands) ZRem(key string, members ...string) (n int64, err error) {
 
 // ZRemRangeByRank removes what [DB.ZRange] would return, and returns how many members that was.
 func (c *commands) ZRemRangeByRank(key string, start, stop int64) (int64, error) {
-	return c.zRemRange(key, ByRank(start, stop))
+	return c.zRemRange(key, "zremrangebyrank", ByRank(start, stop))
 }
 
 // ZRemRangeByScore removes the members that [DB.ZCount] would count, and returns how many.
 func (c *commands) ZRemRangeByScore(key string, low, high ScoreBound) (int64, error) {
-	return c.zRemRange(key, ByScore(low, high))
+	return c.zRemRange(key, "zremrangebyscore", ByScore(low, high))
 }
 
 // ZRemRangeByLex removes the members that [DB.ZLexCount] would count, and returns how many.
 func (c *commands) ZRemRangeByLex(key string, low, high LexBound) (int64, error) {
-	return c.zRemRange(key, ByLex(low, high))
+	return c.zRemRange(key, "zremrangebylex", ByLex(low, high))
 }
 
-func (c *commands) zRemRange(key string, r Range) (n int64, err error) {
+func (c *commands) zRemRange(key, event string, r Range) (n int64, err error) {
 	if !r.Valid() {
 		return 0, errNaNScore
 	}
-	err = zsets.update(c, key, func(z *object.ZSet) (bool, error) {
+	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
 		n = int64(z.RemoveRange(r))
 		return n > 0, nil
 	})
@@ -46,15 +46,15 @@ func (c *commands) zRemRange(key string, r Range) (n int64, err error) {
 
 // ZPopMin removes and returns the member with the lowest score, or up to count of them, lowest first.
 func (c *commands) ZPopMin(key string, count ...int64) ([]Z, error) {
-	return c.zPop(key, Range{}, count...)
+	return c.zPop(key, "zpopmin", Range{}, count...)
 }
 
 // ZPopMax is [DB.ZPopMin] from the highest score down.
 func (c *commands) ZPopMax(key string, count ...int64) ([]Z, error) {
-	return c.zPop(key, Range{}.Reverse(), count...)
+	return c.zPop(key, "zpopmax", Range{}.Reverse(), count...)
 }
 
-func (c *commands) zPop(key string, from Range, count ...int64) (popped []Z, err error) {
+func (c *commands) zPop(key, event string, from Range, count ...int64) (popped []Z, err error) {
 	switch {
 	case len(count) == 0:
 		from = from.First(1)
@@ -63,7 +63,7 @@ func (c *commands) zPop(key string, from Range, count ...int64) (popped []Z, err
 	default:
 		return nil, invalid("want at most one count, and not a negative one")
 	}
-	err = zsets.update(c, key, func(z *object.ZSet) (bool, error) {
+	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
 		popped = z.AppendRange(nil, from)
 		return z.RemoveRange(from) > 0, nil
 	})
@@ -82,18 +82,18 @@ const (
 // ZMPop pops up to count members from the first of the keys that has any, and says which key
 // that was. It returns [ErrNotFound] if none has.
 func (c *commands) ZMPop(end ZEnd, count int64, keys ...string) (key string, popped []Z, err error) {
-	var from Range
+	from, event := Range{}, "zpopmin"
 	switch {
 	case count <= 0 || len(keys) == 0:
 		return "", nil, invalid("want a positive count and at least one key")
 	case strings.EqualFold(string(end), string(ZMax)):
-		from = from.Reverse()
+		from, event = from.Reverse(), "zpopmax"
 	case !strings.EqualFold(string(end), string(ZMin)):
 		return "", nil, invalid("the end is neither MIN nor MAX")
 	}
 	err = c.writing(keys, func(c *commands) (err error) {
 		for _, candidate := range keys {
-			if popped, err = c.zPop(candidate, from, count); err != nil {
+			if popped, err = c.zPop(candidate, event, from, count); err != nil {
 				return err
 			}
 			if len(popped) > 0 {

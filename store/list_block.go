@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/marrow/marrow/object"
+)
+
+// BLPop is [DB.LPop] on the first of the keys that exists, and says which that was. If none
+// does it waits, behind earlier callers, for a push. A timeout of 0 means for ever.
+//
+// It returns [ErrNotFound] on timeout, the context's error if that ends first, or [ErrClosed];
+// no item has then been taken. In a transaction it does not wait.
+func (c *commands) BLPop(ctx context.Context, timeout time.Duration, keys ...string) (key, item string, err error) {
+	return c.blockingPop(ctx, timeout, keys, left)
+}
+
+// BRPop is [DB.BLPop] for the last item.
+func (c *commands) BRPop(ctx context.Context, timeout time.Duration, keys ...string) (key, item string, err error) {
+	return c.blockingPop(ctx, timeout, keys, right)
+}
+
+func (c *commands) blockingPop(ctx context.Context, timeout time.Duration, keys []string, from listEnd) (key, item string, err error) {
+	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeList}, func(c *commands) (string, string, error) {
+		for _, key := range keys {
+			if item, err := c.pop(key, from); !isMissing(err) {
+				return key, item, err
+			}
+		}
+		return "", "", ErrNotFound
+	})
+}
+
+// BLMPop is [DB.LMPop] that waits as [DB.BLPop] does.
+func (c *commands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) (key string, items []string, err error) {
+	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeList}, func(c *commands) (string, []string, error) {
+		return c.LMPop(direction, count, keys...)
+	})
+}
+
+// BLMove is [DB.LMove] that waits for the source as [DB.BLPop] does.
+func (c *commands) BLMove(ctx context.Context, source, destination, sourceEnd, destinationEnd string, timeout time.Duration) (string, error) {
+	on := wait{keys: []string{source}, also: []string{destination}, timeout: timeout, typ: object.TypeList}
+	_, item, err := blockFor(ctx, c, on, func(c *commands) (string, string, error) {
+		item, err := c.LMove(source, destination, sourceEnd, destinationEnd)
+		return source, item, err
+	})
+	return item, err
+}
+
+// BRPopLPush is [DB.BLMove] from "RIGHT" to "LEFT".
+func (c *commands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) (string, error) {
+	return c.BLMove(ctx, source, destination, "RIGHT", "LEFT", timeout)
+}
+
+// blockFor is [commands.block] for an attempt that takes something from one key.
+func blockFor[T any](ctx context.Context, c *commands, on wait, take func(*commands) (string, T, error)) (key string, value T, err error) {
+	var got struct {
+		key   string
+		value T
+	}
+	on.attempt = func(c *commands) (err error) {
+		got.key, got.value, err = take(c)
+		return err
+	}
+	if err = c.block(ctx, on); err != nil {
+		return key, value, err
+	}
+	return got.key, got.value, nil
+}

@@ -1,0 +1,5 @@
+package command
+
+var adminCommands = []Spec{}
+
+var functionCommands = []Spec{}

@@ -1,0 +1,81 @@
+package command
+
+import (
+	"context"
+	"sync"
+
+	"github.com/marrow/marrow/store"
+)
+
+// Call is one run of a command. It is reused once [Spec.Run] returns.
+type Call struct {
+	Context context.Context
+	// DB is the selected database. With InTx it stands for the transaction, and takes no locks.
+	DB   *store.DB
+	InTx bool
+	// Args starts with the command's name, and has passed the check of arity.
+	// The slice is reused, so a reply must not keep it; nothing else may keep its strings.
+	Args []string
+	Spec *Spec
+	// RESP3 asks for the shapes that differ from RESP2's, such as nested pairs of member and score.
+	RESP3 bool
+
+	engine *Engine // under Do, one that has only the table
+	conn   *Conn   // nil under Do
+}
+
+// Do runs one command on a database or inside a transaction, and returns its reply. An error
+// reply is returned as an [Error] too. A null is no error; see [Reply.IsNull]. Replies
+// have RESP2's shapes. The context ends a blocking command's wait.
+//
+// Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
+func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (Reply, error) {
+	reply := do(ctx, (*store.DB)(db), isTx(db), args)
+	return reply, reply.Err()
+}
+
+func isTx[T *store.DB | *store.Tx](db T) bool {
+	_, ok := any(db).(*store.Tx)
+	return ok
+}
+
+var (
+	detached = sync.OnceValue(func() *Engine { return New(nil) })
+	calls    = sync.Pool{New: func() any { return &Call{engine: detached()} }}
+)
+
+func do(ctx context.Context, db *store.DB, inTx bool, args []string) Reply {
+	const mostKept = 1024
+	c := calls.Get().(*Call)
+	c.Args = append(c.Args, args...) // a copy, so that the caller's slice can stay on its stack
+	own := c.Args
+	spec, reply := c.engine.table.find(own)
+	switch {
+	case reply.IsError():
+	case spec.Flags&Stateful != 0:
+		reply = Errorf("ERR '%s' needs a connection: use Engine.Conn", spec.Name)
+	default:
+		c.Context, c.DB, c.InTx, c.Spec = ctx, db, inTx, spec
+		reply = spec.Run(c)
+	}
+	if clear(own); len(own) <= mostKept {
+		c.Context, c.DB, c.Args = nil, nil, own[:0]
+		calls.Put(c)
+	}
+	return reply
+}
+
+// Within returns a Call for running other commands inside a transaction that this one has opened, as a script does.
+func (c *Call) Within(tx *store.Tx) Call {
+	return Call{Context: c.Context, DB: (*store.DB)(tx), InTx: true, engine: c.engine, conn: c.conn}
+}
+
+// Find returns the command that args call for. If they cannot run, it returns an
+// error reply too; the Spec is then nil if there is no such command.
+func (c *Call) Find(args []string) (*Spec, Reply) { return c.engine.table.find(args) }
+
+// Run runs a command from [Call.Find] on a Call from [Call.Within]. A SELECT changes only that Call.
+func (c *Call) Run(spec *Spec, args []string) Reply {
+	c.Spec, c.Args = spec, args
+	return c.engine.run(c)
+}

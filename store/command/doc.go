@@ -1,0 +1,13 @@
+// Package command runs Redis's text commands on a store, with Redis 8.8's options,
+// replies and error texts.
+//
+// [Do] runs one command and keeps no state. For SELECT, MULTI, WATCH, subscriptions
+// and statistics, make an [Engine] with [New], and a [Conn] for each client.
+// An [Extension], such as that of package script, adds commands to an Engine.
+//
+// One table of [Spec] values says what each command is called, how many arguments it takes,
+// where its keys are and how to run it. A command only parses its arguments, calls the
+// typed method of [store.DB], and shapes the result as a [Reply].
+//
+// Arguments are borrowed for the length of a call. A reply may share their memory.
+package command

@@ -1,0 +1,5 @@
+package command
+
+var bloomCommands = []Spec{}
+
+var cuckooCommands = []Spec{}

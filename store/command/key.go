@@ -1,0 +1,5 @@
+package command
+
+var keyCommands = []Spec{}
+
+var databaseCommands = []Spec{}

@@ -1,0 +1,143 @@
+package command
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/marrow/marrow/internal/num"
+)
+
+// Kind is the RESP3 type of a [Reply]. RESP2 sends each as its nearest type.
+type Kind uint8
+
+// The kinds.
+const (
+	KindNone      Kind = iota // no reply, as after SUBSCRIBE, whose answers are pushed
+	KindNull                  // a missing value
+	KindNullArray             // a missing array, which only RESP2 tells from KindNull
+	KindStatus                // such as OK
+	KindError
+	KindBulk
+	KindVerbatim // text for people, such as INFO's
+	KindBigNumber
+	KindInt
+	KindBool
+	KindFloat
+	KindArray
+	KindSet
+	KindMap // its items are keys and values in turn
+	KindPush
+)
+
+// Reply is a command's result. It is immutable, and cheap to copy.
+type Reply struct {
+	kind  Kind
+	n     int64 // also a bool, a float's bits, or the index of an error's cause
+	text  string
+	items items
+}
+
+// Kind returns the reply's type.
+func (r Reply) Kind() Kind { return r.kind }
+
+// IsNull reports whether the reply is a null of either kind.
+func (r Reply) IsNull() bool { return r.kind == KindNull || r.kind == KindNullArray }
+
+// IsError reports whether the reply is an error, as an item of EXEC's can be.
+func (r Reply) IsError() bool { return r.kind == KindError }
+
+// Err returns an error reply as an [Error], and otherwise nil.
+func (r Reply) Err() error {
+	if r.kind != KindError {
+		return nil
+	}
+	return Error{r.text, causes[r.n].err}
+}
+
+// Text returns a string or an error's message, a number as Redis writes it, and otherwise "".
+func (r Reply) Text() string {
+	switch r.kind {
+	case KindInt, KindBool:
+		return strconv.FormatInt(r.n, 10)
+	case KindFloat:
+		return string(num.AppendScore(nil, r.Float()))
+	}
+	return r.text
+}
+
+// Int returns an integer, a bool as 0 or 1, or the integer that a string spells; and otherwise 0.
+func (r Reply) Int() int64 {
+	if r.kind == KindInt || r.kind == KindBool {
+		return r.n
+	}
+	n, _ := num.ParseInt(r.Text())
+	return n
+}
+
+// Float returns a number, or the one that a string spells; and otherwise 0.
+func (r Reply) Float() float64 {
+	if r.kind == KindFloat {
+		return math.Float64frombits(uint64(r.n))
+	}
+	f, _ := num.ParseScore(r.Text())
+	return f
+}
+
+// Len counts the items of an array, set, map or push. A map has two for each key.
+func (r Reply) Len() int {
+	if r.items == nil {
+		return 0
+	}
+	return r.items.len()
+}
+
+// At returns an item, or a null if there is none at that index.
+func (r Reply) At(i int) Reply {
+	if i < 0 || i >= r.Len() {
+		return Null()
+	}
+	return r.items.at(i)
+}
+
+// All yields the items.
+func (r Reply) All() iter.Seq[Reply] {
+	return func(yield func(Reply) bool) {
+		for i, n := 0, r.Len(); i < n && yield(r.items.at(i)); {
+			i++
+		}
+	}
+}
+
+// Strings returns the [Reply.Text] of each item. The caller must not change the slice.
+func (r Reply) Strings() []string {
+	if texts, ok := r.items.(bulkItems); ok {
+		return texts
+	}
+	texts := make([]string, r.Len())
+	for i := range texts {
+		texts[i] = r.items.at(i).Text()
+	}
+	return texts
+}
+
+// String shows the reply on one line, for logs and tests: ["a" 1 (nil) OK].
+func (r Reply) String() string {
+	switch r.kind {
+	case KindNull, KindNullArray:
+		return "(nil)"
+	case KindError:
+		return "(error) " + r.text
+	case KindBulk, KindVerbatim:
+		return strconv.Quote(r.text)
+	case KindArray, KindSet, KindMap, KindPush:
+		shown := make([]string, r.Len())
+		for i := range shown {
+			shown[i] = r.At(i).String()
+		}
+		return fmt.Sprintf("[%s]", strings.Join(shown, " "))
+	}
+	return r.Text()
+}

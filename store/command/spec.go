@@ -1,0 +1,165 @@
+package command
+
+import "github.com/marrow/marrow/internal/num"
+
+// Spec describes a command, for dispatch, for transactions and for COMMAND.
+type Spec struct {
+	// Name is in lower case. A subcommand's is "config|get", and its parent needs a Spec too.
+	Name string
+	// Arity counts the name. A negative one is a least count.
+	Arity int
+	Flags Flag
+	Keys  []KeySpec
+	// Run may be nil for a parent that always needs a subcommand.
+	Run func(*Call) Reply
+
+	id          int // its index in the table
+	group       *Group
+	subcommands []*Spec
+}
+
+// Group is the commands that Redis's documentation files under one name, such as "sorted-set".
+type Group struct {
+	Name  string
+	Specs []Spec
+}
+
+// Flag is a fact about a command.
+type Flag uint32
+
+// Up to AllowBusy these are Redis's command flags, in the order that COMMAND lists them.
+const (
+	Write Flag = 1 << iota
+	ReadOnly
+	DenyOOM
+	Admin
+	PubSub
+	NoScript
+	Blocking
+	Loading
+	Stale
+	SkipMonitor
+	SkipSlowlog
+	Fast
+	NoAuth
+	NoMandatoryKeys
+	NoAsyncLoading
+	NoMulti
+	AllowBusy
+
+	Dangerous    // in the ACL category @dangerous, though not Admin
+	MayReplicate // it has effects, though not Write: PUBLISH, PFCOUNT, EVAL
+	WholeStore   // it may use keys that it does not name, so a transaction must lock them all
+	Stateful     // it needs a [Conn]
+)
+
+// KeySpec says where some of a command's keys are. Indexes count the name as 0.
+type KeySpec struct {
+	Access Access
+
+	// The keys start at First, or with a Keyword, just after its first use from there on.
+	First   int
+	Keyword string
+
+	// With Counted, that argument is the number of keys that follow it. Otherwise the
+	// last key is Last arguments further on, or if that is negative, so far from the end.
+	Counted bool
+	Last    int
+	Step    int  // 0 means 1
+	Half    bool // only the first half are keys, as in XREAD
+
+	// Find replaces all of that for a command, such as SORT, that has to be parsed. It returns indexes.
+	Find func(args []string) []int
+}
+
+// Access is what a command does to a key: the flags of Redis's key specifications, in its order.
+type Access uint16
+
+// One of the first four, with any of the rest.
+const (
+	KeyRO Access = 1 << iota
+	KeyRW
+	KeyOW
+	KeyRM
+	KeyAccess
+	KeyUpdate
+	KeyInsert
+	KeyDelete
+	KeyNotKey // a shard channel
+	KeyIncomplete
+	KeyVariable
+)
+
+// The usual accesses.
+const (
+	peeks      = KeyRO // learns only about the value, as its length
+	reads      = KeyRO | KeyAccess
+	updates    = KeyRW | KeyUpdate
+	modifies   = KeyRW | KeyAccess | KeyUpdate
+	inserts    = KeyRW | KeyInsert
+	deletes    = KeyRW | KeyDelete
+	pops       = KeyRW | KeyAccess | KeyDelete
+	overwrites = KeyOW | KeyUpdate
+)
+
+// oneKey is for a command whose only key is its first argument.
+func oneKey(access Access) []KeySpec { return []KeySpec{{Access: access, First: 1}} }
+
+// twoKeys is for a command whose keys are its first two arguments.
+func twoKeys(first, second Access) []KeySpec {
+	return []KeySpec{{Access: first, First: 1}, {Access: second, First: 2}}
+}
+
+// allKeys is for a command whose arguments are all keys.
+func allKeys(access Access) []KeySpec { return []KeySpec{{Access: access, First: 1, Last: -1}} }
+
+// eachKey visits the index of each key, and reports whether the arguments have the shape that it expects.
+func (k *KeySpec) eachKey(args []string, visit func(i int)) bool {
+	if k.Find != nil {
+		for _, i := range k.Find(args) {
+			visit(i)
+		}
+		return true
+	}
+	first, step := k.First, max(k.Step, 1)
+	if k.Keyword != "" {
+		for first < len(args) && !is(args[first], k.Keyword) {
+			first++
+		}
+		if first++; first >= len(args) {
+			return true
+		}
+	}
+	last := first + k.Last
+	switch {
+	case first >= len(args):
+		return false
+	case k.Counted:
+		n, ok := num.ParseInt(args[first])
+		if !ok || n < 0 || n > int64((len(args)-first-1)/step) {
+			return false
+		}
+		first, last = first+1, first+int(n)*step
+	case k.Half:
+		last = first + (len(args)-first)/2 - 1
+	case k.Last < 0:
+		last = len(args) + k.Last
+	}
+	for i := first; i <= min(last, len(args)-1); i += step {
+		visit(i)
+	}
+	return last < len(args)
+}
+
+// appendKeys appends the keys that a call names, and reports whether it could find them all.
+func (s *Spec) appendKeys(keys, args []string) (_ []string, ok bool) {
+	ok = true
+	for i := range s.Keys {
+		if k := &s.Keys[i]; k.Access&KeyNotKey == 0 {
+			ok = k.eachKey(args, func(i int) { keys = append(keys, args[i]) }) && ok
+		}
+	}
+	return keys, ok
+}
+
+func (s *Spec) accepts(args int) bool { return args == s.Arity || s.Arity < 0 && args >= -s.Arity }

@@ -146,7 +146,7 @@ func (c *Cuckoo) scan(bucket int, mark uint64) int {
 }
 
 func (c *Cuckoo) insert(bucket int, mark uint64) bool {
-	return c.place(bucket, mark) || c.place(c.partner(bucket, mark), mark) || c.displace(bucket, mark)
+	return c.place(bucket, mark) || c.place(c.partner(bucket, mark), mark) || displace(c, bucket, mark, bucketSlots, maxKicks)
 }
 
 // place puts mark in a free slot of bucket, if it has one.
@@ -160,23 +160,28 @@ func (c *Cuckoo) place(bucket int, mark uint64) bool {
 	return true
 }
 
-// displace makes room in a full bucket by moving fingerprints to their other buckets.
+// A nest is a table of buckets in which each fingerprint has two homes.
+type nest interface {
+	partner(bucket int, mark uint64) int
+	place(bucket int, mark uint64) bool
+	swap(slot int, mark uint64) uint64
+}
+
+// displace makes room in a full bucket of so many slots by moving fingerprints to their other buckets.
 // If the walk finds no free slot, it is retraced, so that no fingerprint is left out.
-func (c *Cuckoo) displace(bucket int, mark uint64) bool {
-	var taken [maxKicks]uint8
-	dice := mark + uint64(bucket)
-	for kick := range taken {
-		dice = remix(dice + 1)
-		taken[kick] = uint8(reduce(dice, bucketSlots))
-		mark = c.swap(bucket*bucketSlots+int(taken[kick]), mark)
-		bucket = c.partner(bucket, mark)
-		if c.place(bucket, mark) {
+func displace(n nest, bucket int, mark uint64, slots, kicks int) bool {
+	dice := remix(mark<<32 + uint64(bucket))
+	pick := func(kick int) int { return bucket*slots + reduce(remix(remix(dice+uint64(kick))), slots) }
+	for kick := range kicks {
+		mark = n.swap(pick(kick), mark)
+		bucket = n.partner(bucket, mark)
+		if n.place(bucket, mark) {
 			return true
 		}
 	}
-	for _, slot := range slices.Backward(taken[:]) {
-		bucket = c.partner(bucket, mark)
-		mark = c.swap(bucket*bucketSlots+int(slot), mark)
+	for kick := kicks - 1; kick >= 0; kick-- {
+		bucket = n.partner(bucket, mark)
+		mark = n.swap(pick(kick), mark)
 	}
 	return false
 }

@@ -26,16 +26,14 @@ func New(capacity int, rate float64, options ...Option) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newFilter(capacity, rate, set.seed)
-}
-
-func newFilter(capacity int, rate float64, seed uint64) (*Filter, error) {
 	s, err := plan(capacity, rate, maxWords)
 	if err != nil {
 		return nil, err
 	}
-	return &Filter{table: make([]uint64, s.words()), shape: s, seed: seed}, nil
+	return s.filter(set.seed), nil
 }
+
+func (s shape) filter(seed uint64) *Filter { return &Filter{make([]uint64, s.words()), s, seed} }
 
 // Add records key. It reports whether the key was certainly new, as BF.ADD does.
 func (f *Filter) Add(key string) bool { return f.add(xxh3.HashStringSeed(key, f.seed)) }
@@ -131,7 +129,10 @@ func (f *Filter) Clear() { clear(f.table) }
 func (f *Filter) Clone() *Filter { return &Filter{slices.Clone(f.table), f.shape, f.seed} }
 
 // MemoryUsage returns the heap bytes that f occupies.
-func (f *Filter) MemoryUsage() int { return footprint[Filter](f.table) }
+func (f *Filter) MemoryUsage() int { return f.shape.footprint() }
+
+// footprint returns the heap bytes of a Filter of this shape.
+func (s shape) footprint() int { return footprint[Filter](nil) + mem.Size(8*s.words()) }
 
 // footprint returns the heap bytes of a T and its table.
 func footprint[T any](table []uint64) int {

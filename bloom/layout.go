@@ -13,7 +13,8 @@ type Layout struct {
 
 // ScalableLayout describes a [Scalable] filter, for drawing.
 type ScalableLayout struct {
-	FirstCapacity int // each later stage has twice the capacity of the one before
+	FirstCapacity int
+	Expansion     int // each later stage has so many times the capacity of the one before
 	Stages        []Layout
 }
 
@@ -35,7 +36,7 @@ func (s shape) layout(cellBits int, table []uint64) Layout {
 
 // Layout returns a copy of s's state.
 func (s *Scalable) Layout() ScalableLayout {
-	layout := ScalableLayout{FirstCapacity: s.first}
+	layout := ScalableLayout{FirstCapacity: s.first, Expansion: s.Expansion()}
 	for _, stage := range s.stages {
 		layout.Stages = append(layout.Stages, stage.Layout())
 	}
@@ -47,6 +48,21 @@ func (c *Cuckoo) Layout() CuckooLayout {
 	layout := CuckooLayout{c.printBits, make([][bucketSlots]uint64, c.buckets)}
 	for slot := range c.slots() {
 		layout.Buckets[slot/bucketSlots][slot%bucketSlots] = c.at(slot)
+	}
+	return layout
+}
+
+// ScalableCuckooLayout is the state of a [ScalableCuckoo], for drawing.
+type ScalableCuckooLayout struct {
+	BucketSize int
+	Stages     [][]byte // a fingerprint for each slot; 0 is a free one
+}
+
+// Layout returns a copy of c's state.
+func (c *ScalableCuckoo) Layout() ScalableCuckooLayout {
+	layout := ScalableCuckooLayout{BucketSize: c.geometry.BucketSize}
+	for _, stage := range c.stages {
+		layout.Stages = append(layout.Stages, slices.Clone(stage.marks))
 	}
 	return layout
 }

@@ -92,6 +92,9 @@ func FuzzUnmarshal(f *testing.F) {
 				continue
 			}
 			require.Equal(t, data, must(filter.MarshalBinary()))
+			if s, ok := filter.(*Scalable); ok && s.Expansion() > defaultExpansion {
+				continue // it was made to grow steeply
+			}
 			for i := range 20 {
 				require.True(t, !put(filter, key(i)) || filter.Contains(key(i)))
 			}

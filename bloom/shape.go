@@ -29,9 +29,13 @@ func plan(capacity int, rate float64, limit int) (shape, error) {
 		s.width *= 2
 	}
 	most := limit / s.width
-	s.blocks = 1 + sort.Search(most, func(i int) bool {
-		return shape{i + 1, s.width, s.rounds}.worstRate(capacity) <= rate*headroom
-	})
+	holds := func(blocks int) bool { return shape{blocks, s.width, s.rounds}.worstRate(capacity) <= rate*headroom }
+	enough := 1 // found by doubling, so that a small filter is planned in a few steps
+	for enough < most && !holds(enough) {
+		enough *= 2
+	}
+	least := enough/2 + 1
+	s.blocks = least + sort.Search(min(enough, most)-least+1, func(i int) bool { return holds(least + i) })
 	if s.blocks > most {
 		return shape{}, errTooLarge(capacity)
 	}

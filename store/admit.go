@@ -43,7 +43,23 @@ func (s spared) sorted() spared {
 func (e *engine) canHold(t tally) bool {
 	const smallestTable = 256
 	tables := t.keys*record.Overhead + min(t.keys, int64(len(e.shards)))*smallestTable
-	return t.keys <= e.budget.maxKeys && t.bytes+tables <= e.budget.maxBytes-e.fixed.Load()
+	return t.keys <= e.budget.maxKeys.Load() && t.bytes+tables <= e.budget.maxBytes.Load()-e.fixed.Load()
+}
+
+// OverLimit reports whether the store is past MaxMemory or MaxKeys with nothing that it may evict, or has a
+// limit too low for any key. Redis then refuses every command that could add data. It takes no lock.
+func (c *commands) OverLimit() bool {
+	e, b := c.engine, &c.engine.budget
+	switch opts := e.current(); {
+	case opts.MaxMemory == 0 && opts.MaxKeys == 0:
+		return false
+	case !e.canHold(tally{keys: 1}):
+		return true
+	case opts.Policy.evictsFreely() || b.fits(tally{}):
+		return false
+	default:
+		return opts.Policy == NoEviction || b.keys.Load() <= b.lastingKeys.Load()
+	}
 }
 
 // canEvictFor checks that eviction could find room for a command to grow by need, beside its own entries.
@@ -54,7 +70,7 @@ func (e *engine) canEvictFor(need, own tally) error {
 	}
 	if b := &e.budget; b.countsLasting {
 		kept.bytes += b.lastingBytes.Load() - own.lastingBytes
-		if !e.canHold(kept) || kept.keys+b.lastingKeys.Load()-own.lastingKeys > b.maxKeys {
+		if !e.canHold(kept) || kept.keys+b.lastingKeys.Load()-own.lastingKeys > b.maxKeys.Load() {
 			return ErrOOM
 		}
 	}
@@ -104,24 +120,24 @@ type grant struct {
 // makeRoom frees keys across the store, with no shard locked on entry, until need fits.
 // If it succeeds, [engine.redeem] must follow.
 func (e *engine) makeRoom(need tally, keep spared, g *grant) bool {
-	full := func() bool { return !e.budget.fits(need) }
-	if e.sweepIsLate() || e.opts.Policy == NoEviction && e.sweeper.Due() < e.clock.Millis() {
+	full, evicts := func() bool { return !e.budget.fits(need) }, e.current().Policy != NoEviction
+	if e.sweepIsLate() || !evicts && e.sweeper.Due() < e.clock.Millis() {
 		e.sweepWhile(full)
 	}
-	if e.opts.Policy == NoEviction {
+	if !evicts {
 		return !full()
 	}
 	// Claim first, or other writers would take the room as fast as it is freed.
 	// One claim at a time is unmet, or they could add up to more than the store.
 	e.claiming.Lock()
 	defer e.claiming.Unlock()
-	e.budget.post(need)
+	e.budget.add(need)
 	for exhausted := shardSet(0); !e.budget.fits(tally{}); {
 		settled := e.grants.Load() == 0 && exhausted == 0
 		switch {
 		case e.evictAnywhere(keep, &exhausted, g):
 		case settled:
-			e.budget.post(tally{}.minus(need))
+			e.budget.add(tally{}.minus(need))
 			return false
 		default: // keys that other writers have room for are still on their way
 			exhausted = 0
@@ -141,7 +157,7 @@ func (e *engine) retry(need tally, keep spared, g *grant) bool {
 	if e.makeRoom(need, keep, g) {
 		return true
 	}
-	if g.failures++; g.failures < patience && e.opts.Policy != NoEviction {
+	if g.failures++; g.failures < patience && e.current().Policy != NoEviction {
 		runtime.Gosched()
 		return true
 	}
@@ -152,6 +168,7 @@ func (e *engine) retry(need tally, keep spared, g *grant) bool {
 // redeem turns a grant into credit for a locked shard.
 func (e *engine) redeem(sh *shard, g *grant) {
 	if g.room != (tally{}) {
+		e.budget.add(e.budget.counted(g.room).minus(g.room)) // the part that the shard will not post
 		sh.pending, g.room = sh.pending.minus(g.room), tally{}
 		e.grants.Add(-1)
 	}

@@ -15,7 +15,7 @@ func Audit(db *DB) error {
 			sh.lock.Unlock()
 		}
 	}()
-	total := tally{bytes: e.fixed.Load()}
+	var total tally
 	for sh := range e.each(e.allShards()) {
 		held := tally{bytes: int64(sh.history.MemoryUsage())}
 		for sp := range e.spacesOf(sh) {
@@ -40,9 +40,8 @@ func Audit(db *DB) error {
 	if n := e.grants.Load(); n != 0 {
 		return fmt.Errorf("%d grants were never redeemed", n)
 	}
-	want := budget{bounded: e.budget.bounded, countBytes: e.budget.countBytes, countsLasting: e.budget.countsLasting}
-	if want.post(total); want.total() != e.budget.total() {
-		return fmt.Errorf("the store holds %+v but its budget counts %+v", want.total(), e.budget.total())
+	if want := e.budget.counted(total).plus(tally{bytes: e.fixed.Load()}); want != e.budget.total() {
+		return fmt.Errorf("the store holds %+v but its budget counts %+v", want, e.budget.total())
 	}
 	return nil
 }

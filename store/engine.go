@@ -20,13 +20,17 @@ import (
 // engine is what all the views and transactions of one store share.
 type engine struct {
 	shards []shard
-	opts   Options
+	opts   Options     // see reconfigure.go
 	closed atomic.Bool // changes only under every shard's lock
+
+	published atomic.Pointer[Options]
+	holds     atomic.Int32 // see [engine.Hold]
 
 	databases [Databases]atomic.Pointer[[]space]
 	inUse     atomic.Uint32 // a bit for each database that exists
-	overhead  atomic.Int64  // the bytes of an empty store
-	fixed     atomic.Int64  // as many of them as are charged
+	charging  sync.Mutex
+	overhead  int64        // the bytes of an empty store, under charging
+	fixed     atomic.Int64 // as many of them as are charged
 
 	clock   clock.Clock
 	sweeper expiry.Sweeper
@@ -38,8 +42,9 @@ type engine struct {
 	tracker  evict.Tracker
 	_        cacheLine
 	budget   budget
-	claiming sync.Mutex   // held while evicting across shards
-	grants   atomic.Int32 // those not yet redeemed
+	claiming sync.Mutex      // held while evicting across shards
+	grants   atomic.Int32    // those not yet redeemed
+	wrapped  [2]atomic.Int64 // the hits and misses that overflowed a lane
 	_        cacheLine
 }
 
@@ -48,9 +53,8 @@ type cacheLine [64]byte
 func newEngine(opts Options) *engine {
 	e := &engine{opts: opts, shards: make([]shard, opts.shardCount())}
 	e.clock.Init(opts.Now)
-	e.sweeper.Init(&e.clock, e.sweep)
-	e.budget.init(opts)
-	e.feed.events.Store(uint32(opts.KeyspaceEvents))
+	e.sweeper.Init(&e.clock, e.sweepUnlessLazy)
+	e.tracker.Init(&e.clock)
 
 	locks := make([]*biased.Lock, len(e.shards))
 	for i := range e.shards {
@@ -58,7 +62,8 @@ func newEngine(opts Options) *engine {
 		sh.index, locks[i] = i, &sh.lock
 		sh.history.Seed(opts.Seed + uint64(i)<<32)
 	}
-	e.chargeFixed(biased.Init(locks) + e.tracker.Init(opts.tracking(), &e.clock) +
+	e.configure(opts)
+	e.chargeFixed(biased.Init(locks) +
 		mem.ScanSize(mem.SizeOf[engine]()) + mem.ScanSize(len(e.shards)*mem.SizeOf[shard]()))
 	return e
 }
@@ -66,10 +71,18 @@ func newEngine(opts Options) *engine {
 // chargeFixed counts the store's own structures toward MaxMemory, though never
 // for more than an eighth of it, so that a tiny store still holds keys.
 func (e *engine) chargeFixed(bytes int) {
-	total, most := e.overhead.Add(int64(bytes)), e.budget.maxBytes/8
-	charge := min(total, most) - min(total-int64(bytes), most)
-	e.fixed.Add(charge)
-	e.budget.post(tally{bytes: charge})
+	e.charging.Lock()
+	defer e.charging.Unlock()
+	e.overhead += int64(bytes)
+	charge := min(e.overhead, e.budget.maxBytes.Load()/8)
+	e.budget.add(tally{bytes: charge - e.fixed.Swap(charge)})
+}
+
+func (e *engine) sweepUnlessLazy() (next int64) {
+	if e.current().LazyExpiry || e.isHeld() {
+		return expiry.Never
+	}
+	return e.sweep()
 }
 
 // hash gives bits 0-5 and 32-63 to the table, 6-11 to the choice of shard, and the rest to eviction.

@@ -64,8 +64,8 @@ func (e *engine) evictAnywhere(keep spared, exhausted *shardSet, g *grant) bool 
 		best          = evict.None
 		shards, found int64
 	)
-	start := rand.IntN(len(e.shards))
-	for i := 0; i < len(e.shards) && (shards < 2 || found < int64(e.opts.Samples)); i++ {
+	start, samples := rand.IntN(len(e.shards)), int64(e.current().Samples)
+	for i := 0; i < len(e.shards) && (shards < 2 || found < samples); i++ {
 		sh := &e.shards[(start+i)%len(e.shards)]
 		if *exhausted&(1<<sh.index) != 0 {
 			continue

@@ -11,7 +11,7 @@ import (
 	"github.com/marrow/marrow/object"
 )
 
-// Options configures [Open]. The zero value gives an unbounded store with Redis's defaults.
+// Options configures [Open] and [DB.Reconfigure]. The zero value gives an unbounded store with Redis's defaults.
 type Options struct {
 	// MaxMemory bounds the store's live heap, in bytes: keys, values, tables, TTLs
 	// and the policy's history, in all databases together. Zero means no bound.
@@ -28,6 +28,10 @@ type Options struct {
 
 	// Encodings says when values leave their compact form. The zero Config means [object.DefaultConfig].
 	Encodings object.Config
+
+	// LazyExpiry stops the sweeps that free expired keys. Commands still never see
+	// such a key, but its memory stays in use until one comes across it.
+	LazyExpiry bool
 
 	// OnRemove is told of each key that is deleted, replaced, expired or evicted.
 	// It runs with no lock held, on the goroutine of the command or sweep that removed
@@ -62,12 +66,19 @@ const (
 	bytesPerShard = 64 << 10
 )
 
+// withDefaults returns options that share no memory with o.
 func (o Options) withDefaults() Options {
 	o.Samples = cmp.Or(o.Samples, 5)
-	o.LFU = cmp.Or(o.LFU, &LFU{LogFactor: 10, Decay: time.Minute})
+	o.LFU = new(*cmp.Or(o.LFU, &LFU{LogFactor: 10, Decay: time.Minute}))
 	o.Encodings = cmp.Or(o.Encodings, object.DefaultConfig())
 	o.Seed = cmp.Or(o.Seed, rand.Uint64())
 	return o
+}
+
+// adopt copies the fields that may change. The others are read with no lock, and so are never written.
+func (o *Options) adopt(from Options) {
+	o.MaxMemory, o.MaxKeys, o.Policy, o.Samples, o.LFU = from.MaxMemory, from.MaxKeys, from.Policy, from.Samples, from.LFU
+	o.Encodings, o.KeyspaceEvents, o.LazyExpiry = from.Encodings, from.KeyspaceEvents, from.LazyExpiry
 }
 
 func (o Options) validate() error {
@@ -91,7 +102,7 @@ func (o Options) validate() error {
 	return nil
 }
 
-func (o Options) bounded() bool { return o.MaxMemory > 0 || o.MaxKeys > 0 }
+func (o *Options) bounded() bool { return o.MaxMemory > 0 || o.MaxKeys > 0 }
 
 // shardCount returns a power of two.
 func (o Options) shardCount() int {
@@ -107,8 +118,8 @@ func (o Options) shardCount() int {
 
 func (o Options) tracking() evict.Config {
 	order := policies[o.Policy].order
-	if order != evict.LFU && !o.bounded() {
-		order = evict.Unranked // nothing will ask for a rank; OBJECT FREQ may for a counter
+	if order != evict.LFU && order != evict.LRM && !o.bounded() {
+		order = evict.Unranked // nothing will ask for a rank; under the other two, OBJECT shows a difference
 	}
 	return evict.Config{Order: order, LFULogFactor: o.LFU.LogFactor, LFUDecay: o.LFU.Decay}
 }

@@ -68,6 +68,9 @@ func ParsePolicy(name string) (Policy, error) {
 
 func (p Policy) volatile() bool { return p >= VolatileLRU && p <= VolatileTTL }
 
+// evictsFreely reports whether the policy can repay anything that fits in the store.
+func (p Policy) evictsFreely() bool { return p != NoEviction && !p.volatile() }
+
 // evictable counts the keys of a tally that the policy may choose from.
 func (p Policy) evictable(t tally) int64 {
 	switch {

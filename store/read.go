@@ -1,8 +1,7 @@
 package store
 
 import (
-	"sync"
-
+	"github.com/marrow/marrow/internal/biased"
 	"github.com/marrow/marrow/internal/record"
 )
 
@@ -10,7 +9,7 @@ import (
 type lookup struct {
 	entry *record.Entry
 	hash  uint64
-	lock  *sync.Mutex // nil inside a transaction
+	lock  *biased.Lane // nil inside a transaction
 }
 
 func (l lookup) done() {
@@ -35,22 +34,35 @@ func (c *commands) peek(key string) (lookup, error) {
 // resolve is the rest of peek, once the lock is held.
 func (c *commands) resolve(l lookup, key string) (lookup, error) {
 	l.entry, _ = c.spaces[c.engine.shardOf(l.hash)].locate(l.hash, key)
-	if l.entry != nil && !c.expired(l.entry) {
+	live := l.entry != nil && !c.expired(l.entry)
+	counted := c.tx == nil || c.tx.mode != exclusive // a write's own look-ups are not reads
+	if counted {
+		c.countLookup(l, live)
+	}
+	if live {
 		return l, nil
 	}
 	l.done()
 	if c.engine.closed.Load() {
 		return lookup{}, ErrClosed
 	}
-	// Readers change nothing, so come back as a writer. Finding the key removes it.
-	switch {
-	case l.entry == nil:
-	case c.tx == nil:
-		_ = c.write(key, func(cursor) error { return nil })
-	case c.tx.mode != shared:
-		c.seek(l.hash, key)
+	if l.entry != nil && !c.engine.isHeld() {
+		c.reap(l.hash, key)
+	}
+	if counted {
+		c.engine.notify(c.db, key, KeyMissEvents, "keymiss")
 	}
 	return lookup{}, ErrNotFound
+}
+
+// reap frees a key that a read has found expired. Readers change nothing, so it comes back as a writer.
+func (c *commands) reap(hash uint64, key string) {
+	switch {
+	case c.tx == nil:
+		_ = c.write(key, func(cursor) error { return nil }) // finding the key removes it
+	case c.tx.mode != shared:
+		c.seek(hash, key)
+	}
 }
 
 // read is peek for commands that count as an access to the key.

@@ -26,7 +26,8 @@ type shard struct {
 	errands   []errand
 	audiences map[place]*audience // nil while no key here is watched or waited on
 
-	changes, expired, evicted, expiredFields int64
+	counts
+	changes int64
 
 	spare   record.Spare // from a key evicted under this hold of the lock
 	scratch *scratch
@@ -121,6 +122,9 @@ func (e *engine) unlink(sh *shard, sp *space, entry *record.Entry, slot dict.Slo
 	e.announce(sh, sp, entry, why)
 	change := tally{}.minus(tallyOf(entry))
 	sp.table.DeleteAt(slot)
+	if e.budget.cramped && sp.table.Len() == 0 {
+		sp.table, sp.deadlines = e.newTable(), expiry.Index{} // an emptied table keeps one bucket
+	}
 	e.count(sh, sp, change)
 }
 

@@ -1,32 +1,145 @@
 package store
 
+import "github.com/marrow/marrow/internal/biased"
+
 // Stats describes a whole store, over all its databases.
 type Stats struct {
 	Keys         int64 // counting those that have expired but are not yet freed
 	VolatileKeys int64 // keys with a TTL
+	Databases    [Databases]DatabaseStats
 
 	// UsedMemory is the bytes that count toward MaxMemory, which is the store's live heap.
+	// It includes the next two, and the memory of each database.
 	UsedMemory int64
-	// HistoryMemory is the part of UsedMemory in which [Adaptive] remembers evicted keys.
+	// HistoryMemory is the bytes in which [Adaptive] remembers evicted keys.
 	HistoryMemory int64
+	// FixedMemory is the bytes of the store's own structures, up to an eighth of MaxMemory.
+	FixedMemory int64
 
-	ExpiredKeys int64 // since Open
-	EvictedKeys int64 // since Open
+	BlockedCallers int64 // now waiting in a blocking command
+	BlockedKeys    int64 // the keys that they wait on
+	WatchedKeys    int64 // by a [Watch] that is not yet spoiled
+
+	// Changes counts writes to keys since Open: one for each key that a command changes.
+	Changes int64
+
+	// These count from Open, or from the last [DB.ResetStats].
+	Hits, Misses  int64 // look-ups of a key by commands that only read
+	ExpiredKeys   int64
+	ExpiredFields int64 // of hashes
+	EvictedKeys   int64
 }
 
-// Stats returns the figures of one moment. It must not be called inside [DB.Atomic].
+// DatabaseStats describes one database.
+type DatabaseStats struct {
+	Keys, VolatileKeys int64
+	DataMemory         int64 // the bytes of keys and values
+	TableMemory        int64 // the bytes of the tables that find them
+	ExpiryMemory       int64 // the bytes of the index of their deadlines
+}
+
+// counts holds the figures of a shard that [DB.ResetStats] clears.
+type counts struct {
+	reads                           [2]int64
+	expired, expiredFields, evicted int64
+}
+
+// The outcomes of a read, which index its counters.
+const (
+	hit = iota
+	miss
+)
+
+// countRead counts in the lane that the reader holds, and so writes to no further cache line.
+func (e *engine) countRead(lane *biased.Lane, outcome int) {
+	if lane.Counts[outcome]++; lane.Counts[outcome] == 0 {
+		e.wrapped[outcome].Add(1 << 32)
+	}
+}
+
+func (c *commands) countLookup(l lookup, found bool) {
+	e, lane, outcome := c.engine, l.lock, miss
+	if lane == nil {
+		lane = e.shards[e.shardOf(l.hash)].lock.Main()
+	}
+	if found {
+		outcome = hit
+	}
+	e.countRead(lane, outcome)
+}
+
+// Stats returns the figures of one moment. Inside [DB.AtomicAll], use [Tx.Stats].
 func (db *DB) Stats() Stats {
 	e := db.engine
-	stats := Stats{UsedMemory: e.fixed.Load()}
 	e.lock(e.allShards(), shared)
+	stats := e.stats()
 	for sh := range e.each(e.allShards()) {
-		stats.Keys += sh.held.keys
-		stats.VolatileKeys += sh.held.volatile()
-		stats.UsedMemory += sh.held.bytes
-		stats.HistoryMemory += int64(sh.historyBytes)
-		stats.ExpiredKeys += sh.expired
-		stats.EvictedKeys += sh.evicted
 		sh.lock.Unlock()
 	}
 	return stats
+}
+
+// Stats is [DB.Stats] inside [DB.AtomicAll].
+func (tx *Tx) Stats() (Stats, error) {
+	if err := tx.tx.coversAll(wholeStore); err != nil {
+		return Stats{}, err
+	}
+	return tx.engine.stats(), nil
+}
+
+// ResetStats sets the counts of hits, misses, expiries and evictions to zero.
+func (c *commands) ResetStats() error {
+	return c.transact(wholeStore, shared, func(c *commands) error {
+		e := c.engine
+		for sh := range e.each(e.allShards()) {
+			sh.lock.Drain()
+			sh.counts = counts{}
+		}
+		e.wrapped[hit].Store(0)
+		e.wrapped[miss].Store(0)
+		return nil
+	})
+}
+
+// stats needs every shard to be held.
+func (e *engine) stats() Stats {
+	fixed := e.fixed.Load()
+	stats := Stats{UsedMemory: fixed, FixedMemory: fixed, Hits: e.wrapped[hit].Load(), Misses: e.wrapped[miss].Load()}
+	stats.BlockedCallers = e.feed.blocked.Load()
+	for sh := range e.each(e.allShards()) {
+		stats.addShard(sh)
+		for sp := range e.spacesOf(sh) {
+			stats.Databases[sp.db].addSpace(sp)
+		}
+	}
+	return stats
+}
+
+func (s *Stats) addShard(sh *shard) {
+	for outcome, n := range sh.lock.Drain() {
+		sh.counts.reads[outcome] += n
+	}
+	s.Keys += sh.held.keys
+	s.VolatileKeys += sh.held.volatile()
+	s.UsedMemory += sh.held.bytes
+	s.HistoryMemory += int64(sh.historyBytes)
+	s.Changes += sh.changes
+	s.Hits += sh.counts.reads[hit]
+	s.Misses += sh.counts.reads[miss]
+	s.ExpiredKeys += sh.expired
+	s.ExpiredFields += sh.expiredFields
+	s.EvictedKeys += sh.evicted
+	for _, a := range sh.audiences {
+		s.BlockedKeys += int64(min(a.waiters.Len(), 1))
+		s.WatchedKeys += int64(min(len(a.watches), 1))
+	}
+}
+
+func (s *DatabaseStats) addSpace(sp *space) {
+	table := int64(sp.table.MemoryUsage())
+	s.Keys += sp.held.keys
+	s.VolatileKeys += sp.held.volatile()
+	s.DataMemory += sp.held.bytes - int64(sp.structure)
+	s.TableMemory += table
+	s.ExpiryMemory += int64(sp.structure) - table
 }

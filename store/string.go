@@ -108,6 +108,7 @@ func (c *commands) Get(key string) (string, error) {
 				e.tracker.Witness(usage, hash)
 				entry.Mark(next, true)
 			}
+			e.countRead(lock, hit)
 			lock.Unlock()
 			return value, nil
 		}

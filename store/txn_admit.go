@@ -9,14 +9,26 @@ type admission struct {
 	admitted bool         // it has then written, or reserved room to: nothing is refused for room from here on
 	own      Maybe[tally] // its entries, if they are not just its keys in its database
 	wanted   tally        // what it asked for when it got errNoRoom
+
+	overdraws    bool // see [Tx.Overdraw]
+	reconfigured bool // it has changed the options, and may have lowered a limit
 }
 
-// evictsFreely reports whether the policy can repay anything that fits in the store.
-func (e *engine) evictsFreely() bool { return e.opts.Policy != NoEviction && !e.opts.Policy.volatile() }
+// Overdraw lets the rest of the transaction write whatever the store's limits, as a Redis script does with
+// the allow-oom flag. Eviction repays what it can afterwards. Ask [DB.OverLimit] first, or the store has no bound.
+func (tx *Tx) Overdraw() { tx.tx.overdraws, tx.tx.mayGrow = true, true }
+
+func (e *engine) evictsFreely() bool { return e.current().Policy.evictsFreely() }
+
+// strict reports whether the store has limits that eviction cannot always meet. It needs no lock.
+func (e *engine) strict() bool {
+	opts := e.current()
+	return opts.bounded() && !opts.Policy.evictsFreely()
+}
 
 // canRepay reports whether eviction could make up for a transaction that overdraws by need.
 func (e *engine) canRepay(need tally) bool {
-	return e.evictsFreely() || e.opts.Policy.volatile() && e.canEvictFor(need, tally{}) == nil
+	return e.opts.Policy.evictsFreely() || e.opts.Policy.volatile() && e.canEvictFor(need, tally{}) == nil
 }
 
 // mayWrite comes before every write of a transaction but Del and the flushes. A caller's function
@@ -25,7 +37,7 @@ func (e *engine) canRepay(need tally) bool {
 func (t *txn) mayWrite() error {
 	if e := t.engine; !t.mayGrow && t.mode == foreign && e.budget.bounded {
 		// A store that is a little over MaxMemory must still let a transaction take items out.
-		need, margin := tally{keys: t.missing}, tally{bytes: e.budget.maxBytes / 16}
+		need, margin := tally{keys: t.missing}, tally{bytes: e.budget.maxBytes.Load() / 16}
 		if !e.canRepay(need) && (!e.budget.fits(t.gather().minus(margin)) || !e.budget.reserve(t.firstShard(), need)) {
 			return ErrOOM
 		}
@@ -48,8 +60,14 @@ func (t *txn) wrote(id uint64) {
 // admitTx admits a whole transaction, at its first write that needs room. Size is that of the largest entry to come.
 func (c *commands) admitTx(need tally, size int) (err error) {
 	t, e := c.tx, c.engine
-	if !e.budget.bounded {
+	if !e.budget.bounded || t.overdraws {
 		return nil
+	}
+	if t.mode == exclusive && len(t.keep) == 0 { // the store had no bound when the command began
+		for _, key := range t.keys {
+			t.keep = append(t.keep, identity(e.hash(key), t.db))
+		}
+		t.keep = t.keep.sorted()
 	}
 	if t.mode == foreign && !e.canHold(tally{bytes: int64(size), keys: 1}) {
 		return errCannotFit
@@ -100,7 +118,7 @@ func (t *txn) settle() (overdrawn bool) {
 		}
 	}
 	e.budget.post(net)
-	return overdrawn
+	return overdrawn || t.reconfigured && !e.isHeld()
 }
 
 // measure sums the entries of the distinct keys that exist, under their locks.

@@ -4,19 +4,20 @@
 // A lock starts as one mutex, which readers take too. After a long enough run of
 // reads it turns biased: each reader then locks only a lane picked by its
 // goroutine. The next writer ends the bias and waits for every lane.
+//
+// A reader has its lane to itself, so it can count there with plain stores.
 package biased
 
 import (
 	"math/bits"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/marrow/marrow/internal/mem"
 )
 
 const (
-	perLine = 8 // mutexes in a cache line
+	perLine = 4 // lanes in a cache line
 
 	// readsPerLane sets the run of reads that earns a bias, so that it outweighs the cost of ending one.
 	readsPerLane = 8
@@ -24,11 +25,13 @@ const (
 
 // Lock is ready to use after [Init].
 type Lock struct {
-	mu     sync.Mutex
+	mu     Lane
 	biased atomic.Bool
 	reads  int32 // since the last write
 
-	lanes  []sync.Mutex // this lock owns every stride-th one
+	lanesUsed bool // since the last Drain
+
+	lanes  []Lane // this lock owns every stride-th one
 	salt   uint64
 	mask   uint32
 	stride uint32 // a power of two
@@ -36,22 +39,22 @@ type Lock struct {
 }
 
 // Init prepares a group of locks, and returns the heap bytes that it took.
-// Eight locks share each line of lanes, which one goroutine mostly has to itself.
+// Four locks share each line of lanes, which one goroutine mostly has to itself.
 func Init(locks []*Lock) int {
 	count := 1 << bits.Len(uint(min(max(4*runtime.GOMAXPROCS(0), 16), 256)-1))
 	stride := 1 << bits.Len(uint(max(len(locks), perLine)-1))
-	lanes := make([]sync.Mutex, count*stride)
+	lanes := make([]Lane, count*stride)
 	for i, l := range locks {
 		l.lanes, l.stride, l.count = lanes[i:], uint32(stride), uint32(count)
 		l.mask = uint32((count - 1) * stride)
 		// Goroutines that share a lane in one line are unlikely to in the next.
 		l.salt = bits.RotateLeft64(0x9e3779b97f4a7c15, i/perLine*7) | 1
 	}
-	return mem.Size(len(lanes) * mem.SizeOf[sync.Mutex]())
+	return mem.Size(len(lanes) * mem.SizeOf[Lane]())
 }
 
-// RLock excludes writers. The reader unlocks the mutex that it returns.
-func (l *Lock) RLock() *sync.Mutex {
+// RLock excludes writers. The reader unlocks the lane that it returns.
+func (l *Lock) RLock() *Lane {
 	if l.biased.Load() {
 		lane := &l.lanes[uint32(mem.StackID()*l.salt>>32)&l.mask]
 		if lane.TryLock() {
@@ -63,6 +66,7 @@ func (l *Lock) RLock() *sync.Mutex {
 	}
 	l.mu.Lock()
 	if l.reads++; l.reads == int32(l.count)*readsPerLane {
+		l.lanesUsed = true
 		l.biased.Store(true)
 	}
 	return &l.mu
@@ -83,6 +87,9 @@ func (l *Lock) Lock() {
 
 // Unlock undoes [Lock.Lock] or [Lock.Hold].
 func (l *Lock) Unlock() { l.mu.Unlock() }
+
+// Main returns the lane that [Lock.Lock] and [Lock.Hold] take.
+func (l *Lock) Main() *Lane { return &l.mu }
 
 func (l *Lock) unbias() {
 	l.biased.Store(false)

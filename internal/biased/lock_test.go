@@ -59,3 +59,33 @@ func TestReadersNeverSeeHalfAWrite(t *testing.T) {
 	wg.Wait()
 	assert.Equal(t, 160, b)
 }
+
+func TestDrainLosesNoCount(t *testing.T) {
+	const readers, each = 4, 5000
+	l := newLock()
+	var wg sync.WaitGroup
+	for range readers {
+		wg.Go(func() {
+			for i := range each {
+				lane := l.RLock()
+				lane.Counts[i%2]++
+				lane.Unlock()
+			}
+		})
+	}
+	var total [2]int64
+	drain := func(lock func()) {
+		lock()
+		defer l.Unlock()
+		sums := l.Drain()
+		total[0], total[1] = total[0]+sums[0], total[1]+sums[1]
+	}
+	for range 50 {
+		drain(l.Hold)
+		runtime.Gosched()
+		drain(l.Lock)
+	}
+	wg.Wait()
+	drain(l.Hold)
+	assert.Equal(t, [2]int64{readers * each / 2, readers * each / 2}, total)
+}

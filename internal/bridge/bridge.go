@@ -14,6 +14,9 @@ type Engine interface {
 	PubSub() *pubsub.Hub
 	// Observe tells o of every later change, until stop is called. A call in progress may outlast stop.
 	Observe(o Observer) (stop func())
+	// Hold stops the store from removing keys unless a write needs it to: sweeps and reads free
+	// no expired key, and a lowered limit waits for the next growing write or change of options.
+	Hold() (release func())
 }
 
 // Observer hears of changes while their locks are held. It must not block, or use the store.

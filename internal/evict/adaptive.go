@@ -68,8 +68,8 @@ func (t *Tracker) Witness(u Usage, hash uint64) {
 }
 
 func (t *Tracker) countReturn(s sighting) {
-	if age := s.age(t.tick.Load()); t.model != nil && age != 0 {
-		t.model.newHits[s.class()][ageBin(age)].Add(1)
+	if m, age := t.model.Load(), s.age(t.tick.Load()); m != nil && age != 0 {
+		m.newHits[s.class()][ageBin(age)].Add(1)
 	}
 }
 
@@ -105,13 +105,14 @@ func (t *Tracker) Evicted(s *Shard, hash uint64, u Usage, residents int) {
 	if t.Order != Adaptive {
 		return
 	}
-	if t.model.interval.Load() == dormant {
-		t.model.interval.CompareAndSwap(dormant, 0)
+	m := t.model.Load()
+	if m.interval.Load() == dormant {
+		m.interval.CompareAndSwap(dormant, 0)
 	}
 	s.ghosts.fit(residents)
 	now := t.tick.Load()
 	if lost, ok := s.ghosts.add(hash, sighting(u&orderMask)); ok && t.counted(hash, now) {
-		t.model.newLosses[lost.class()][ageBin(lost.age(now))].Add(1)
+		m.newLosses[lost.class()][ageBin(lost.age(now))].Add(1)
 	}
 }
 
@@ -122,7 +123,7 @@ type Ranker struct {
 }
 
 // Ranker returns the current model.
-func (t *Tracker) Ranker() Ranker { return Ranker{t.model.ranks.Load(), t.tick.Load()} }
+func (t *Tracker) Ranker() Ranker { return Ranker{t.model.Load().ranks.Load(), t.tick.Load()} }
 
 // Rank orders keys by the hits that they are expected to give for each tick that they are kept.
 func (r Ranker) Rank(u Usage) uint32 {

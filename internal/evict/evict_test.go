@@ -62,7 +62,8 @@ func TestLRURanksOlderKeysLower(t *testing.T) {
 	var c clock.Clock
 	c.Init(func() time.Time { return now })
 	var tracker Tracker
-	tracker.Init(Config{Order: LRU}, &c)
+	tracker.Init(&c)
+	tracker.Configure(Config{Order: LRU})
 	tracker.tick.Store(orderMask - 2) // about to wrap
 
 	var usages []Usage

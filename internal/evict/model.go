@@ -72,13 +72,14 @@ func (c *Census) Add(u Usage, weight float32) {
 
 // RefitDue reports whether it is time for [Tracker.Refit].
 func (t *Tracker) RefitDue() bool {
-	return t.model != nil && t.tick.Load()-t.model.lastFit.Load() >= t.model.interval.Load()
+	m := t.model.Load()
+	return m != nil && t.tick.Load()-m.lastFit.Load() >= m.interval.Load()
 }
 
 // Refit has survey fill a census, and then recomputes the ranks, unless another goroutine is doing so.
 func (t *Tracker) Refit(survey func(*Census)) {
-	m := t.model
-	if !m.fitting.CompareAndSwap(false, true) {
+	m := t.model.Load()
+	if m == nil || !m.fitting.CompareAndSwap(false, true) {
 		return
 	}
 	defer m.fitting.Store(false)

@@ -52,28 +52,44 @@ type Config struct {
 	LFUDecay     time.Duration // 0: counters never decay
 }
 
-// Tracker is a store's policy. It is safe for concurrent use after [Tracker.Init].
+// Tracker is a store's policy. It is safe for concurrent use after [Tracker.Init], but for [Tracker.Configure].
 type Tracker struct {
 	Config
 	clock *clock.Clock
-	model *model // for Adaptive
-	eager Usage  // nonzero if every read matters, which spoils Fresh
+	model atomic.Pointer[model] // for Adaptive
+	eager Usage                 // nonzero if every read matters, which spoils Fresh
 
 	tick atomic.Uint32
 	skip atomic.Uint32 // a mask: only events whose dice clear it are counted
 }
 
-// Init prepares the tracker, and returns the heap bytes that it takes once it is evicting.
-func (t *Tracker) Init(cfg Config, c *clock.Clock) int {
-	t.Config, t.clock = cfg, c
-	switch cfg.Order {
-	case LRU, LFU:
-		t.eager = 1 << UsageBits
-	case Adaptive:
-		t.model = newModel()
-		return mem.ScanSize(mem.SizeOf[model]()) + mem.Size(mem.SizeOf[totals]()) + mem.Size(mem.SizeOf[ranks]())
+// Init prepares an [Unranked] tracker.
+func (t *Tracker) Init(c *clock.Clock) { t.clock = c }
+
+// Configure changes the ranking. Only [Tracker.RefitDue] and [Tracker.Refit] may run meanwhile.
+// Of a usage from another order only the second still means anything, until the key is used again.
+func (t *Tracker) Configure(cfg Config) {
+	if cfg.Order != t.Order {
+		t.eager = 0
+		t.tick.Store(0)
+		t.skip.Store(0)
+		t.model.Store(nil)
+		switch cfg.Order {
+		case LRU, LFU:
+			t.eager = 1 << UsageBits
+		case Adaptive:
+			t.model.Store(newModel())
+		}
 	}
-	return 0
+	t.Config = cfg
+}
+
+// MemoryUsage returns the heap bytes that the tracker takes once it is evicting.
+func (t *Tracker) MemoryUsage() int {
+	if t.Order != Adaptive {
+		return 0
+	}
+	return mem.ScanSize(mem.SizeOf[model]()) + mem.Size(mem.SizeOf[totals]()) + mem.Size(mem.SizeOf[ranks]())
 }
 
 func stamp(second int64) Usage { return Usage(second&secondMask) << orderBits }

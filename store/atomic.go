@@ -1,7 +1,5 @@
 package store
 
-import "slices"
-
 // Tx has the commands of [DB], for use inside one call to [DB.Atomic] or [DB.AtomicAll],
 // by one goroutine at a time.
 type Tx struct{ commands }
@@ -27,7 +25,7 @@ func (c *commands) Atomic(keys []string, fn func(tx *Tx) error) error {
 	if len(keys) == 0 {
 		return invalid("Atomic needs at least one key")
 	}
-	return c.runForeign(slices.Clone(keys), fn)
+	return c.runForeign(keys, fn)
 }
 
 // AtomicAll is [DB.Atomic] for any keys, and for commands such as Keys and
@@ -52,7 +50,10 @@ func (c *commands) runForeign(keys []string, fn func(*Tx) error) error {
 			c.tx.missing = int64(len(c.tx.declared)) - c.measure(keys).keys
 		}
 		defer c.engine.guard.enter()()
-		return fn(&Tx{*c})
+		if nested {
+			return fn(&Tx{*c})
+		}
+		return fn(&c.tx.Tx)
 	})
 }
 

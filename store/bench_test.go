@@ -49,6 +49,13 @@ func BenchmarkStrings(b *testing.B) {
 		run("MGet4", 0, func(db *store.DB, i int) {
 			must(db.MGet(resident(4*i), resident(4*i+1), resident(4*i+2), resident(4*i+3)))
 		})
+		run("Atomic", 0, func(db *store.DB, i int) {
+			key := resident(i)
+			must(0, db.Atomic([]string{key}, func(tx *store.Tx) error { return tx.Set(key, value, 0) }))
+		})
+		run("AtomicAll", 0, func(db *store.DB, i int) {
+			must(0, db.AtomicAll(func(tx *store.Tx) error { return tx.Set(resident(i), value, 0) }))
+		})
 		run("MSet2", 0, func(db *store.DB, i int) { must(0, db.MSet(resident(2*i), value, resident(2*i+1), value)) })
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"iter"
 	"math/bits"
+	"sync"
 )
 
 // shardSet has a bit for each shard.
@@ -42,8 +43,9 @@ func (e *engine) lock(set shardSet, mode lockMode) {
 
 // txn is a set of held locks: those of a command with several keys, or of a call to Atomic.
 type txn struct {
-	commands
-	keys     []string // nil for the whole store
+	Tx
+	whole    bool     // it holds every shard, and may use any key
+	keys     []string // otherwise, a copy of those it was given, if it writes
 	declared spared   // for a caller's function, the hashes of keys
 	keep     spared   // a command's keys, or those that a caller's function has written
 	shards   shardSet
@@ -53,7 +55,8 @@ type txn struct {
 	errands  []errand
 
 	admission
-	inline [4]uint64
+	inlineHashes [8]uint64
+	inlineKeys   [8]string
 }
 
 // covers reports whether the transaction may use the key with this hash.
@@ -61,7 +64,7 @@ func (t *txn) covers(hash uint64) error {
 	switch {
 	case t.done:
 		return ErrTxDone
-	case t.mode == foreign && t.keys != nil && !t.declared.has(hash):
+	case t.mode == foreign && !t.whole && !t.declared.has(hash):
 		return ErrUndeclaredKey
 	}
 	return nil
@@ -72,7 +75,7 @@ func (t *txn) coversAll(keys []string) error {
 	switch {
 	case t.done:
 		return ErrTxDone
-	case keys == nil && t.keys != nil:
+	case keys == nil && !t.whole:
 		return ErrUndeclaredKey
 	}
 	for _, key := range keys {
@@ -95,6 +98,10 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 		t := c.begin(keys, mode)
 		err := t.run(fn, g)
 		if mode != exclusive || err != errNoRoom { //nolint:errorlint // never wrapped
+			if mode != foreign { // whose Tx must go on saying that it has ended
+				*t = txn{}
+				spareTxns.Put(t)
+			}
 			return err
 		}
 		if !c.engine.retry(t.wanted, t.keep, g) {
@@ -103,14 +110,19 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 	}
 }
 
+var spareTxns = sync.Pool{New: func() any { return new(txn) }}
+
 func (c *commands) begin(keys []string, mode lockMode) *txn {
 	e := c.engine
-	t := &txn{keys: keys, mode: mode}
+	t := spareTxns.Get().(*txn)
+	t.whole, t.mode = keys == nil, mode
 	t.commands = commands{engine: e, spaces: c.spaces, db: c.db, tx: t, anchor: c.anchor}
-	if keys == nil {
+	if t.whole {
 		t.shards = e.allShards()
+	} else if mode == exclusive {
+		t.keys = append(t.inlineKeys[:0], keys...) // a copy lets the caller's slice stay on its stack
 	}
-	hashes := spared(t.inline[:0])
+	hashes := spared(t.inlineHashes[:0])
 	for _, key := range keys {
 		hash := e.hash(key)
 		t.shards |= 1 << e.shardOf(hash)

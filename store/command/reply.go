@@ -63,7 +63,9 @@ func (r Reply) Text() string {
 	case KindInt, KindBool:
 		return strconv.FormatInt(r.n, 10)
 	case KindFloat:
-		return string(num.AppendScore(nil, r.Float()))
+		if r.text == "" { // INCREX has more digits than a float64 does
+			return string(num.AppendScore(nil, r.Float()))
+		}
 	}
 	return r.text
 }

@@ -1,9 +1,9 @@
 // Marrow is the command-line companion of the marrow library.
 //
+//	marrow serve          serve a store to Redis clients
 //	marrow replay TRACE   compare eviction policies on a trace of one key a line
 //
 // It exits with 0 on success, 1 if the work failed, and 2 if the command line is wrong.
-// It leaves nothing to clean up, so Ctrl-C ends it at once.
 package main
 
 import (
@@ -30,7 +30,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newReplayCommand())
+	root.AddCommand(newServeCommand(), newReplayCommand())
 	return root
 }
 

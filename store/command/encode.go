@@ -1,62 +1,94 @@
 package command
 
 import (
+	"io"
 	"strconv"
 
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 )
 
+// spillSize is how much of a reply gathers before it is written.
+const spillSize = 128 << 10
+
 // AppendRESP appends the reply as a server sends it in protocol 2 or 3.
 func (r Reply) AppendRESP(dst []byte, protocol int) []byte {
-	resp3 := protocol == 3
+	e := encoder{resp3: protocol == 3}
+	return e.reply(dst, &r)
+}
+
+// StreamRESP is [Reply.AppendRESP] in bounded memory, however large the reply. Each time that dst
+// passes 128 KiB, it is written to w and begun again. The caller writes what is returned.
+func (r Reply) StreamRESP(w io.Writer, dst []byte, protocol int) ([]byte, error) {
+	e := encoder{w: w, resp3: protocol == 3}
+	dst = e.spill(e.reply(dst, &r))
+	return dst, e.err
+}
+
+type encoder struct {
+	w     io.Writer // nil to keep everything in dst
+	err   error
+	resp3 bool
+}
+
+func (e *encoder) reply(dst []byte, r *Reply) []byte {
 	switch r.kind {
 	case KindNone:
 		return dst
-	case KindNull, KindNullArray:
-		switch {
-		case resp3:
-			return append(dst, "_\r\n"...)
-		case r.kind == KindNull:
-			return append(dst, "$-1\r\n"...)
-		}
-		return append(dst, "*-1\r\n"...)
 	case KindStatus:
-		return appendLine(dst, '+', r.text)
+		return e.line(append(dst, '+'), r.text)
 	case KindError:
-		return appendLine(dst, '-', r.text)
+		return e.line(append(dst, '-'), r.text)
 	case KindInt:
 		return appendHeader(dst, ':', r.n)
-	case KindBool:
-		if resp3 {
-			return appendLine(dst, '#', "ft"[r.n:r.n+1])
-		}
-		return appendHeader(dst, ':', r.n)
-	case KindFloat:
-		if resp3 {
-			return append(num.AppendScore(append(dst, ','), r.Float()), '\r', '\n')
-		}
-		var buf [32]byte
-		digits := num.AppendScore(buf[:0], r.Float())
-		return append(append(appendHeader(dst, '$', int64(len(digits))), digits...), '\r', '\n')
-	case KindVerbatim:
-		if resp3 {
-			dst = append(appendHeader(dst, '=', int64(len(r.text))+4), r.Format()...)
-			return appendLine(dst, ':', r.text)
-		}
-	case KindBigNumber:
-		if resp3 {
-			return appendLine(dst, '(', r.text)
-		}
+	case KindBulk:
+		return e.bulk(dst, r.text)
 	case KindArray, KindSet, KindMap, KindPush:
-		return r.appendItems(dst, protocol)
+		return e.items(dst, r)
 	}
-	return appendBulk(dst, r.text)
+	if e.resp3 {
+		return e.newer(dst, r)
+	}
+	return e.nearest(dst, r)
 }
 
-func (r Reply) appendItems(dst []byte, protocol int) []byte {
+// newer encodes the types that RESP3 added.
+func (e *encoder) newer(dst []byte, r *Reply) []byte {
+	switch r.kind {
+	case KindBool:
+		return append(dst, '#', "ft"[r.n], '\r', '\n')
+	case KindFloat:
+		return append(appendFloat(append(dst, ','), r), '\r', '\n')
+	case KindVerbatim:
+		dst = append(appendHeader(dst, '=', int64(len(r.text))+4), r.Format()...)
+		return e.line(append(dst, ':'), r.text)
+	case KindBigNumber:
+		return e.line(append(dst, '('), r.text)
+	}
+	return append(dst, "_\r\n"...)
+}
+
+// nearest encodes those types as RESP2 has them.
+func (e *encoder) nearest(dst []byte, r *Reply) []byte {
+	switch r.kind {
+	case KindNull:
+		return append(dst, "$-1\r\n"...)
+	case KindNullArray:
+		return append(dst, "*-1\r\n"...)
+	case KindBool:
+		return appendHeader(dst, ':', r.n)
+	case KindFloat:
+		var buf [32]byte
+		digits := appendFloat(buf[:0], r)
+		return append(append(appendHeader(dst, '$', int64(len(digits))), digits...), '\r', '\n')
+	}
+	return e.bulk(dst, r.text)
+}
+
+func (e *encoder) items(dst []byte, r *Reply) []byte {
 	n := r.Len()
 	switch {
-	case protocol != 3:
+	case !e.resp3:
 		dst = appendHeader(dst, '*', int64(n))
 	case r.kind == KindMap:
 		dst = appendHeader(dst, '%', int64(n/2))
@@ -64,25 +96,66 @@ func (r Reply) appendItems(dst []byte, protocol int) []byte {
 		dst = appendHeader(dst, "*~%>"[r.kind-KindArray], int64(n))
 	}
 	if texts, ok := r.items.(bulkItems); ok {
-		for _, text := range texts {
-			dst = appendBulk(dst, text)
+		for i := 0; i < n && e.err == nil; i++ {
+			dst = e.spill(e.bulk(dst, texts[i]))
 		}
 		return dst
 	}
-	for i := range n {
-		dst = r.items.at(i).AppendRESP(dst, protocol)
+	for i := 0; i < n && e.err == nil; i++ {
+		item := r.items.at(i)
+		dst = e.spill(e.reply(dst, &item))
 	}
 	return dst
 }
 
-func appendLine(dst []byte, prefix byte, text string) []byte {
-	return append(append(append(dst, prefix), text...), '\r', '\n')
+func (e *encoder) bulk(dst []byte, text string) []byte {
+	if n := len(text); n < 10 {
+		return append(append(append(dst, '$', '0'+byte(n), '\r', '\n'), text...), '\r', '\n')
+	}
+	return e.line(appendHeader(dst, '$', int64(len(text))), text)
+}
+
+func (e *encoder) line(dst []byte, text string) []byte {
+	if len(text) >= spillSize && e.w != nil {
+		dst = e.write(dst)
+		e.write(mem.Bytes(text))
+		text = ""
+	}
+	return append(append(dst, text...), '\r', '\n')
+}
+
+func (e *encoder) spill(dst []byte) []byte {
+	if len(dst) < spillSize {
+		return dst
+	}
+	return e.write(dst)
+}
+
+// write returns what is left to write of b.
+func (e *encoder) write(b []byte) []byte {
+	if e.w == nil {
+		return b
+	}
+	if e.err == nil {
+		_, e.err = e.w.Write(b)
+	}
+	return b[:0]
+}
+
+// appendFloat prefers the reply's own digits, which may be more than a float64 holds.
+func appendFloat(dst []byte, r *Reply) []byte {
+	if r.text != "" {
+		return append(dst, r.text...)
+	}
+	return num.AppendScore(dst, r.Float())
 }
 
 func appendHeader(dst []byte, prefix byte, n int64) []byte {
+	switch {
+	case uint64(n) < 10:
+		return append(dst, prefix, '0'+byte(n), '\r', '\n')
+	case uint64(n) < 100:
+		return append(dst, prefix, '0'+byte(n)/10, '0'+byte(n)%10, '\r', '\n')
+	}
 	return append(strconv.AppendInt(append(dst, prefix), n, 10), '\r', '\n')
-}
-
-func appendBulk(dst []byte, text string) []byte {
-	return append(append(appendHeader(dst, '$', int64(len(text))), text...), '\r', '\n')
 }

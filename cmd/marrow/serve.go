@@ -1,0 +1,130 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/server"
+)
+
+const serveHelp = `Serve an empty store to Redis clients, until Ctrl-C, SIGTERM or SHUTDOWN.
+Nothing is saved.
+
+An address that is not loopback needs a password, which is read from
+--password-file or else from $` + passwordVariable + `. It travels in the clear.
+
+Policies: noeviction, adaptive (the best for a cache), volatile-ttl, and allkeys-
+or volatile- with lru, lfu, lrm or random. CONFIG SET changes other settings.`
+
+func newServeCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve a store to Redis clients",
+		Long:  serveHelp,
+		Example: `  marrow serve
+  marrow serve --listen 127.0.0.1:7000 --maxmemory 1gb --maxmemory-policy adaptive
+  marrow serve --unixsocket /tmp/marrow.sock`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if f.socket != "" && !cmd.Flags().Changed("listen") {
+				f.listen = nil
+			}
+			s, err := f.service()
+			if err != nil {
+				return err
+			}
+			if err := s.run(cmd); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.listen, "listen", []string{"127.0.0.1:6379"}, "TCP `host:port`; port 0 picks a free one")
+	flags.StringVar(&f.socket, "unixsocket", "", "`path` of a Unix socket; TCP is then off unless --listen is given")
+	flags.StringVar(&f.passwordFile, "password-file", "", "`path` of a file that holds the password")
+	flags.StringVar(&f.maxMemory, "maxmemory", "0", "most memory for data, as a `size` such as 512mb or 1gb; 0 is no limit")
+	flags.StringVar(&f.policy, "maxmemory-policy", "noeviction", "`policy` that chooses the keys to evict at that limit")
+	flags.IntVar(&f.maxClients, "maxclients", 10_000, "most connections at once")
+	return cmd
+}
+
+// A service is the checked flags of serve.
+type service struct {
+	addrs  []net.Addr
+	store  store.Options
+	server server.Options
+}
+
+func (s service) run(cmd *cobra.Command) error {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	db, err := store.Open(s.store)
+	if err != nil {
+		return err
+	}
+	s.server.OnShutdown = stop
+	s.server.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	srv := server.New(db, s.server)
+
+	listeners, err := listenAll(s.addrs)
+	if err != nil {
+		return errors.Join(err, db.Close())
+	}
+	ended := make(chan error, len(listeners))
+	for _, ln := range listeners {
+		go func() {
+			ended <- srv.Serve(ln)
+			stop()
+		}()
+		_, _ = fmt.Fprintln(cmd.OutOrStdout(), "Ready to accept connections on", ln.Addr())
+	}
+	<-ctx.Done()
+	stop() // a second signal ends the process at once
+	err = srv.Close()
+	for range listeners {
+		if cause := <-ended; !errors.Is(cause, server.ErrClosed) {
+			err = errors.Join(err, cause)
+		}
+	}
+	return errors.Join(err, db.Close())
+}
+
+func listenAll(addrs []net.Addr) (listeners []net.Listener, err error) {
+	for _, addr := range addrs {
+		if addr.Network() == "unix" {
+			removeStaleSocket(addr.String())
+		}
+		ln, err := net.Listen(addr.Network(), addr.String())
+		if err != nil {
+			for _, ln := range listeners {
+				_ = ln.Close()
+			}
+			return nil, err
+		}
+		listeners = append(listeners, ln)
+	}
+	return listeners, nil
+}
+
+// removeStaleSocket removes what a killed server left behind, but never a live socket or another kind of file.
+func removeStaleSocket(path string) {
+	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != os.ModeSocket {
+		return
+	}
+	if conn, err := net.Dial("unix", path); err == nil {
+		_ = conn.Close()
+	} else if errors.Is(err, syscall.ECONNREFUSED) {
+		_ = os.Remove(path)
+	}
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/store"
+)
+
+const (
+	passwordVariable = "MARROW_PASSWORD"
+	maxPassword      = 16 << 10 // the longest argument that a client can send before AUTH
+)
+
+type serveFlags struct {
+	listen               []string
+	socket, passwordFile string
+	maxMemory, policy    string
+	maxClients           int
+}
+
+func (f serveFlags) service() (s service, err error) {
+	var ok bool
+	if s.store.MaxMemory, ok = num.ParseBytes(f.maxMemory); !ok {
+		return s, fmt.Errorf("--maxmemory: %q is not a size such as 1000000, 512mb or 1gb", f.maxMemory)
+	}
+	if s.store.Policy, err = store.ParsePolicy(f.policy); err != nil {
+		return s, fmt.Errorf("--maxmemory-policy: %w", err)
+	}
+	if s.server.MaxClients = f.maxClients; f.maxClients < 1 {
+		return s, fmt.Errorf("--maxclients: %d is not above 0", f.maxClients)
+	}
+	if s.server.Password, err = f.password(); err != nil {
+		return s, fmt.Errorf("--password-file: %w", err)
+	}
+	s.addrs, err = f.addrs(s.server.Password != "")
+	return s, err
+}
+
+func (f serveFlags) password() (string, error) {
+	if f.passwordFile == "" {
+		return os.Getenv(passwordVariable), nil
+	}
+	file, err := os.Open(f.passwordFile)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(file, maxPassword+1))
+	password := strings.TrimRight(string(text), "\r\n")
+	if err == nil && (password == "" || len(text) > maxPassword) {
+		err = fmt.Errorf("%s is empty or larger than 16 KiB", f.passwordFile)
+	}
+	return password, err
+}
+
+// addrs refuses what Serve would, but before any port is opened.
+func (f serveFlags) addrs(hasPassword bool) (addrs []net.Addr, err error) {
+	for _, text := range f.listen {
+		addr, err := net.ResolveTCPAddr("tcp", text)
+		if err != nil {
+			return nil, fmt.Errorf("--listen: %w (want host:port, such as 127.0.0.1:6379)", err)
+		}
+		if !addr.IP.IsLoopback() && !hasPassword {
+			return nil, fmt.Errorf("--listen: %q is not loopback, so it needs a password: set $%s or --password-file", text, passwordVariable)
+		}
+		addrs = append(addrs, addr)
+	}
+	if f.socket != "" {
+		addrs = append(addrs, &net.UnixAddr{Net: "unix", Name: f.socket})
+	}
+	if len(addrs) == 0 {
+		return nil, errors.New("nothing to listen on: give --listen or --unixsocket")
+	}
+	return addrs, nil
+}

@@ -1,0 +1,59 @@
+package server
+
+import (
+	"io"
+
+	"github.com/marrow/marrow/store/command"
+)
+
+const overrunNotice = "-ERR client-output-buffer-limit reached: messages were not read in time\r\n"
+
+func (c *client) Push(message command.Reply, protocol int) {
+	if !c.out.push(message, protocol) {
+		c.server.counts.overOutput.Add(1)
+		c.Close(true)
+	}
+}
+
+// push reports false for the one message that passes the limit, which a notice replaces.
+func (o *output) push(message command.Reply, protocol int) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.sealed {
+		return true
+	}
+	var w io.Writer = o
+	if o.holding {
+		w = &o.held
+		o.hasHeld.Store(true)
+	}
+	limit := o.client.server.settings.output.Load().pubSub
+	if limit.exceeded(o.unsent.Load()+o.held.size+textSize(message), &o.pushesOverSoft) {
+		o.sealed, o.overrun = true, true
+		_, _ = io.WriteString(w, overrunNotice)
+		return false
+	}
+	rest, _ := message.StreamRESP(w, o.scratch[:0], protocol) // neither writer fails
+	_, _ = w.Write(rest)
+	if cap(rest) <= 4<<10 {
+		o.scratch = rest
+	}
+	return true
+}
+
+func (o *output) refusePushes() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.seal()
+}
+
+// textSize lets a huge message be refused before it is copied for each subscriber.
+func textSize(r command.Reply) (size int64) {
+	for i := range r.Len() {
+		size += textSize(r.At(i))
+	}
+	if r.Kind() == command.KindBulk || r.Kind() == command.KindStatus {
+		size += int64(len(r.Text()))
+	}
+	return size
+}

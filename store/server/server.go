@@ -1,0 +1,138 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/marrow/marrow/internal/pipe"
+	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/command"
+)
+
+// ErrClosed is what [Server.Serve] and [Server.Dial] return after [Server.Close].
+var ErrClosed = errors.New("server: closed")
+
+// Server serves one store to any number of listeners. It is safe for concurrent use.
+type Server struct {
+	engine     *command.Engine
+	log        *slog.Logger
+	onShutdown func()
+	settings   settings
+	counts     counts
+	unread     atomic.Int64 // bytes queued for all clients
+	dials      atomic.Uint64
+
+	closing chan struct{}
+	running sync.WaitGroup // calls of Serve, and clients
+
+	mu        sync.Mutex
+	listeners []*listener
+	clients   map[*client]struct{}
+	admitted  int64 // those of the clients that count toward maxclients
+}
+
+// New returns a server whose clients start in db's database. It starts no goroutine.
+func New(db *store.DB, opts Options, extensions ...command.Extension) *Server {
+	s := &Server{
+		log:        cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		onShutdown: opts.OnShutdown,
+		closing:    make(chan struct{}),
+		clients:    map[*client]struct{}{},
+	}
+	s.settings.init(opts)
+	own := []command.Extension{s.extension()}
+	s.engine = command.New(db, append(own, extensions...)...)
+	return s
+}
+
+// Dial returns a connection in memory, with a buffer and deadlines. It ignores the network
+// and the address, which are there so that it fits go-redis's Options.Dialer.
+func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	near, far := pipe.New(memoryAddr(s.dials.Add(1)), memoryAddr(0))
+	if !s.start(far) {
+		return nil, ErrClosed
+	}
+	return near, nil
+}
+
+// A memoryAddr has the form of a host and a port, which readers of CLIENT LIST expect.
+type memoryAddr uint64
+
+func (memoryAddr) Network() string  { return "memory" }
+func (a memoryAddr) String() string { return "memory:" + strconv.FormatUint(uint64(a), 10) }
+
+// Close closes the listeners and the connections, and waits for their goroutines, and so for
+// the commands that are running. The store stays open. A second call does nothing.
+func (s *Server) Close() error {
+	s.mu.Lock()
+	if !s.closed() {
+		close(s.closing)
+	}
+	listeners := s.listeners
+	s.listeners = nil
+	for c := range s.clients {
+		c.Close(false)
+	}
+	s.mu.Unlock()
+
+	var err error
+	for _, l := range listeners {
+		err = errors.Join(err, l.close())
+	}
+	s.running.Wait()
+	return err
+}
+
+func (s *Server) closed() bool {
+	select {
+	case <-s.closing:
+		return true
+	default:
+		return false
+	}
+}
+
+// start gives a connection its goroutine, or closes it if the server is closed.
+func (s *Server) start(conn net.Conn) bool {
+	c := newClient(s, conn)
+	if !s.enter(c) {
+		c.disconnect()
+		return false
+	}
+	return true
+}
+
+func (s *Server) enter(c *client) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed() {
+		return false
+	}
+	s.clients[c] = struct{}{}
+	if c.admitted = s.admitted < s.settings.maxClients.Load(); c.admitted {
+		s.admitted++
+	} else {
+		s.counts.rejected.Add(1)
+	}
+	s.running.Go(c.run)
+	return true
+}
+
+func (s *Server) leave(c *client) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.clients, c)
+	if c.admitted {
+		s.admitted--
+	}
+	s.counts.traffic.add(&c.traffic)
+}

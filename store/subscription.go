@@ -181,6 +181,7 @@ func (s *Subscription) deliver(from pubsub.Message) {
 		return
 	case len(s.queue) > 0 && s.bytes+m.size() > s.backlog:
 		s.err = ErrSlowSubscriber
+		s.member.Deafen()
 	default:
 		s.queue, s.bytes = append(s.queue, m), s.bytes+m.size()
 	}

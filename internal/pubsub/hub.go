@@ -54,16 +54,19 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (deliveries int) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var m Message
+	m, copied := Message{}, false
 	send := func(t *topic, kind Kind, pattern string) {
-		if deliveries == 0 {
+		if !copied {
+			copied = true
 			m.Channel, m.Payload = strings.Clone(channel), strings.Clone(payload)
 		}
 		m.Kind, m.Pattern = kind, pattern
 		for _, s := range t.members {
-			s.deliver(m)
+			if !s.deaf {
+				s.deliver(m)
+				deliveries++
+			}
 		}
-		deliveries += len(t.members)
 	}
 	if t := h.topics[kind][channel]; t != nil {
 		send(t, kind, "")

@@ -11,6 +11,7 @@ type Subscriber struct {
 	hub     *Hub
 	deliver func(Message)
 	seats   [kinds]map[string]int // its index among each topic's members
+	deaf    bool
 }
 
 // Counts holds the number of a subscriber's subscriptions, by [Kind].
@@ -19,6 +20,9 @@ type Counts [kinds]int
 // Join returns a subscriber with no subscriptions. The hub calls deliver under its own
 // lock, and often under a store's, so deliver must not block or use either.
 func (h *Hub) Join(deliver func(Message)) *Subscriber { return &Subscriber{hub: h, deliver: deliver} }
+
+// Deafen stops all deliveries, for a subscriber that has fallen behind. Only deliver may call it.
+func (s *Subscriber) Deafen() { s.deaf = true }
 
 // Add subscribes to a name, which it copies. If confirm is not nil it is
 // called under the rules of deliver, and before any message for that name.

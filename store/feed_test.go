@@ -1,0 +1,12 @@
+package store
+
+// Audiences counts the keys that are watched or waited on.
+func Audiences(db *DB) (n int) {
+	_ = db.transact(wholeStore, shared, func(c *commands) error {
+		for sh := range c.engine.each(c.tx.shards) {
+			n += len(sh.audiences)
+		}
+		return nil
+	})
+	return n
+}

@@ -12,6 +12,8 @@ type Spec struct {
 	Keys  []KeySpec
 	// Run may be nil for a parent that always needs a subcommand.
 	Run func(*Call) Reply
+	// Writes, if set, says whether one call may write, where Flags cannot tell: a script's own flags do.
+	Writes func(args []string) bool
 
 	id          int // its index in the table
 	group       *Group

@@ -14,6 +14,9 @@ import (
 // longAgo is a deadline that has always passed.
 const longAgo = math.MinInt64
 
+// Now returns the time that deadlines are compared with, to the millisecond. In a transaction it stands still.
+func (c *commands) Now() time.Time { return time.UnixMilli(c.now()) }
+
 // deadlineAfter converts a TTL in which 0 means none.
 func (c *commands) deadlineAfter(ttl time.Duration) (deadline int64, err error) {
 	if ttl != 0 {
@@ -35,7 +38,7 @@ func deadlineAt(at time.Time) (int64, error) {
 	switch {
 	case at.Unix() <= -expiry.Never/1000:
 		return longAgo, nil
-	case at.Unix() >= expiry.Never/1000:
+	case at.After(time.UnixMilli(expiry.Never)):
 		return 0, invalid("the time to expire at is out of range")
 	}
 	return cmp.Or(at.UnixMilli(), -1), nil
@@ -45,6 +48,7 @@ func deadlineAt(at time.Time) (int64, error) {
 type lifetime struct {
 	deadline int64
 	keep     bool
+	fresh    bool // made from a TTL, so it has not passed, though the clock may tick before the write
 }
 
 func (c *commands) lifetime(ttl time.Duration, at time.Time, keep bool) (life lifetime, err error) {
@@ -53,12 +57,16 @@ func (c *commands) lifetime(ttl time.Duration, at time.Time, keep bool) (life li
 		err = invalid("TTL, ExpireAt and KeepTTL exclude each other")
 	case at.IsZero():
 		life.deadline, err = c.deadlineAfter(ttl)
+		life.fresh = true
 	default:
 		life.deadline, err = deadlineAt(at)
 	}
 	life.keep = keep
 	return life, err
 }
+
+// over reports whether a key given this lifetime is gone at once.
+func (l lifetime) over(c *commands) bool { return !l.fresh && c.isPast(l.deadline) }
 
 // of returns the deadline that the key will have.
 func (l lifetime) of(k *cursor) int64 {

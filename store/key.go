@@ -62,6 +62,9 @@ func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
 	return c.transfer(transfer{from: key, to: newKey, db: c.db, replace: replace})
 }
 
+// Index returns the number of the database that the commands act on.
+func (c *commands) Index() int { return c.db }
+
 // Move moves a key to another database, unless it is missing here or exists there. It reports whether it did.
 func (c *commands) Move(key string, db int) (bool, error) {
 	moved, err := c.transferTo(db, transfer{from: key, to: key})
@@ -145,15 +148,30 @@ func (c *commands) transfer(t transfer) (done bool, err error) {
 		if !t.clone {
 			source.remove(unreported)
 		}
+		old := target.vacate(toHash, t.to)
 		k := target.seek(toHash, t.to)
 		if k.put(entry, Replaced); !t.clone {
 			k.find(t.to)
 			k.entry.SetUsage(e.tracker.AfterWrite(usage))
 		}
-		t.notify(c)
+		if t.notify(c); old != "" {
+			k.notifyReplaced(t.to, old, typeOf(&entry))
+		}
 		return nil
 	})
 	return done && err == nil, err
+}
+
+// vacate removes a key that is about to be replaced, since to Redis what takes its place is a new key.
+// It returns the type that the key had, or "".
+func (c *commands) vacate(hash uint64, key string) (old object.Type) {
+	if k := c.seek(hash, key); k.entry != nil {
+		old = typeOf(k.entry)
+		c.engine.announce(k.sh, k.sp, k.entry, Replaced)
+		k.silent = true // the put that follows is the change
+		k.remove(unreported)
+	}
+	return old
 }
 
 // rekey returns an entry with the same value and deadline under another key.

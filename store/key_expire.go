@@ -1,11 +1,9 @@
 package store
 
 import (
-	"cmp"
 	"math"
 	"time"
 
-	"github.com/marrow/marrow/internal/expiry"
 	"github.com/marrow/marrow/internal/record"
 )
 
@@ -40,9 +38,9 @@ func (c *commands) ExpireArgs(key string, args ExpireArgs) (set bool, err error)
 		return false, err
 	}
 	err = c.write(key, func(k cursor) error {
-		old := cmp.Or(k.deadline(), expiry.Never)
-		refused := args.NX && old != expiry.Never || args.XX && old == expiry.Never ||
-			args.GT && deadline <= old || args.LT && deadline >= old
+		old := k.deadline()
+		refused := args.NX && old != 0 || (args.XX || args.GT) && old == 0 ||
+			args.GT && deadline <= old || args.LT && old != 0 && deadline >= old
 		if set = k.entry != nil && !refused; set {
 			k.setDeadline(deadline)
 		}

@@ -96,9 +96,21 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 			return nil, 0, err
 		}
 	}
+	var overdue []string
+	defer func() {
+		for _, key := range overdue {
+			c.reap(c.engine.hash(key), key)
+		}
+	}()
 	visit := func(entry *record.Entry) {
-		left--
-		if matches(match, entry.Key()) && !c.expired(entry) && (keyType == "" || strings.EqualFold(keyType, string(typeOf(entry)))) {
+		switch left--; {
+		case !matches(match, entry.Key()):
+		case c.expired(entry):
+			overdue = append(overdue, keyOf(entry))
+		case keyType == "" || strings.EqualFold(keyType, string(typeOf(entry))):
+			if keys == nil {
+				keys = make([]string, 0, min(max(left, 0), pageSize)+8)
+			}
 			keys = append(keys, keyOf(entry))
 		}
 	}

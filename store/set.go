@@ -1,8 +1,7 @@
 package store
 
 import (
-	"slices"
-
+	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 )
 
@@ -57,14 +56,8 @@ func (c *commands) SPopN(key string, count int64) (members []string, err error) 
 		return nil, errNegativeCount
 	}
 	err = sets.update(c, key, "spop", func(s *object.Set) (bool, error) {
-		n := sampleSize(count, s.Len())
-		members = slices.AppendSeq(make([]string, 0, n), s.Sample(n, nil))
-		if n == s.Len() {
-			*s = sets.empty(c)
-		} else {
-			removeEach(members, s.Remove)
-		}
-		return n > 0, nil
+		members = s.PopN(sampleSize(count, s.Len()), nil)
+		return len(members) > 0, nil
 	})
 	return orEmpty(members, err)
 }
@@ -85,8 +78,16 @@ func (c *commands) SMove(source, destination, member string) (moved bool, err er
 		if err := sets.expectMove(c, destination, from.Len() == 1); err != nil {
 			return err
 		}
-		if _, err = c.SAdd(destination, member); err == nil {
-			_, err = c.SRem(source, member)
+		// Redis's events have the removal first, so make sure now that nothing can refuse the addition.
+		size := record.Size(record.Set, len(destination), len(member)+itemOverhead, 0)
+		if c.engine.budget.bounded {
+			size += int(c.measure([]string{destination}).bytes)
+		}
+		if err := c.admitTx(tally{}, size); err != nil {
+			return err
+		}
+		if _, err = c.SRem(source, member); err == nil {
+			_, err = c.SAdd(destination, member)
 		}
 		return err
 	})

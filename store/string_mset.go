@@ -63,12 +63,20 @@ func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err er
 			grow -= int(c.measure(keys).bytes)
 		}
 		var err error
-		if !c.isPast(life.deadline) {
+		over := life.over(c)
+		if !over {
 			err = c.expect(grow, keys...)
 		}
 		for i := 0; i < len(keys) && err == nil; i++ {
 			k := c.seek(c.engine.hash(keys[i]), keys[i])
-			err = k.putStringUntil(record.String, keys[i], pairs[2*i+1], life, Replaced, "set")
+			if over {
+				k.remove(Expired)
+			} else if err = k.putString(record.String, keys[i], pairs[2*i+1], life.of(&k), Replaced); err == nil {
+				if life.deadline != 0 { // unlike in SET, this event comes first
+					k.notify(keys[i], GenericEvents, "expire")
+				}
+				k.notify(keys[i], StringEvents, "set")
+			}
 		}
 		stored = err == nil
 		return err

@@ -9,9 +9,8 @@ import (
 
 // SetArgs holds the options of SET. With none, it stores the value and clears any TTL.
 type SetArgs struct {
-	// At most one of these three.
 	NX bool      // only if the key is missing
-	XX bool      // only if it exists
+	XX bool      // only if it exists; excludes NX
 	If Condition // only if its string passes a test
 
 	// At most one of these three.
@@ -33,11 +32,10 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 	if len(value) > record.MaxBytes {
 		return ErrTooLong
 	}
-	reported := why != unreported && k.c.engine.opts.OnRemove != nil
+	e := k.c.engine
+	reported := why != unreported && (e.opts.OnRemove != nil || e.wants(OverwrittenEvents|TypeChangedEvents))
 	if k.entry != nil && !reported && k.entry.Overwrite(kind, value, deadline) {
-		if k.modified(); why == Replaced {
-			k.notify(key, OverwrittenEvents, "overwritten")
-		}
+		k.modified()
 		return nil
 	}
 	err := k.admit(key, record.Size(kind, len(key), len(value), deadline))
@@ -51,12 +49,11 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 
 // putStringUntil is putString for a deadline that may have passed. It also sends the command's event.
 func (k *cursor) putStringUntil(kind record.Kind, key, value string, life lifetime, why Reason, event string) error {
-	deadline := life.of(k)
-	if !life.keep && k.c.isPast(deadline) {
+	if life.over(k.c) {
 		k.remove(Expired)
 		return nil
 	}
-	err := k.putString(kind, key, value, deadline, why)
+	err := k.putString(kind, key, value, life.of(k), why)
 	if err == nil {
 		k.notifyString(key, event, life.deadline)
 	}
@@ -127,8 +124,8 @@ func (c *commands) GetSet(key, value string) (string, error) {
 
 // SetArgs is SET with all its options.
 func (c *commands) SetArgs(key, value string, args SetArgs) (result SetResult, err error) {
-	if !atMostOne(args.NX, args.XX, args.If != Condition{}) {
-		return result, invalid("NX, XX and If exclude each other")
+	if args.NX && args.XX {
+		return result, invalid("NX and XX exclude each other")
 	}
 	life, err := c.lifetime(args.TTL, args.ExpireAt, args.KeepTTL)
 	if err != nil {
@@ -144,9 +141,12 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (result SetResult, e
 			}
 			result.Old = Some(old)
 		}
+		if args.NX && exists || args.XX && !exists {
+			k.touch()
+			return nil
+		}
 		passes, err := args.If.passes(k.entry)
-		refused := args.NX && exists || args.XX && !exists
-		if result.Stored = passes && !refused; !result.Stored {
+		if result.Stored = passes; !passes {
 			return err
 		}
 		return k.putStringUntil(record.String, key, value, life, Replaced, "set")
@@ -203,7 +203,7 @@ func (c *commands) GetExAt(key string, at time.Time) (string, error) {
 
 func (c *commands) getUntil(key string, deadline int64) (value string, err error) {
 	err = c.write(key, func(k cursor) (err error) {
-		if value, err = k.lend(); err == nil && deadline != k.deadline() {
+		if value, err = k.lend(); err == nil && deadline|k.deadline() != 0 {
 			k.setDeadline(deadline)
 		}
 		return err

@@ -74,14 +74,16 @@ func (s *ZStore) check() (Aggregate, error) {
 // scored is a sorted set, or a set that stands in for one.
 type scored interface {
 	Len() int
-	Score(member string) (float64, bool)
+	Scores(calls int) func(member string) (float64, bool)
 	All() iter.Seq2[string, float64]
 }
 
 // plainSet gives every member of a set the score 1.
 type plainSet struct{ *object.Set }
 
-func (s plainSet) Score(member string) (float64, bool) { return 1, s.Contains(member) }
+func (s plainSet) Scores(int) func(string) (float64, bool) {
+	return func(member string) (float64, bool) { return 1, s.Contains(member) }
+}
 
 func (s plainSet) All() iter.Seq2[string, float64] {
 	return func(yield func(string, float64) bool) {
@@ -92,6 +94,15 @@ func (s plainSet) All() iter.Seq2[string, float64] {
 type zInput struct {
 	scored
 	weight float64
+	score  func(member string) (float64, bool) // made on first use
+}
+
+// find looks up one of the members of first.
+func (in *zInput) find(member string, first *zInput) (float64, bool) {
+	if in.score == nil {
+		in.score = in.Scores(first.Len())
+	}
+	return in.score(member)
 }
 
 // zOperation yields the members of a result, in no order.
@@ -155,8 +166,9 @@ func zInter(inputs []zInput, aggregate Aggregate) iter.Seq[Z] {
 	smallestFirst(inputs)
 	return zFilter(inputs[0], func(m *Z) bool {
 		m.Score = zeroIfNaN(aggregate.weigh(m.Score, inputs[0].weight))
-		for _, in := range inputs[1:] {
-			score, ok := in.Score(m.Member)
+		for i := 1; i < len(inputs); i++ {
+			in := &inputs[i]
+			score, ok := in.find(m.Member, &inputs[0])
 			if !ok {
 				return false
 			}
@@ -166,9 +178,20 @@ func zInter(inputs []zInput, aggregate Aggregate) iter.Seq[Z] {
 	})
 }
 
+// worthMerging reports whether a difference should merge the other inputs,
+// because asking each of them about every member of the first would cost more.
+func worthMerging(first zInput, others []zInput) bool {
+	const lookupsPerAdd = 4
+	var total int64
+	for _, in := range others {
+		total += int64(in.Len())
+	}
+	return int64(first.Len())*int64(len(others)-1) > lookupsPerAdd*total
+}
+
 func zDiff(inputs []zInput, _ Aggregate) iter.Seq[Z] {
 	first, others := inputs[0], inputs[1:]
-	if worthMerging(first.Len(), len(others), func(i int) int { return others[i].Len() }) {
+	if worthMerging(first, others) {
 		merged := object.NewSet(object.Config{})
 		for _, in := range others {
 			for member := range in.All() {
@@ -178,10 +201,12 @@ func zDiff(inputs []zInput, _ Aggregate) iter.Seq[Z] {
 		others = []zInput{{scored: plainSet{merged}}}
 	}
 	return zFilter(first, func(m *Z) bool {
-		return !slices.ContainsFunc(others, func(in zInput) bool {
-			_, ok := in.Score(m.Member)
-			return ok
-		})
+		for i := range others {
+			if _, ok := others[i].find(m.Member, &first); ok {
+				return false
+			}
+		}
+		return true
 	})
 }
 
@@ -209,7 +234,7 @@ func (c *commands) zSorted(op zOperation, s ZStore) (members []Z, err error) {
 	return orEmpty(members, err)
 }
 
-// zStore replaces destination with the members that compute reads from sources, as one step.
+// zStore replaces destination with the members that compute reads from sources and puts in order, as one step.
 func (c *commands) zStore(destination, event string, sources []string, compute func(*commands) ([]Z, error)) (n int64, err error) {
 	err = c.writing(append([]string{destination}, sources...), func(c *commands) error {
 		members, err := compute(c)
@@ -217,10 +242,7 @@ func (c *commands) zStore(destination, event string, sources []string, compute f
 			return err
 		}
 		result := zsets.empty(c)
-		result.Expect(len(members))
-		for _, m := range members {
-			_, _ = result.Add(m.Member, m.Score) // they come from stored sets, and none is NaN
-		}
+		result.Fill(members)
 		if err = zsets.replace(c, destination, event, &result); err == nil {
 			n = int64(len(members))
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/marrow/marrow/object"
 )
@@ -51,7 +52,13 @@ func (c *commands) ZRangeSeq(key string, r Range) iter.Seq2[Z, error] {
 
 // ZRangeStore replaces destination with the members of source that r selects, and returns how many there are.
 func (c *commands) ZRangeStore(destination, source string, r Range) (int64, error) {
-	return c.zStore(destination, "zrangestore", []string{source}, func(c *commands) ([]Z, error) { return c.ZRangeArgsWithScores(source, r) })
+	return c.zStore(destination, "zrangestore", []string{source}, func(c *commands) ([]Z, error) {
+		members, err := c.ZRangeArgsWithScores(source, r)
+		if r.Reversed() {
+			slices.Reverse(members)
+		}
+		return members, err
+	})
 }
 
 // ZRange returns the members from rank start to rank stop, both included. Negative ranks count from the end.

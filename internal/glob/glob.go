@@ -10,9 +10,9 @@ import "strings"
 //	\x       is the byte x, in a class too
 //
 // Every pattern is valid. A class that is never closed ends with the pattern, a range may be
-// written backwards, and a last backslash stands for itself. Two oddities of Redis are kept:
-// the empty string matches only "" and "*", and ranges order bytes as signed, as on x86-64.
-// Redis's limit of 1000 stars is not.
+// written backwards, and a last backslash stands for itself. Three oddities of Redis are kept:
+// the empty string matches only "" and "*", ranges order bytes as signed, as on x86-64, and
+// nothing matches a pattern with over 1000 runs of stars before its last item.
 //
 // Match allocates nothing and takes O(len(pattern) * len(s)) time at worst.
 func Match(pattern, s string) bool {
@@ -20,13 +20,19 @@ func Match(pattern, s string) bool {
 		return pattern == "" || pattern == "*"
 	}
 	// All other items take exactly one byte, so only the latest star ever needs another try.
-	p, i := 0, 0
+	const mostStars = 1000
+	p, i, stars := 0, 0, 0
 	retryP, retryI := -1, 0
 	for i < len(s) {
 		if p < len(pattern) {
 			if pattern[p] == '*' {
 				if p++; p == len(pattern) {
 					return true
+				}
+				if pattern[p] != '*' {
+					if stars++; stars > mostStars {
+						return false
+					}
 				}
 				retryP, retryI = p, i
 				continue

@@ -43,9 +43,11 @@ func TestMatch(t *testing.T) {
 }
 
 func TestManyStars(t *testing.T) {
-	pattern, s := strings.Repeat("a*", 100_000)+"b", strings.Repeat("a", 200_000)
+	pattern, s := strings.Repeat("a**", 1000)+"b", strings.Repeat("a", 200_000)
 	assert.False(t, Match(pattern, s))
 	assert.True(t, Match(pattern, s+"b"))
+	assert.True(t, Match(pattern+"*", s+"b"))
+	assert.False(t, Match("*"+pattern, s+"b"), "Redis gives up here")
 }
 
 func TestAgainstRedis(t *testing.T) {

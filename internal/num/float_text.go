@@ -110,6 +110,12 @@ func (l *literal) digits(base int) *big.Float {
 	return new(big.Float).SetInt(n)
 }
 
+// String returns what [Float.Append] would append.
+func (x Float) String() string {
+	var buf [FloatLen]byte
+	return string(x.Append(buf[:0]))
+}
+
 // Append appends a finite x as Redis stores it: 17 decimals at most, and no exponent.
 func (x Float) Append(dst []byte) []byte {
 	if x.exp > 0 {

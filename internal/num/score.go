@@ -43,6 +43,17 @@ func AppendScore(dst []byte, f float64) []byte {
 	return appendShortest(dst, f)
 }
 
+// Append17 appends f as C's %.17g does.
+func Append17(dst []byte, f float64) []byte {
+	if IsPlain(f) {
+		return AppendScore(dst, f)
+	}
+	return strconv.AppendFloat(dst, f, 'g', 17, 64)
+}
+
+// IsPlain reports whether f is a small whole number or an infinity, which every notation prints alike.
+func IsPlain(f float64) bool { return math.IsInf(f, 0) || math.Abs(f) <= 1<<53 && f == math.Trunc(f) }
+
 // appendFewDecimals prints a positive f that is not whole, if it has at most four decimals, as
 // prices and weights do. Below 15 digits no other text that short reads as f, so these are the shortest.
 func appendFewDecimals(dst []byte, f float64) ([]byte, bool) {

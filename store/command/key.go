@@ -1,5 +1,138 @@
 package command
 
-var keyCommands = []Spec{}
+import (
+	"math"
+	"strings"
 
-var databaseCommands = []Spec{}
+	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/store"
+)
+
+var keyCommands = []Spec{
+	{Name: "copy", Arity: -3, Flags: Write | DenyOOM, Keys: twoKeys(reads, overwrites), Run: copyKey},
+	{Name: "del", Arity: -2, Flags: Write, Keys: allKeys(KeyRM | KeyDelete), Run: delKeys},
+	{Name: "exists", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(peeks), Run: keysExist},
+	{Name: "expire", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(inSeconds)},
+	{Name: "expireat", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(atSeconds)},
+	{Name: "expiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(atSeconds)},
+	{Name: "keys", Arity: 2, Flags: ReadOnly | Dangerous | WholeStore, Run: matchKeys},
+	{Name: "move", Arity: 3, Flags: Write | Fast, Keys: oneKey(modifies), Run: moveKey},
+	{Name: "persist", Arity: 2, Flags: Write | Fast, Keys: oneKey(updates), Run: persistKey},
+	{Name: "pexpire", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(inMillis)},
+	{Name: "pexpireat", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(atMillis)},
+	{Name: "pexpiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(atMillis)},
+	{Name: "pttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(inMillis)},
+	{Name: "randomkey", Arity: 1, Flags: ReadOnly | WholeStore, Run: randomKey},
+	{Name: "rename", Arity: 3, Flags: Write, Keys: twoKeys(pops, overwrites), Run: renameKey},
+	{Name: "renamenx", Arity: 3, Flags: Write | Fast, Keys: twoKeys(pops, KeyOW|KeyInsert), Run: renameNX},
+	{Name: "scan", Arity: -2, Flags: ReadOnly | WholeStore, Run: scanKeys},
+	{Name: "touch", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(peeks), Run: touchKeys},
+	{Name: "ttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(inSeconds)},
+	{Name: "type", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: keyType},
+	{Name: "unlink", Arity: -2, Flags: Write | Fast, Keys: allKeys(KeyRM | KeyDelete), Run: delKeys},
+}
+
+var (
+	errKeyMissing = Errorf("ERR no such key")
+	errSameKey    = Errorf("ERR source and destination objects are the same")
+)
+
+func delKeys(c *Call) Reply    { return integer(c.DB.Del(c.Args[1:]...)) }
+func keysExist(c *Call) Reply  { return integer(c.DB.Exists(c.Args[1:]...)) }
+func touchKeys(c *Call) Reply  { return integer(c.DB.Touch(c.Args[1:]...)) }
+func matchKeys(c *Call) Reply  { return bulks(c.DB.Keys(c.Args[1])) }
+func persistKey(c *Call) Reply { return oneOrZero(c.DB.Persist(c.Args[1])) }
+func randomKey(c *Call) Reply  { return bulk(c.DB.RandomKey()) }
+func renameKey(c *Call) Reply  { return done(c.DB.Rename(c.Args[1], c.Args[2])).orElse(errKeyMissing) }
+
+func renameNX(c *Call) Reply {
+	return oneOrZero(c.DB.RenameNX(c.Args[1], c.Args[2])).orElse(errKeyMissing)
+}
+
+func keyType(c *Call) Reply {
+	name, err := c.DB.Type(c.Args[1])
+	return unless(err, Reply{kind: KindStatus, text: name})
+}
+
+func moveKey(c *Call) Reply {
+	p := c.parse(2)
+	index := p.database()
+	if p.require(index != c.DB.Index(), errSameKey); p.failed() {
+		return p.err
+	}
+	return oneOrZero(c.DB.Move(c.Args[1], index))
+}
+
+func copyKey(c *Call) Reply {
+	index, replace, p := c.DB.Index(), false, c.parse(3)
+	for p.more() {
+		switch {
+		case p.word("REPLACE"):
+			replace = true
+		case p.option("DB", 1):
+			index = p.database()
+		default:
+			p.fail(errSyntax)
+		}
+	}
+	if p.require(index != c.DB.Index() || c.Args[1] != c.Args[2], errSameKey); p.failed() {
+		return p.err
+	}
+	return integer(c.DB.Copy(c.Args[1], c.Args[2], index, replace))
+}
+
+var (
+	errExpireNX   = Errorf("ERR NX and XX, GT or LT options at the same time are not compatible")
+	errExpireGTLT = Errorf("ERR GT and LT options at the same time are not compatible")
+)
+
+// expireKey is EXPIRE or one of its kin.
+func expireKey(unit *timeUnit) func(*Call) Reply {
+	return func(c *Call) Reply {
+		p := c.parse(3)
+		args := p.expireConditions()
+		n, ok := num.ParseInt(c.Args[2])
+		if p.require(ok, errNotInteger); p.failed() {
+			return p.err
+		}
+		if args.TTL, args.At, ok = unit.convert(c, n); !ok {
+			return errBadExpiry(c)
+		}
+		return oneOrZero(c.DB.ExpireArgs(c.Args[1], args))
+	}
+}
+
+func (p *parser) expireConditions() (args store.ExpireArgs) {
+	for p.more() {
+		switch {
+		case p.word("NX"):
+			args.NX = true
+		case p.word("XX"):
+			args.XX = true
+		case p.word("GT"):
+			args.GT = true
+		case p.word("LT"):
+			args.LT = true
+		default:
+			p.fail(Errorf("ERR Unsupported option %s", strings.TrimRight(clip(p.next(), math.MaxInt), "\r\n")))
+		}
+	}
+	p.require(!args.NX || !args.XX && !args.GT && !args.LT, errExpireNX)
+	p.require(!args.GT || !args.LT, errExpireGTLT)
+	return args
+}
+
+// keyExpiry is TTL or one of its kin. Seconds are rounded to the nearest.
+func keyExpiry(unit *timeUnit) func(*Call) Reply {
+	return func(c *Call) Reply {
+		at, hasTTL, err := c.DB.ExpireTime(c.Args[1])
+		if !hasTTL {
+			return integer(-1, err).orElse(Int(-2))
+		}
+		millis := at.UnixMilli()
+		if !unit.absolute {
+			millis = max(millis-c.DB.Now().UnixMilli(), 0)
+		}
+		return Int(millis/unit.millis + millis%unit.millis*2/unit.millis)
+	}
+}

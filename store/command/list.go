@@ -1,3 +1,125 @@
 package command
 
-var listCommands = []Spec{}
+import (
+	"math"
+
+	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/store"
+)
+
+var listCommands = []Spec{
+	{Name: "blmove", Arity: 6, Flags: Write | DenyOOM | Blocking, Keys: twoKeys(pops, inserts), Run: bLMove},
+	{Name: "blmpop", Arity: -5, Flags: Write | Blocking, Keys: countedKeys(pops, 2), Run: bLMPop},
+	{Name: "blpop", Arity: -3, Flags: Write | Blocking, Keys: keysThenTimeout, Run: blockingPop((*store.DB).BLPop)},
+	{Name: "brpop", Arity: -3, Flags: Write | Blocking, Keys: keysThenTimeout, Run: blockingPop((*store.DB).BRPop)},
+	{Name: "brpoplpush", Arity: 4, Flags: Write | DenyOOM | Blocking, Keys: twoKeys(pops, inserts), Run: bRPopLPush},
+	{Name: "lindex", Arity: 3, Flags: ReadOnly, Keys: oneKey(reads), Run: lIndex},
+	{Name: "linsert", Arity: 5, Flags: Write | DenyOOM, Keys: oneKey(inserts), Run: lInsert},
+	{Name: "llen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: lLen},
+	{Name: "lmove", Arity: 5, Flags: Write | DenyOOM, Keys: twoKeys(pops, inserts), Run: lMove},
+	{Name: "lmpop", Arity: -4, Flags: Write, Keys: countedKeys(pops, 1), Run: lMPop},
+	{Name: "lpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: lPop},
+	{Name: "lpos", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: lPos},
+	{Name: "lpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: lPush},
+	{Name: "lpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: lPushX},
+	{Name: "lrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: lRange},
+	{Name: "lrem", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: lRem},
+	{Name: "lset", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: lSet},
+	{Name: "ltrim", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: lTrim},
+	{Name: "rpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: rPop},
+	{Name: "rpoplpush", Arity: 3, Flags: Write | DenyOOM, Keys: twoKeys(pops, inserts), Run: rPopLPush},
+	{Name: "rpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: rPush},
+	{Name: "rpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: rPushX},
+}
+
+func lLen(c *Call) Reply   { return integer(c.DB.LLen(c.Args[1])) }
+func lPush(c *Call) Reply  { return integer(c.DB.LPush(c.Args[1], c.Args[2:]...)) }
+func rPush(c *Call) Reply  { return integer(c.DB.RPush(c.Args[1], c.Args[2:]...)) }
+func lPushX(c *Call) Reply { return integer(c.DB.LPushX(c.Args[1], c.Args[2:]...)) }
+func rPushX(c *Call) Reply { return integer(c.DB.RPushX(c.Args[1], c.Args[2:]...)) }
+
+func lIndex(c *Call) Reply {
+	index, ok := num.ParseInt(c.Args[2])
+	if !ok {
+		return c.onceFound(c.Args[1], object.TypeList, Null(), errNotInteger)
+	}
+	return bulk(c.DB.LIndex(c.Args[1], index))
+}
+
+func lSet(c *Call) Reply {
+	index, ok := num.ParseInt(c.Args[2])
+	if !ok {
+		return c.onceFound(c.Args[1], object.TypeList, errKeyMissing, errNotInteger)
+	}
+	return done(c.DB.LSet(c.Args[1], index, c.Args[3])).orElse(errKeyMissing)
+}
+
+func lInsert(c *Call) Reply {
+	p := c.parse(2)
+	side := p.either("BEFORE", "AFTER")
+	if p.failed() {
+		return p.err
+	}
+	return integer(c.DB.LInsert(c.Args[1], side, c.Args[3], c.Args[4]))
+}
+
+func lRange(c *Call) Reply {
+	p := c.parse(2)
+	start, stop := p.int(), p.int()
+	if p.failed() {
+		return p.err
+	}
+	return bulks(c.DB.LRange(c.Args[1], start, stop))
+}
+
+func lTrim(c *Call) Reply {
+	p := c.parse(2)
+	start, stop := p.int(), p.int()
+	if p.failed() {
+		return p.err
+	}
+	return done(c.DB.LTrim(c.Args[1], start, stop))
+}
+
+func lRem(c *Call) Reply {
+	p := c.parse(2)
+	count := p.signed()
+	if p.failed() {
+		return p.err
+	}
+	return integer(c.DB.LRem(c.Args[1], count, c.Args[3]))
+}
+
+var (
+	errPosRank = Errorf("ERR RANK can't be zero: use 1 to start from the first match, " +
+		"2 from the second ... or use negative to start from the end of the list")
+	errPosCount  = Errorf("ERR COUNT can't be negative")
+	errPosMaxLen = Errorf("ERR MAXLEN can't be negative")
+)
+
+func lPos(c *Call) Reply {
+	var args store.LPosArgs
+	p, count := c.parse(3), int64(-1)
+	for p.more() {
+		switch {
+		case p.option("RANK", 1):
+			args.Rank = p.signed()
+			p.require(args.Rank != 0, errPosRank)
+		case p.option("COUNT", 1):
+			count = p.intIn(0, math.MaxInt64, errPosCount)
+		case p.option("MAXLEN", 1):
+			args.MaxLen = p.intIn(0, math.MaxInt64, errPosMaxLen)
+		default:
+			p.fail(errSyntax)
+		}
+	}
+	switch {
+	case p.failed():
+		return p.err
+	case count < 0:
+		return integer(c.DB.LPos(c.Args[1], c.Args[2], args))
+	}
+	indexes, err := c.DB.LPosCount(c.Args[1], c.Args[2], count, args)
+	return unless(err, arrayOf(indexes, Int))
+}

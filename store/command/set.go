@@ -1,3 +1,92 @@
 package command
 
-var setCommands = []Spec{}
+import (
+	"math"
+
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/store"
+)
+
+var setStoreKeys = []KeySpec{{Access: overwrites, First: 1}, {Access: reads, First: 2, Last: -1}}
+
+var setCommands = []Spec{
+	{Name: "sadd", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: sAdd},
+	{Name: "scard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: sCard},
+	{Name: "sdiff", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sDiff},
+	{Name: "sdiffstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sDiffStore},
+	{Name: "sinter", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sInter},
+	{Name: "sintercard", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: sInterCard},
+	{Name: "sinterstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sInterStore},
+	{Name: "sismember", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: sIsMember},
+	{Name: "smembers", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: sMembers},
+	{Name: "smismember", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: sMIsMember},
+	{Name: "smove", Arity: 4, Flags: Write | Fast, Keys: twoKeys(pops, inserts), Run: sMove},
+	{Name: "spop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: sPop},
+	{Name: "srandmember", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: sRandMember},
+	{Name: "srem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: sRem},
+	{Name: "sscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: sScan},
+	{Name: "sunion", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sUnion},
+	{Name: "sunionstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sUnionStore},
+}
+
+func sAdd(c *Call) Reply        { return integer(c.DB.SAdd(c.Args[1], c.Args[2:]...)) }
+func sRem(c *Call) Reply        { return integer(c.DB.SRem(c.Args[1], c.Args[2:]...)) }
+func sCard(c *Call) Reply       { return integer(c.DB.SCard(c.Args[1])) }
+func sIsMember(c *Call) Reply   { return oneOrZero(c.DB.SIsMember(c.Args[1], c.Args[2])) }
+func sMove(c *Call) Reply       { return oneOrZero(c.DB.SMove(c.Args[1], c.Args[2], c.Args[3])) }
+func sMembers(c *Call) Reply    { return bulks(c.DB.SMembers(c.Args[1])).as(KindSet) }
+func sDiff(c *Call) Reply       { return bulks(c.DB.SDiff(c.Args[1:]...)).as(KindSet) }
+func sInter(c *Call) Reply      { return bulks(c.DB.SInter(c.Args[1:]...)).as(KindSet) }
+func sUnion(c *Call) Reply      { return bulks(c.DB.SUnion(c.Args[1:]...)).as(KindSet) }
+func sDiffStore(c *Call) Reply  { return integer(c.DB.SDiffStore(c.Args[1], c.Args[2:]...)) }
+func sInterStore(c *Call) Reply { return integer(c.DB.SInterStore(c.Args[1], c.Args[2:]...)) }
+func sUnionStore(c *Call) Reply { return integer(c.DB.SUnionStore(c.Args[1], c.Args[2:]...)) }
+
+func sMIsMember(c *Call) Reply {
+	found, err := c.DB.SMIsMember(c.Args[1], c.Args[2:]...)
+	return unless(err, arrayOf(found, func(ok bool) Reply { return Int(oneIf(ok)) }))
+}
+
+func sPop(c *Call) Reply {
+	p := c.parse(2)
+	if !p.more() {
+		return bulk(c.DB.SPop(c.Args[1]))
+	}
+	p.require(len(p.rest) == 1, errSyntax)
+	count := p.count()
+	if p.failed() {
+		return p.err
+	}
+	return bulks(c.DB.SPopN(c.Args[1], count)).as(KindSet)
+}
+
+func sRandMember(c *Call) Reply {
+	p := c.parse(2)
+	if !p.more() {
+		return bulk(c.DB.SRandMember(c.Args[1]))
+	}
+	p.require(len(p.rest) == 1, errSyntax)
+	count := p.signed()
+	if p.failed() {
+		return p.err
+	}
+	reply := bulks(c.DB.SRandMemberN(c.Args[1], count))
+	if count < -store.MaxRepeats {
+		return c.onceFound(c.Args[1], object.TypeSet, Strings(), reply)
+	}
+	return reply
+}
+
+var errMoreKeysThanArgs = Errorf("ERR Number of keys can't be greater than number of args")
+
+func sInterCard(c *Call) Reply {
+	p, limit := c.parse(1), int64(0)
+	keys := p.several(p.intIn(1, math.MaxInt64, errNoNumKeys), errMoreKeysThanArgs)
+	for p.option("LIMIT", 1) {
+		limit = p.intIn(0, math.MaxInt64, errLimitNegative)
+	}
+	if !p.end() {
+		return p.err
+	}
+	return integer(c.DB.SInterCard(limit, keys...))
+}

@@ -1,17 +1,91 @@
 package command
 
+import "github.com/marrow/marrow/object"
+
 var stringCommands = []Spec{
+	{Name: "append", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: appendString},
+	{Name: "decr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: decr},
+	{Name: "decrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: decrBy},
+	{Name: "delex", Arity: -2, Flags: Write | Fast, Keys: oneKey(KeyRW | KeyDelete | KeyVariable), Run: delEx},
+	{Name: "digest", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: getDigest},
 	{Name: "get", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: get},
+	{Name: "getdel", Arity: 2, Flags: Write | Fast, Keys: oneKey(pops), Run: getDel},
+	{Name: "getex", Arity: -2, Flags: Write | Fast, Keys: oneKey(modifies), Run: getEx},
+	{Name: "getrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: getRange},
+	{Name: "getset", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: getSet},
+	{Name: "incr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incr},
 	{Name: "incrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incrBy},
+	{Name: "incrbyfloat", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incrByFloat},
+	{Name: "increx", Arity: -2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incrEx},
+	{Name: "mget", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(reads), Run: mGet},
+	{Name: "mset", Arity: -3, Flags: Write | DenyOOM, Keys: []KeySpec{{Access: overwrites, First: 1, Last: -1, Step: 2}}, Run: mSet},
+	{Name: "msetex", Arity: -4, Flags: Write | DenyOOM, Keys: []KeySpec{{Access: overwrites, First: 1, Counted: true, Step: 2}}, Run: mSetEx},
+	{Name: "msetnx", Arity: -3, Flags: Write | DenyOOM, Keys: []KeySpec{{Access: KeyOW | KeyInsert, First: 1, Last: -1, Step: 2}}, Run: mSetNX},
+	{Name: "psetex", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(overwrites), Run: setFor(inMillis)},
+	{Name: "set", Arity: -3, Flags: Write | DenyOOM, Keys: oneKey(KeyRW | KeyAccess | KeyUpdate | KeyVariable), Run: setString},
+	{Name: "setex", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(overwrites), Run: setFor(inSeconds)},
+	{Name: "setnx", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(KeyOW | KeyInsert), Run: setNX},
+	{Name: "setrange", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: setRange},
+	{Name: "strlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: strLen},
+	{Name: "substr", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: getRange},
 }
 
-func get(c *Call) Reply { return bulk(c.DB.Get(c.Args[1])) }
+func get(c *Call) Reply          { return bulk(c.DB.Get(c.Args[1])) }
+func getDel(c *Call) Reply       { return bulk(c.DB.GetDel(c.Args[1])) }
+func getSet(c *Call) Reply       { return bulk(c.DB.GetSet(c.Args[1], c.Args[2])) }
+func mGet(c *Call) Reply         { return maybeBulks(c.DB.MGet(c.Args[1:]...)) }
+func setNX(c *Call) Reply        { return oneOrZero(c.DB.SetNX(c.Args[1], c.Args[2], 0)) }
+func strLen(c *Call) Reply       { return integer(c.DB.StrLen(c.Args[1])) }
+func appendString(c *Call) Reply { return integer(c.DB.Append(c.Args[1], c.Args[2])) }
 
-func incrBy(c *Call) Reply {
+func getRange(c *Call) Reply {
 	p := c.parse(2)
-	amount := p.int()
+	start, end := p.int(), p.int()
 	if p.failed() {
 		return p.err
 	}
-	return integer(c.DB.IncrBy(c.Args[1], amount))
+	return bulk(c.DB.GetRange(c.Args[1], start, end))
+}
+
+var errRangeOffset = Errorf("ERR offset is out of range")
+
+func setRange(c *Call) Reply {
+	p := c.parse(2)
+	offset := p.int()
+	if p.require(offset >= 0, errRangeOffset); p.failed() {
+		return p.err
+	}
+	return integer(c.DB.SetRange(c.Args[1], offset, c.Args[3]))
+}
+
+// digestLen is the length of a digest in hexadecimal.
+const digestLen = 16
+
+func getDigest(c *Call) Reply {
+	digest, err := c.DB.Digest(c.Args[1])
+	var text [digestLen]byte
+	for i := range text {
+		text[i] = "0123456789abcdef"[digest>>(60-4*i)&15]
+	}
+	return bulk(string(text[:]), err)
+}
+
+func getEx(c *Call) Reply {
+	var life lifetime
+	key, p := c.Args[1], c.parse(2)
+	for p.more() {
+		p.require(life.option(&p, "PERSIST"), errSyntax)
+	}
+	if p.failed() {
+		return p.err
+	}
+	switch ttl, at := life.resolve(c, &p); {
+	case p.failed():
+		return c.onceFound(key, object.TypeString, Null(), p.err)
+	case !at.IsZero():
+		return bulk(c.DB.GetExAt(key, at))
+	case ttl != 0 || life.bare:
+		return bulk(c.DB.GetEx(key, ttl))
+	}
+	return get(c)
 }

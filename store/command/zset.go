@@ -1,3 +1,160 @@
 package command
 
-var zsetCommands = []Spec{}
+import (
+	"math"
+
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/store"
+)
+
+var zStoreKeys = []KeySpec{{Access: overwrites, First: 1}, {Access: reads, First: 2, Counted: true}}
+
+var zsetCommands = []Spec{
+	{Name: "bzmpop", Arity: -5, Flags: Write | Blocking, Keys: countedKeys(pops, 2), Run: bZMPop},
+	{Name: "bzpopmax", Arity: -3, Flags: Write | Blocking | Fast, Keys: keysThenTimeout, Run: blockingZPop((*store.DB).BZPopMax)},
+	{Name: "bzpopmin", Arity: -3, Flags: Write | Blocking | Fast, Keys: keysThenTimeout, Run: blockingZPop((*store.DB).BZPopMin)},
+	{Name: "zadd", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: zAdd},
+	{Name: "zcard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: zCard},
+	{Name: "zcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zCount},
+	{Name: "zdiff", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zDiff},
+	{Name: "zdiffstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zDiffStore},
+	{Name: "zincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: zIncrBy},
+	{Name: "zinter", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zInter},
+	{Name: "zintercard", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zInterCard},
+	{Name: "zinterstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zInterStore},
+	{Name: "zlexcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zLexCount},
+	{Name: "zmpop", Arity: -4, Flags: Write, Keys: countedKeys(pops, 1), Run: zMPop},
+	{Name: "zmscore", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zMScore},
+	{Name: "zpopmax", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: zPop((*store.DB).ZPopMax)},
+	{Name: "zpopmin", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: zPop((*store.DB).ZPopMin)},
+	{Name: "zrandmember", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: zRandMember},
+	{Name: "zrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{open: true})},
+	{Name: "zrangebylex", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byLex})},
+	{Name: "zrangebyscore", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byScore})},
+	{Name: "zrangestore", Arity: -5, Flags: Write | DenyOOM, Keys: twoKeys(overwrites, reads), Run: zRangeStore},
+	{Name: "zrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zRank},
+	{Name: "zrem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: zRem},
+	{Name: "zremrangebylex", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByLex},
+	{Name: "zremrangebyrank", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByRank},
+	{Name: "zremrangebyscore", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByScore},
+	{Name: "zrevrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{reverse: true})},
+	{Name: "zrevrangebylex", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byLex, reverse: true})},
+	{Name: "zrevrangebyscore", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byScore, reverse: true})},
+	{Name: "zrevrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zRevRank},
+	{Name: "zscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: zScan},
+	{Name: "zscore", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zScore},
+	{Name: "zunion", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zUnion},
+	{Name: "zunionstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zUnionStore},
+}
+
+func zCard(c *Call) Reply  { return integer(c.DB.ZCard(c.Args[1])) }
+func zRem(c *Call) Reply   { return integer(c.DB.ZRem(c.Args[1], c.Args[2:]...)) }
+func zScore(c *Call) Reply { return double(c.DB.ZScore(c.Args[1], c.Args[2])) }
+
+func zMScore(c *Call) Reply {
+	scores, err := c.DB.ZMScore(c.Args[1], c.Args[2:]...)
+	return unless(err, arrayOf(scores, func(score store.Maybe[float64]) Reply {
+		if !score.OK {
+			return Null()
+		}
+		return Float(score.Value)
+	}))
+}
+
+func memberAndScore(z store.Z) (member, score Reply) { return Bulk(z.Member), Float(z.Score) }
+
+// withScores takes a typed method's results. RESP3 nests each member with its score.
+func (c *Call) withScores(members []store.Z, err error) Reply {
+	return unless(err, pairsOf(members, c.RESP3, memberAndScore))
+}
+
+var (
+	errAddNXXX    = Errorf("ERR XX and NX options at the same time are not compatible")
+	errAddGTLT    = Errorf("ERR GT, LT, and/or NX options at the same time are not compatible")
+	errAddIncrOne = Errorf("ERR INCR option supports a single increment-element pair")
+)
+
+func zAdd(c *Call) Reply    { return addMembers(c, false) }
+func zIncrBy(c *Call) Reply { return addMembers(c, true) }
+
+func addMembers(c *Call, incr bool) Reply {
+	var args store.ZAddArgs
+	p := c.parse(2)
+	for p.more() && p.rest[0] > "9" && p.addOption(&args, &incr) {
+	}
+	p.require(p.more() && len(p.rest)%2 == 0, errSyntax)
+	p.require(!args.NX || !args.XX, errAddNXXX)
+	p.require(oneIf(args.NX)+oneIf(args.GT)+oneIf(args.LT) <= 1, errAddGTLT)
+	p.require(!incr || len(p.rest) == 2, errAddIncrOne)
+	members := make([]store.Z, len(p.rest)/2)
+	for i := range members {
+		members[i] = store.Z{Score: p.float(), Member: p.next()}
+	}
+	if args.Members = members; p.failed() {
+		return p.err
+	}
+	if incr {
+		return double(c.DB.ZAddArgsIncr(c.Args[1], args)).saying(store.ErrNotFinite, "ERR resulting score is not a number (NaN)")
+	}
+	return integer(c.DB.ZAddArgs(c.Args[1], args))
+}
+
+func (p *parser) addOption(args *store.ZAddArgs, incr *bool) bool {
+	switch {
+	case p.word("NX"):
+		args.NX = true
+	case p.word("XX"):
+		args.XX = true
+	case p.word("GT"):
+		args.GT = true
+	case p.word("LT"):
+		args.LT = true
+	case p.word("CH"):
+		args.Ch = true
+	case p.word("INCR"):
+		*incr = true
+	default:
+		return false
+	}
+	return true
+}
+
+func zRank(c *Call) Reply    { return rankOf(c, (*store.DB).ZRank, (*store.DB).ZRankWithScore) }
+func zRevRank(c *Call) Reply { return rankOf(c, (*store.DB).ZRevRank, (*store.DB).ZRevRankWithScore) }
+
+func rankOf(c *Call, alone func(*store.DB, string, string) (int64, error), scored func(*store.DB, string, string) (store.RankScore, error)) Reply {
+	switch {
+	case len(c.Args) == 3:
+		return integer(alone(c.DB, c.Args[1], c.Args[2]))
+	case len(c.Args) > 4:
+		return errArity(c.Spec.Name)
+	case !is(c.Args[3], "WITHSCORE"):
+		return errSyntax
+	}
+	found, err := scored(c.DB, c.Args[1], c.Args[2])
+	return unless(err, twoOf(Int(found.Rank), Float(found.Score))).orNullArray()
+}
+
+var errTooManyPairs = Errorf("ERR value is out of range")
+
+func zRandMember(c *Call) Reply {
+	key, p := c.Args[1], c.parse(2)
+	if !p.more() {
+		picks, err := c.DB.ZRandMemberWithScores(key, 1)
+		if len(picks) == 0 {
+			return unless(err, Null())
+		}
+		return Bulk(picks[0].Member)
+	}
+	count, scored := p.signed(), p.word("WITHSCORES")
+	p.end()
+	switch p.require(!scored || max(count, -count) <= math.MaxInt64/2, errTooManyPairs); {
+	case p.failed():
+		return p.err
+	case count < -store.MaxRepeats:
+		return c.onceFound(key, object.TypeZSet, Strings(), bulks(c.DB.ZRandMember(key, count)))
+	case scored:
+		return c.withScores(c.DB.ZRandMemberWithScores(key, count))
+	}
+	return bulks(c.DB.ZRandMember(key, count))
+}

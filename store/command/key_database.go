@@ -1,0 +1,54 @@
+package command
+
+import (
+	"math"
+
+	"github.com/marrow/marrow/store"
+)
+
+var databaseCommands = []Spec{
+	{Name: "dbsize", Arity: 1, Flags: ReadOnly | Fast | WholeStore, Run: dbSize},
+	{Name: "flushall", Arity: -1, Flags: Write | Dangerous | WholeStore, Run: flushing((*store.DB).FlushAll)},
+	{Name: "flushdb", Arity: -1, Flags: Write | Dangerous | WholeStore, Run: flushing((*store.DB).FlushDB)},
+	{Name: "swapdb", Arity: 3, Flags: Write | Fast | Dangerous | WholeStore, Run: swapDB},
+}
+
+var (
+	errNoSuchDB = Errorf("ERR DB index is out of range")
+	errFirstDB  = Errorf("ERR invalid first DB index")
+	errSecondDB = Errorf("ERR invalid second DB index")
+)
+
+func isDatabase(index int64) bool { return index >= 0 && index < store.Databases }
+
+// database reads the index of one that exists.
+func (p *parser) database() int {
+	index := p.ranged(math.MinInt32, math.MaxInt32)
+	p.require(isDatabase(index), errNoSuchDB)
+	return int(index)
+}
+
+func dbSize(c *Call) Reply { return integer(c.DB.DBSize()) }
+
+// flushing takes SYNC and ASYNC alike: the collector frees the keys either way.
+func flushing(flush func(*store.DB) error) func(*Call) Reply {
+	return func(c *Call) Reply {
+		p := c.parse(1)
+		if !p.word("SYNC") {
+			p.word("ASYNC")
+		}
+		if !p.end() {
+			return p.err
+		}
+		return done(flush(c.DB))
+	}
+}
+
+func swapDB(c *Call) Reply {
+	p := c.parse(1)
+	first, second := p.intIn(math.MinInt32, math.MaxInt32, errFirstDB), p.intIn(math.MinInt32, math.MaxInt32, errSecondDB)
+	if p.require(isDatabase(first) && isDatabase(second), errNoSuchDB); p.failed() {
+		return p.err
+	}
+	return done(c.DB.SwapDB(int(first), int(second)))
+}

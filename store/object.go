@@ -57,7 +57,7 @@ func typeOf(entry *record.Entry) object.Type {
 		return entry.Object().Type()
 	}
 	return [...]object.Type{
-		record.String: object.TypeString, record.Text: object.TypeString,
+		record.String: object.TypeString, record.Text: object.TypeString, record.Raw: object.TypeString,
 		record.List: object.TypeList, record.Hash: object.TypeHash, record.ZSet: object.TypeZSet,
 		record.Set: object.TypeSet, record.Intset: object.TypeSet,
 	}[kind]
@@ -113,7 +113,7 @@ func (c *commands) ObjectEncoding(key string) (string, error) {
 		if _, ok := num.ParseInt(mem.String(value)); ok && kind == record.String {
 			return object.Int
 		}
-		if len(key)+len(value) <= maxEmbstr {
+		if kind != record.Raw && len(key)+len(value) <= maxEmbstr {
 			return object.Embstr
 		}
 		return object.Raw

@@ -18,6 +18,7 @@ type Kind uint8
 const (
 	String Kind = iota
 	Text        // a string that does not count as int-encoded, whatever it spells
+	Raw         // a string that counts as raw-encoded, however short it is
 	List
 	Hash
 	Set
@@ -27,7 +28,7 @@ const (
 )
 
 // IsString reports whether the bytes are a string's.
-func (k Kind) IsString() bool { return k == String || k == Text }
+func (k Kind) IsString() bool { return k <= Raw }
 
 const (
 	maxShortValue = 1<<8 - 1

@@ -6,8 +6,8 @@ import (
 	"github.com/marrow/marrow/internal/mem"
 )
 
-// DenseSize is the length of a dense sketch's bytes.
-const DenseSize = headerSize + denseSize
+// MaxSize is the most bytes that a sketch can have without being corrupt.
+const MaxSize = headerSize + 2*registers
 
 // Packed is a sketch in Redis's format, read and edited where it lies. Get one from [View] or
 // [AppendEmpty]. As in Redis, sparse runs are checked only as far as a call reads them, and
@@ -22,7 +22,7 @@ func AppendEmpty(buffer []byte) Packed {
 // View checks the header and size of data, and returns the same bytes or [ErrNotSketch].
 func View(data []byte) (Packed, error) {
 	if len(data) >= headerSize && string(data[:len(magic)]) == magic {
-		if tag := data[len(magic)]; tag == tagSparse || tag == tagDense && len(data) == DenseSize {
+		if tag := data[len(magic)]; tag == tagSparse || tag == tagDense && len(data) == headerSize+denseSize {
 			return data, nil
 		}
 	}

@@ -12,12 +12,10 @@ func (c *commands) Append(key, value string) (n int64, err error) {
 		if err != nil {
 			return err
 		}
-		if n = int64(t.len() + len(value)); k.entry == nil {
-			err = k.putString(record.String, key, value, 0, unreported)
-		} else {
-			err = k.editText(key, t, int64(t.len()), value)
+		if n = int64(t.len() + len(value)); k.entry != nil {
+			return k.writeText(key, "append", int64(t.len()), value)
 		}
-		if err == nil {
+		if err = k.putString(record.String, key, value, 0, unreported); err == nil {
 			k.notify(key, StringEvents, "append")
 		}
 		return err
@@ -39,10 +37,7 @@ func (c *commands) SetRange(key string, offset int64, value string) (n int64, er
 			return err
 		}
 		n = max(n, offset+int64(len(value)))
-		if err = k.editText(key, t, offset, value); err == nil {
-			k.notify(key, StringEvents, "setrange")
-		}
-		return err
+		return k.writeText(key, "setrange", offset, value)
 	})
 	if err != nil {
 		return 0, err
@@ -50,33 +45,12 @@ func (c *commands) SetRange(key string, offset int64, value string) (n int64, er
 	return n, nil
 }
 
-// editText writes into a string, which from then on lives in a buffer with room to grow.
-func (k *cursor) editText(key string, t text, offset int64, value string) error {
-	if offset > int64(object.MaxStringLen-len(value)) {
+func (k *cursor) writeText(key, event string, offset int64, value string) error {
+	if offset > object.MaxStringLen {
 		return ErrTooLong
 	}
-	length := max(t.len(), int(offset)+len(value))
-	size := len(key) + length + min(length, 1<<20) // sds doubles, up to a megabyte at a time
-	if t.raw != nil && length <= t.raw.Cap() {
-		size = k.entry.Size()
-	}
-	if err := k.admit(key, size); err != nil {
-		return err
-	}
-	if t.raw != nil {
-		before := t.raw.MemoryUsage()
-		err := t.raw.SetRange(int(offset), value)
-		k.reweigh(t.raw.MemoryUsage() - before)
-		k.modified()
-		return err
-	}
-	raw := object.NewString("")
-	if err := raw.Append(t.flat); err != nil {
-		return err
-	}
-	if err := raw.SetRange(int(offset), value); err != nil {
-		return err
-	}
-	k.put(record.NewBoxed(key, raw, k.deadline()), unreported)
-	return nil
+	return k.editText(key, event, offset+int64(len(value)), func(b []byte, _ bool) bool {
+		copy(b[offset:], value)
+		return true
+	})
 }

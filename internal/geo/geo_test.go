@@ -70,7 +70,7 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 			}
 			for _, r := range ranges {
 				if r[0] <= score && score < r[1] {
-					if _, _, inside := shape.Locate(score); inside {
+					if _, inside := shape.Locate(score); inside {
 						got++
 					}
 				}

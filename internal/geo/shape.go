@@ -68,20 +68,20 @@ func (s *Shape) bound(reach float64) {
 	s.columns[1] = around(longitude-math.Copysign(360, longitude), reach, MaxLongitude)
 }
 
-// Locate reports whether a score from [Shape.Ranges] is in s, and if so its point and its distance from the center.
-func (s *Shape) Locate(score float64) (p Point, distance float64, inside bool) {
+// Locate reports whether a score from [Shape.Ranges] is in s, and if so its distance from the center.
+func (s *Shape) Locate(score float64) (distance float64, inside bool) {
 	hash := uint64(int64(score))
 	column, row := gather(hash>>1), gather(hash)
 	if !s.rows.has(row) || !s.columns[0].has(column) && !s.columns[1].has(column) {
-		return p, 0, false
+		return 0, false
 	}
-	p = Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}
+	p := Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}
 	if s.round {
 		distance = Distance(s.center, p)
-		return p, distance, distance <= s.halfWidth
+		return distance, distance <= s.halfWidth
 	}
 	if meridianDistance(s.center, p) > s.halfHeight || Distance(p, Point{s.center.Longitude, p.Latitude}) > s.halfWidth {
-		return p, 0, false
+		return 0, false
 	}
-	return p, Distance(s.center, p), true
+	return Distance(s.center, p), true
 }

@@ -1,0 +1,189 @@
+package store
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/marrow/marrow/internal/geo"
+	"github.com/marrow/marrow/object"
+)
+
+// GeoSearchQuery is an area, and which of the members in it to return.
+type GeoSearchQuery struct {
+	// The center is a member, if one is given, and otherwise this place.
+	Member              Maybe[string]
+	Longitude, Latitude float64
+
+	// The area is a box, if it has a width or a height, and otherwise a circle.
+	Radius              float64
+	BoxWidth, BoxHeight float64
+	Unit                GeoUnit // of those, and of the distances returned
+
+	Sort     Order // by distance; if empty, they are sorted only for Count
+	Count    int64 // the most to return, where 0 means all
+	CountAny bool  // take the first Count that are found, rather than the first in order
+}
+
+// GeoSearchStoreQuery is a search whose result is stored.
+type GeoSearchStoreQuery struct {
+	GeoSearchQuery
+	StoreDist bool // score each member by its distance, rather than its place
+}
+
+// geoSearch is a query that has been checked.
+type geoSearch struct {
+	*GeoSearchQuery
+	meters    float64
+	direction int
+}
+
+func (q *GeoSearchQuery) check() (s geoSearch, err error) {
+	s.GeoSearchQuery = q
+	if s.meters, err = q.Unit.meters(); err != nil {
+		return s, err
+	}
+	if s.direction, err = q.Sort.direction(); err != nil {
+		return s, err
+	}
+	switch smallest := min(q.Radius, q.BoxWidth, q.BoxHeight); {
+	case !q.Member.OK && !q.center().Valid():
+		err = ErrGeoRange
+	case smallest < 0 || math.IsNaN(smallest):
+		err = invalid("a radius, width or height is negative or NaN")
+	case q.Radius != 0 && q.isBox():
+		err = invalid("a radius and a box exclude each other")
+	case q.Count < 0:
+		err = errNegativeCount
+	case q.CountAny && q.Count == 0:
+		err = invalid("CountAny needs a Count")
+	case q.Count > 0 && !q.CountAny:
+		s.direction = cmp.Or(s.direction, 1)
+	}
+	return s, err
+}
+
+func (q *GeoSearchQuery) center() GeoPos { return GeoPos{Longitude: q.Longitude, Latitude: q.Latitude} }
+func (q *GeoSearchQuery) isBox() bool    { return q.BoxWidth != 0 || q.BoxHeight != 0 }
+
+func (s geoSearch) shape(z *object.ZSet) (geo.Shape, error) {
+	center := s.center()
+	if s.Member.OK {
+		score, ok := z.Score(s.Member.Value)
+		if !ok {
+			return geo.Shape{}, ErrNotFound
+		}
+		center = geo.At(score)
+	}
+	if s.isBox() {
+		return geo.Box(center, s.BoxWidth*s.meters, s.BoxHeight*s.meters), nil
+	}
+	return geo.Circle(center, s.Radius*s.meters), nil
+}
+
+// geoHit is a member in the area.
+type geoHit struct {
+	Z
+	meters float64
+}
+
+func (s geoSearch) find(z *object.ZSet, shape *geo.Shape) (hits []geoHit) {
+	for low, high := range shape.Ranges() {
+		for member, score := range z.Range(ByScore(Incl(low), Excl(high))) {
+			if meters, inside := shape.Locate(score); inside {
+				hits = append(hits, geoHit{Z{Score: score, Member: member}, meters})
+				if s.CountAny && int64(len(hits)) == s.Count {
+					return hits
+				}
+			}
+		}
+	}
+	return hits
+}
+
+// arrange sorts hits by distance, and cuts them to the count.
+func (s geoSearch) arrange(hits []geoHit) []geoHit {
+	if s.direction == 0 {
+		return hits
+	}
+	ranks := make([]sortRank, len(hits))
+	for i, hit := range hits {
+		ranks[i] = sortRank{numberKey(hit.meters, s.direction), i}
+	}
+	ranks = firstRanks(ranks, cmp.Or(s.Count, math.MaxInt64), nil)
+	sorted := make([]geoHit, len(ranks))
+	for i, rank := range ranks {
+		sorted[i] = hits[rank.index]
+	}
+	return sorted
+}
+
+// searchPlaces describes each member that a query finds, given its distance in the query's unit.
+func searchPlaces[T any](c *commands, key string, q *GeoSearchQuery, describe func(Z, float64) T) ([]T, error) {
+	s, err := q.check()
+	if err != nil {
+		return nil, err
+	}
+	var hits []geoHit
+	viewErr := zsets.view(c, key, func(z object.ZSet) {
+		if z.Len() == 0 {
+			return
+		}
+		var shape geo.Shape
+		if shape, err = s.shape(&z); err == nil {
+			hits = s.find(&z, &shape)
+		}
+	})
+	if err = cmp.Or(viewErr, err); err != nil {
+		return nil, err
+	}
+	hits = s.arrange(hits)
+	found := make([]T, len(hits))
+	for i, hit := range hits {
+		found[i] = describe(hit.Z, hit.meters/s.meters)
+	}
+	return found, nil
+}
+
+// GeoSearch returns the members in an area. It gives [ErrNotFound] if the key exists and the center's Member does not.
+func (c *commands) GeoSearch(key string, q GeoSearchQuery) ([]string, error) {
+	return searchPlaces(c, key, &q, func(m Z, _ float64) string { return m.Member })
+}
+
+// GeoSearchLocation is [DB.GeoSearch] with each member's place and distance.
+func (c *commands) GeoSearchLocation(key string, q GeoSearchQuery) ([]GeoLocation, error) {
+	return searchPlaces(c, key, &q, func(m Z, distance float64) GeoLocation {
+		p := geo.At(m.Score)
+		return GeoLocation{m.Member, p.Longitude, p.Latitude, distance, int64(m.Score)}
+	})
+}
+
+// GeoSearchStore replaces destination with the result of [DB.GeoSearch] on key, and returns its size.
+func (c *commands) GeoSearchStore(key, destination string, q GeoSearchStoreQuery) (int64, error) {
+	return c.geoStore(key, destination, "geosearchstore", &q)
+}
+
+// GeoRadiusStore is [DB.GeoSearchStore] with the keyspace event of GEORADIUS and GEORADIUSBYMEMBER,
+// whose other forms are all [DB.GeoSearchLocation].
+func (c *commands) GeoRadiusStore(key, destination string, q GeoSearchStoreQuery) (int64, error) {
+	return c.geoStore(key, destination, "georadiusstore", &q)
+}
+
+func (c *commands) geoStore(key, destination, event string, q *GeoSearchStoreQuery) (int64, error) {
+	return c.zStore(destination, event, []string{key}, func(c *commands) ([]Z, error) {
+		members, err := searchPlaces(c, key, &q.GeoSearchQuery, func(m Z, distance float64) Z {
+			if q.StoreDist {
+				m.Score = distance
+			}
+			return m
+		})
+		slices.SortFunc(members, func(a, b Z) int {
+			if a.Score != b.Score {
+				return cmp.Compare(a.Score, b.Score)
+			}
+			return strings.Compare(a.Member, b.Member)
+		})
+		return members, err
+	})
+}

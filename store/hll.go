@@ -1,0 +1,196 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/marrow/marrow/hll"
+	"github.com/marrow/marrow/internal/mem"
+)
+
+// A HyperLogLog is an ordinary string, with the bytes that Redis gives it.
+var (
+	// ErrNotHLL means that a string lacks the header or the size of a HyperLogLog. It wraps [ErrWrongType].
+	ErrNotHLL = fmt.Errorf("%w: the string is not a HyperLogLog", ErrWrongType)
+	// ErrCorruptHLL means that the registers of a HyperLogLog cannot be decoded.
+	ErrCorruptHLL = errors.New("store: HyperLogLog is corrupt")
+)
+
+// sketchBuffers hold a sketch that may change its size or prove corrupt, until it is admitted.
+var sketchBuffers = sync.Pool{New: func() any { return new([hll.MaxSize]byte) }}
+
+func (t text) sketch() (hll.Packed, error) {
+	p, err := hll.View(t.bytes())
+	if err != nil {
+		return nil, ErrNotHLL
+	}
+	return p, nil
+}
+
+// viewSketch lets fn read a HyperLogLog, if the key exists. An error from fn means corruption.
+func (c *commands) viewSketch(key string, fn func(hll.Packed) error) (err error) {
+	viewErr := c.viewText(key, func(t text) {
+		var p hll.Packed
+		if p, err = t.sketch(); err == nil && fn(p) != nil {
+			err = ErrCorruptHLL
+		}
+	})
+	if viewErr != nil {
+		return ignoreMissing(viewErr)
+	}
+	return err
+}
+
+// sketchChange returns a sketch after an edit in its own memory. An error means corruption.
+type sketchChange func(hll.Packed) (result hll.Packed, changed bool, err error)
+
+// editSketch changes a HyperLogLog, or makes one, and reports whether it did either.
+func (k *cursor) editSketch(key string, edit sketchChange) (changed bool, err error) {
+	t, err := textOf(k.entry)
+	var p hll.Packed
+	if err == nil && k.entry != nil {
+		p, err = t.sketch()
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case p == nil || !p.Dense() || !k.writable(t):
+		return k.editSketchCopy(key, p, edit)
+	}
+	_, changed, _ = edit(p) // a dense sketch cannot be corrupt
+	k.edited(changed)
+	return changed, nil
+}
+
+func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (bool, error) {
+	buffer := sketchBuffers.Get().(*[hll.MaxSize]byte)
+	defer sketchBuffers.Put(buffer)
+	p := hll.AppendEmpty(buffer[:0])
+	if len(old) > len(buffer) {
+		return false, ErrCorruptHLL
+	} else if old != nil {
+		p = append(p[:0], old...)
+	}
+	switch p, changed, err := edit(p); {
+	case err != nil:
+		return false, ErrCorruptHLL
+	case changed || old == nil:
+		err = k.putRaw(key, mem.String(p), k.deadline(), unreported)
+		return err == nil, err
+	}
+	k.touch()
+	return false, nil
+}
+
+// PFAdd adds items to a HyperLogLog, creating it if need be. It returns 1 if that changed the key, and otherwise 0.
+func (c *commands) PFAdd(key string, items ...string) (n int64, err error) {
+	err = c.write(key, func(k cursor) error {
+		changed, err := k.editSketch(key, func(p hll.Packed) (hll.Packed, bool, error) {
+			return p.Add(c.engine.opts.Encodings.HLLSparseMaxBytes, items...)
+		})
+		if changed {
+			n = 1
+			k.notify(key, StringEvents, "pfadd")
+		}
+		return err
+	})
+	return n, err
+}
+
+// PFCount estimates the number of distinct items in some HyperLogLogs together, with a standard error of 0.81%.
+// As in Redis, the count of a single key is cached in its string, so the first after a change is a write.
+func (c *commands) PFCount(keys ...string) (n int64, err error) {
+	if len(keys) == 0 {
+		return 0, errNoKeys
+	}
+	if len(keys) == 1 {
+		if n, err = c.cachedCount(keys[0]); !errors.Is(err, ErrOOM) { // a full store does without the cache
+			return n, err
+		}
+	}
+	err = c.reading(keys, func(c *commands) error {
+		var all hll.Union
+		err := c.unite(&all, keys)
+		if err == nil {
+			n = all.Count()
+		}
+		return err
+	})
+	return n, err
+}
+
+func (c *commands) cachedCount(key string) (n int64, err error) {
+	fresh := true
+	err = c.viewSketch(key, func(p hll.Packed) error {
+		n, fresh = p.Cached()
+		return nil
+	})
+	if fresh {
+		return n, err
+	}
+	err = c.write(key, func(k cursor) (err error) {
+		if n = 0; k.entry == nil {
+			return nil
+		}
+		_, err = k.editSketch(key, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
+			if n, fresh = p.Cached(); !fresh {
+				n, err = p.Count()
+				p.SetCached(n)
+			}
+			return p, !fresh, err
+		})
+		return err
+	})
+	return n, err
+}
+
+func (c *commands) unite(all *hll.Union, keys []string) error {
+	for _, key := range keys {
+		if err := c.viewSketch(key, all.Add); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PFMerge adds the items of some HyperLogLogs to destination, creating it if need be.
+func (c *commands) PFMerge(destination string, keys ...string) error {
+	keys = append([]string{destination}, keys...)
+	return c.writing(keys, func(c *commands) error {
+		var all hll.Union
+		if err := c.unite(&all, keys); err != nil {
+			return err
+		}
+		return c.write(destination, func(k cursor) error {
+			_, err := k.editSketch(destination, func(p hll.Packed) (hll.Packed, bool, error) {
+				p, err := all.MergeInto(p, c.engine.opts.Encodings.HLLSparseMaxBytes)
+				return p, true, err
+			})
+			if err == nil {
+				k.notify(destination, StringEvents, "pfadd")
+			}
+			return err
+		})
+	})
+}
+
+// PFToDense gives a HyperLogLog its dense form, which takes 12 KiB and makes PFAdd O(1).
+// It reports whether it was sparse. A missing key gives [ErrNotFound].
+func (c *commands) PFToDense(key string) (converted bool, err error) {
+	err = c.write(key, func(k cursor) (err error) {
+		if k.entry == nil {
+			return ErrNotFound
+		}
+		k.silent = true
+		converted, err = k.editSketch(key, func(p hll.Packed) (hll.Packed, bool, error) {
+			if p.Dense() {
+				return p, false, nil
+			}
+			p, err := p.ToDense()
+			return p, true, err
+		})
+		return err
+	})
+	return converted, err
+}

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/record"
+	"github.com/marrow/marrow/object"
+)
+
+// A string that has been edited, or made from bits, has Redis's raw encoding. It stays in its record
+// for as long as it can be edited there, and otherwise moves to a buffer that can grow.
+
+// bytes views the string without copying it. Only [cursor.writable] allows a write to them.
+func (t text) bytes() []byte {
+	if t.raw != nil {
+		return t.raw.Bytes()
+	}
+	return mem.Bytes(t.flat)
+}
+
+// heldBytes views a string inside reading or writing, until that key is written. A missing key is empty.
+func (c *commands) heldBytes(key string) (b []byte, err error) {
+	err = c.viewText(key, func(t text) { b = t.bytes() })
+	return b, ignoreMissing(err)
+}
+
+// writable reports whether the key's string is raw, and nobody else can see its bytes.
+func (k *cursor) writable(t text) bool {
+	return t.raw != nil || len(t.flat) > maxEmbstr && !k.entry.Lent()
+}
+
+// edited follows a write command that worked in place.
+func (k *cursor) edited(changed bool) {
+	if changed {
+		k.modified()
+	} else {
+		k.touch()
+	}
+}
+
+// editText pads a string with zeros to at least a length, and lets edit write to it. If edit reports a change, that is an event.
+func (k *cursor) editText(key, event string, length int64, edit func(b []byte, grown bool) (changed bool)) error {
+	t, err := textOf(k.entry)
+	if err != nil {
+		return err
+	}
+	if length > object.MaxStringLen {
+		return ErrTooLong
+	}
+	n, grown, changed := max(int(length), t.len()), length > int64(t.len()), false
+	switch {
+	case !grown && k.writable(t):
+		changed = edit(t.bytes(), false)
+		k.edited(changed)
+	case t.raw != nil:
+		if err := k.growRaw(key, t.raw, n); err != nil {
+			return err
+		}
+		changed = edit(t.raw.Bytes(), true)
+		k.modified()
+	default:
+		raw, err := k.newRaw(key, t.flat, n)
+		if err != nil {
+			return err
+		}
+		changed = edit(raw.Bytes(), grown)
+		k.silent = !changed && !grown
+		k.put(record.NewBoxed(key, raw, k.deadline()), unreported)
+	}
+	if changed {
+		k.notify(key, StringEvents, event)
+	}
+	return nil
+}
+
+// rawSize is about the size of an entry whose string has room for so many bytes.
+func rawSize(key string, capacity int) int {
+	const box, header = 144, 10
+	return box + len(key) + mem.Size(header+capacity)
+}
+
+func (k *cursor) growRaw(key string, raw *object.String, length int) error {
+	if length <= raw.Cap() {
+		return raw.Resize(length)
+	}
+	if err := k.admit(key, rawSize(key, length+min(length, 1<<20))); err != nil { // sds doubles, up to a megabyte at a time
+		return err
+	}
+	before := raw.MemoryUsage()
+	err := raw.Resize(length)
+	k.reweigh(raw.MemoryUsage() - before)
+	return err
+}
+
+// newRaw admits and returns a copy of text, padded with zeros to a length.
+func (k *cursor) newRaw(key, text string, length int) (*object.String, error) {
+	if err := k.admit(key, rawSize(key, length)); err != nil {
+		return nil, err
+	}
+	return object.NewRawString(text, length), nil
+}
+
+// putRaw is putString for a raw string.
+func (k *cursor) putRaw(key, value string, deadline int64, why Reason) error {
+	if len(value) > maxEmbstr {
+		return k.putString(record.String, key, value, deadline, why)
+	}
+	raw, err := k.newRaw(key, value, len(value))
+	if err == nil {
+		k.put(record.NewBoxed(key, raw, deadline), why)
+	}
+	return err
+}
+
+// replaceText stores a raw string that fill writes, in place of any value and with no TTL.
+func (k *cursor) replaceText(key, event string, length int, fill func([]byte)) (err error) {
+	if small := k.sh.workspace().bytes[:]; length <= len(small) {
+		fill(small[:length])
+		err = k.putRaw(key, mem.String(small[:length]), 0, Replaced)
+	} else {
+		var raw *object.String
+		if raw, err = k.newRaw(key, "", length); err == nil {
+			fill(raw.Bytes())
+			k.put(record.NewBoxed(key, raw, 0), Replaced)
+		}
+	}
+	if err == nil {
+		k.notify(key, StringEvents, event)
+	}
+	return err
+}

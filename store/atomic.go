@@ -39,14 +39,13 @@ func (c *commands) runForeign(keys []string, fn func(*Tx) error) error {
 		return errNilFunction
 	}
 	e, nested := c.engine, c.tx != nil
-	strict := e.budget.bounded && !e.evictsFreely() && !nested
-	if strict && e.sweeper.Due() < e.clock.Millis() {
+	if !nested && e.strict() && e.sweeper.Due() < e.clock.Millis() {
 		e.guard.check()
 		e.sweepWhile(func() bool { return !e.budget.fits(tally{keys: int64(max(len(keys), 1))}) })
 	}
 	return c.transact(keys, foreign, func(c *commands) error {
 		c.now() // stop the clock here
-		if strict {
+		if !nested && e.strict() {
 			c.tx.missing = int64(len(c.tx.declared)) - c.measure(keys).keys
 		}
 		defer c.engine.guard.enter()()

@@ -15,14 +15,14 @@ func (c *commands) Export(key string) (value object.Value, expireAt time.Time, e
 		return nil, expireAt, err
 	}
 	defer l.done()
-	return object.Clone(c.engine.objectOf(l.entry)), timeOf(l.entry.Deadline()), nil
+	return c.engine.letOut(object.Clone(c.engine.objectOf(l.entry))), timeOf(l.entry.Deadline()), nil
 }
 
 // Import stores a copy of a value in place of any other, to expire at the given
 // time, or with the zero time, never. An empty collection deletes the key.
 func (c *commands) Import(key string, value object.Value, expireAt time.Time) error {
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && !v.IsNil() {
-		value = object.Clone(value)
+		value = c.engine.takeIn(object.Clone(value))
 	} else {
 		value = nil
 	}

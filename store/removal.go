@@ -75,6 +75,7 @@ func (e *engine) report(errands []errand) {
 	}
 	for i := range errands {
 		if errands[i].serve == nil {
+			e.letOut(errands[i].removal.Object)
 			e.opts.OnRemove(errands[i].removal)
 		}
 	}

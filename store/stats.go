@@ -16,9 +16,10 @@ type Stats struct {
 	// FixedMemory is the bytes of the store's own structures, up to an eighth of MaxMemory.
 	FixedMemory int64
 
-	BlockedCallers int64 // now waiting in a blocking command
-	BlockedKeys    int64 // the keys that they wait on
-	WatchedKeys    int64 // by a [Watch] that is not yet spoiled
+	BlockedCallers    int64 // now waiting in a blocking command
+	BlockedKeys       int64 // the keys that they wait on
+	BlockedOnDeletion int64 // those of the keys whose deletion would end a wait
+	WatchedKeys       int64 // by a [Watch] that is not yet spoiled
 
 	// Changes counts writes to keys since Open: one for each key that a command changes.
 	Changes int64
@@ -131,6 +132,7 @@ func (s *Stats) addShard(sh *shard) {
 	s.EvictedKeys += sh.evicted
 	for _, a := range sh.audiences {
 		s.BlockedKeys += int64(min(a.waiters.Len(), 1))
+		s.BlockedOnDeletion += int64(min(a.orGone, 1))
 		s.WatchedKeys += int64(min(len(a.watches), 1))
 	}
 }

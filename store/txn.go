@@ -122,14 +122,14 @@ func (c *commands) begin(keys []string, mode lockMode) *txn {
 	} else if mode == exclusive {
 		t.keys = append(t.inlineKeys[:0], keys...) // a copy lets the caller's slice stay on its stack
 	}
-	hashes := spared(t.inlineHashes[:0])
+	hashes, bounded := spared(t.inlineHashes[:0]), e.current().bounded()
 	for _, key := range keys {
 		hash := e.hash(key)
 		t.shards |= 1 << e.shardOf(hash)
 		switch {
 		case mode == foreign:
 			hashes = append(hashes, hash)
-		case mode == exclusive && e.budget.bounded:
+		case mode == exclusive && bounded:
 			hashes = append(hashes, identity(hash, c.db))
 		}
 	}

@@ -18,8 +18,6 @@ type admission struct {
 // the allow-oom flag. Eviction repays what it can afterwards. Ask [DB.OverLimit] first, or the store has no bound.
 func (tx *Tx) Overdraw() { tx.tx.overdraws, tx.tx.mayGrow = true, true }
 
-func (e *engine) evictsFreely() bool { return e.current().Policy.evictsFreely() }
-
 // strict reports whether the store has limits that eviction cannot always meet. It needs no lock.
 func (e *engine) strict() bool {
 	opts := e.current()

@@ -1,59 +1,79 @@
 package command
 
 import (
+	"sync/atomic"
+	"time"
+
 	"github.com/marrow/marrow/store"
 )
 
 // Engine is a table of commands over one store, with what its connections share:
 // settings, statistics and the list of clients. It is safe for concurrent use.
 type Engine struct {
-	db         *store.DB
-	table      *table
-	extensions []Extension
-	gates      []func(*Call) Reply
-	clients    clients
+	db      *store.DB
+	table   *table
+	gates   []func(*Call) Reply
+	clients clients
+
+	settings settings
+	info     []InfoSection
+	shutdown []func()
+
+	started  time.Time
+	runID    string
+	stats    callStats
+	slowLog  slowLog
+	spikes   latencyMonitor
+	awaiting atomic.Int64 // clients blocked in WAIT or WAITAOF
 }
 
 // Extension adds to an [Engine]. Every field is optional.
 type Extension struct {
 	// Groups holds commands, which replace any of the same name.
-	Groups   []Group
+	Groups []Group
+	// Settings replace any of the same name.
 	Settings []Setting
 	Info     []InfoSection
 	// Gate is asked before each command that a Conn is given, with no lock held.
 	// It may wait. An error reply refuses the command, and the zero Reply lets it run.
 	Gate func(*Call) Reply
-}
-
-// Setting is a parameter of CONFIG. Its functions are called from any goroutine.
-type Setting struct {
-	Name  string
-	Alias string // an older name
-	Get   func() string
-	// Set is nil if the setting cannot change. Its error's text ends CONFIG SET's.
-	Set func(value string) error
+	// Shutdown is all that SHUTDOWN does, and without one SHUTDOWN fails. It runs
+	// on the client's goroutine, so it must not wait for the clients to end.
+	Shutdown func()
 }
 
 // InfoSection adds fields to a section of INFO, such as "Stats", or makes a new one.
+// A field replaces an earlier one of the same name.
 type InfoSection struct {
-	Name   string
+	Name string
+	// Fields is called from any goroutine, perhaps inside a transaction, and so must not use the store.
 	Fields func(add func(name, value string))
 	Reset  func() // for CONFIG RESETSTAT; may be nil
 }
 
 // New returns an Engine whose connections start in db's database. It starts no goroutine.
 func New(db *store.DB, extensions ...Extension) *Engine {
-	e := &Engine{db: db, extensions: extensions}
-	groups := builtinGroups()
+	e := &Engine{db: db, started: time.Now(), runID: newRunID()}
+	groups := append(builtinGroups(), absentGroups()...)
+	e.settings.add(storeSettings()...)
+	if db != nil {
+		extensions = append([]Extension{e.measuring(), {Settings: inertSettings()}}, extensions...)
+	}
 	for _, x := range extensions {
-		groups = append(groups, x.Groups...)
+		groups, e.info = append(groups, x.Groups...), append(e.info, x.Info...)
+		e.settings.add(x.Settings...)
 		if x.Gate != nil {
 			e.gates = append(e.gates, x.Gate)
 		}
+		if x.Shutdown != nil {
+			e.shutdown = append(e.shutdown, x.Shutdown)
+		}
 	}
 	e.table = newTable(groups)
+	e.stats.init(len(e.table.specs))
 	return e
 }
 
-// run is the one path of every command that a Conn, an EXEC or a script runs.
-func (e *Engine) run(c *Call) Reply { return c.Spec.Run(c) }
+// OutOfMemory reports whether Redis would refuse a command before running it, because it
+// could add data to a store that is over its limit and cannot evict. It takes no lock.
+func (c *Call) OutOfMemory(spec *Spec) bool { return spec.Flags&DenyOOM != 0 && c.DB.OverLimit() }

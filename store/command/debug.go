@@ -1,0 +1,172 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/quicklist"
+	"github.com/marrow/marrow/store"
+)
+
+const (
+	longestSleep  = 10 * time.Second
+	mostPopulated = 1 << 30 // bytes, counting 64 for each key
+)
+
+// debugSubcommands are not in the table, since Redis lists DEBUG as one command. None can crash the host, or use a file.
+var debugSubcommands = []struct {
+	usage, meaning string
+	least, most    int // arguments
+	run            func(c *Call, args []string) Reply
+}{
+	{"DIGEST", "A hash of the contents of every database.", 0, 0, debugDigest},
+	{"DIGEST-VALUE [<key> ...]", "A hash of each key's value.", 0, math.MaxInt, debugDigestValue},
+	{"ERROR <text>", "Reply with that error.", 1, 1, func(_ *Call, args []string) Reply { return Errorf("%s", args[0]) }},
+	{"OBJECT <key>", "How a value is kept.", 1, 1, debugObject},
+	{"POPULATE <count> [<prefix> [<size>]]", "Create the strings key:0, key:1 and so on, up to 1 GiB.", 1, 3, debugPopulate},
+	{"PROTOCOL <type>", "A sample reply of a RESP3 type.", 1, 1, debugProtocol},
+	{"SET-ACTIVE-EXPIRE 0|1", "Stop or start the sweeps that free expired keys.", 1, 1, debugSetActiveExpire},
+	{"SLEEP <seconds>", "Hold up the whole store, for at most 10 seconds.", 1, 1, debugSleep},
+}
+
+func debugCommand(c *Call) Reply {
+	var help []string
+	args := c.Args[2:]
+	for _, sub := range debugSubcommands {
+		if name, _, _ := strings.Cut(sub.usage, " "); is(c.Args[1], name) && sub.least <= len(args) && len(args) <= sub.most {
+			return sub.run(c, args)
+		}
+		help = append(help, sub.usage, sub.meaning)
+	}
+	if is(c.Args[1], "HELP") && len(args) == 0 {
+		return helpReply("debug", help)
+	}
+	return errSubcommandSyntax(c.Args)
+}
+
+// unnoticed runs fn with the store held still, in a way that counts as no use of the keys that it reads.
+func (c *Call) unnoticed(fn func(*store.Tx) Reply) (reply Reply) {
+	err := c.DB.AtomicAll(func(tx *store.Tx) error {
+		view := *tx
+		bridge.SetCaller(&view, bridge.Caller{NoTouch: true})
+		reply = fn(&view)
+		return nil
+	})
+	return unless(err, reply)
+}
+
+func debugObject(c *Call, args []string) Reply {
+	return c.unnoticed(func(tx *store.Tx) Reply {
+		encoding, err := tx.ObjectEncoding(args[0])
+		if err != nil {
+			return Errorf("ERR no such key")
+		}
+		idle, _ := tx.ObjectIdleTime(args[0])
+		const clockMask = 1<<24 - 1
+		text := fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s lru:%d lru_seconds_idle:%d",
+			encoding, c.wallTime().Add(-idle).Unix()&clockMask, idle/time.Second)
+		if encoding == string(object.Quicklist) {
+			list, _, _ := tx.Export(args[0])
+			text += describeNodes(list.(*object.List).Nodes())
+		}
+		return Status(text)
+	})
+}
+
+func describeNodes(layout quicklist.Layout) string {
+	var items, size int
+	for _, node := range layout.Nodes {
+		items, size = items+node.Len, size+node.Size
+	}
+	return fmt.Sprintf(" ql_nodes:%d ql_avg_node:%.2f ql_listpack_max:%d ql_compressed:%d ql_uncompressed_size:%d",
+		len(layout.Nodes), float64(items)/float64(len(layout.Nodes)), layout.Fill, oneIf(layout.CompressDepth > 0), size)
+}
+
+func debugPopulate(c *Call, _ []string) Reply {
+	p := c.parse(2)
+	count, prefix, size := p.count(), "key", int64(0)
+	if p.more() {
+		prefix = p.next()
+	}
+	if p.more() {
+		size = p.count()
+	}
+	p.require(float64(count)*(float64(size)+float64(len(prefix))+64) <= mostPopulated, Errorf("ERR DEBUG POPULATE would take more than 1 GiB"))
+	if p.failed() {
+		return p.err
+	}
+	for i := range count {
+		value := "value:" + infoInt(i)
+		if size > 0 {
+			value = (value + strings.Repeat("\x00", int(size)))[:size]
+		}
+		if _, err := c.DB.SetNX(prefix+":"+infoInt(i), value, 0); err != nil {
+			return Fail(err)
+		}
+	}
+	return OK()
+}
+
+func debugSetActiveExpire(c *Call, args []string) Reply {
+	on, _ := strconv.Atoi(args[0]) // as in Redis, all that is not a number is 0
+	return done(c.DB.Reconfigure(func(opts *store.Options) { opts.LazyExpiry = on == 0 }))
+}
+
+func debugSleep(c *Call, args []string) Reply {
+	seconds, _ := num.ParseScore(args[0])
+	if seconds > longestSleep.Seconds() {
+		return Errorf("ERR DEBUG SLEEP takes at most %.0f seconds", longestSleep.Seconds())
+	}
+	return done(c.DB.AtomicAll(func(*store.Tx) error {
+		timer, stop := context.WithTimeout(c.Context, time.Duration(max(seconds, 0)*float64(time.Second)))
+		defer stop()
+		<-timer.Done()
+		return c.Context.Err()
+	}))
+}
+
+// protocolSamples has the replies that clients' tests expect of Redis.
+var protocolSamples = []struct {
+	name  string
+	reply Reply
+}{
+	{"string", Bulk("Hello World")},
+	{"integer", Int(12345)},
+	{"double", Float(3.141)},
+	{"bignum", BigNumber("1234567999999999999999999999999999999")},
+	{"null", Null()},
+	{"array", Array(Int(0), Int(1), Int(2))},
+	{"set", Set(Int(0), Int(1), Int(2))},
+	{"map", Map(Int(0), Bool(false), Int(1), Bool(true), Int(2), Bool(false))},
+	{"attrib", Bulk("Some real reply following the attribute")}, // a Reply has no attributes, which clients may ignore anyway
+	{"push", Bulk("Some real reply following the push reply")},
+	{"verbatim", Verbatim("txt", "This is a verbatim\nstring")},
+	{"true", Bool(true)},
+	{"false", Bool(false)},
+}
+
+func debugProtocol(c *Call, args []string) Reply {
+	var names []string
+	for _, sample := range protocolSamples {
+		names = append(names, sample.name)
+	}
+	i := slices.IndexFunc(names, func(name string) bool { return is(args[0], name) })
+	switch {
+	case i < 0:
+		return Errorf("ERR Wrong protocol type name. Please use one of the following: %s", strings.Join(names, "|"))
+	case names[i] != "push":
+	case !c.RESP3:
+		return Errorf("ERR RESP2 is not supported by this command")
+	case c.conn.transport != nil:
+		c.conn.transport.Push(Push(Bulk("server-cpu-usage"), Int(42)), 3)
+	}
+	return protocolSamples[i].reply
+}

@@ -19,7 +19,10 @@ func Audit(db *DB) error {
 	for sh := range e.each(e.allShards()) {
 		held := tally{bytes: int64(sh.history.MemoryUsage())}
 		for sp := range e.spacesOf(sh) {
-			sum := tally{bytes: int64(sp.table.MemoryUsage() + sp.deadlines.MemoryUsage())}
+			sum := tally{bytes: int64(sp.table.MemoryUsage() + sp.deadlines.MemoryUsage() + sp.fieldDeadlines.MemoryUsage())}
+			if err := auditFields(sp); err != nil {
+				return err
+			}
 			for entry := range sp.table.All() {
 				sum = sum.plus(tallyOf(entry))
 				if entry.HasDeadline() && entry.Deadline() < sp.deadlines.Soonest() {
@@ -42,6 +45,23 @@ func Audit(db *DB) error {
 	}
 	if want := e.budget.counted(total).plus(tally{bytes: e.fixed.Load()}); want != e.budget.total() {
 		return fmt.Errorf("the store holds %+v but its budget counts %+v", want, e.budget.total())
+	}
+	return nil
+}
+
+func auditFields(sp *space) error {
+	var timed int64
+	for entry := range sp.table.All() {
+		soonest := soonestField(entry)
+		if (soonest != 0) != entry.HasFieldDeadlines() || soonest != 0 && soonest < sp.fieldDeadlines.Soonest() {
+			return fmt.Errorf("the field deadlines of %q are not indexed", entry.Key())
+		}
+		if soonest != 0 {
+			timed++
+		}
+	}
+	if timed != sp.timedHashes {
+		return fmt.Errorf("database %d has %d hashes with field deadlines but counts %d", sp.db, timed, sp.timedHashes)
 	}
 	return nil
 }

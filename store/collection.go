@@ -29,6 +29,9 @@ type scratch struct {
 	set  object.Set
 	zset object.ZSet
 
+	filter filterRoom
+	fields []string // of a hash, for the subkey events of the edit under way
+
 	// A small value that may outgrow its record is edited here, and so is allocated once and not twice.
 	bytes [512]byte
 }
@@ -79,6 +82,8 @@ func (f *family[T, P]) openAs(e *engine, entry *record.Entry, kind record.Kind, 
 		return f.adopt(&e.opts.Encodings, object.Listpack, packed), nil
 	case kind == record.Intset && f.kind == record.Set:
 		return f.adopt(&e.opts.Encodings, object.Intset, packed), nil
+	case kind == record.TimedHash && f.kind == record.Hash:
+		return f.adopt(&e.opts.Encodings, object.Listpackex, packed), nil
 	case kind == record.Boxed:
 		if boxed, ok := entry.Object().(P); ok {
 			return *boxed, nil
@@ -171,7 +176,7 @@ func (f *family[T, P]) editPacked(k *cursor, key, event string, opened T, fn cha
 		k.put(record.New(kindOf(value), key, mem.String(packed), k.deadline()), unreported)
 	}
 	if changed {
-		k.notify(key, f.class, event)
+		f.notify(k, key, event)
 	}
 	return err
 }
@@ -210,9 +215,17 @@ func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn chan
 		k.put(record.New(kindOf(value), key, mem.String(packed), k.deadline()), unreported)
 	}
 	if changed {
-		k.notify(key, f.class, event)
+		f.notify(k, key, event)
 	}
 	return err
+}
+
+func (f *family[T, P]) notify(k *cursor, key, event string) {
+	if e := k.c.engine; e.wants(f.class) {
+		if e.publishEvent(k.sp.db, key, event); f.class == HashEvents {
+			k.notifyFields(key, event)
+		}
+	}
 }
 
 // drop deletes a key whose collection has lost its last item.
@@ -221,7 +234,7 @@ func (f *family[T, P]) drop(k *cursor, key, event string) {
 		k.sh.errands = append(k.sh.errands, errand{removal: Removal{DB: k.sp.db, Key: k.entry.Key(), Reason: Deleted, Object: P(new(f.empty(k.c)))}})
 	}
 	if k.remove(unreported) {
-		k.notify(key, f.class, event)
+		f.notify(k, key, event)
 		k.notify(key, GenericEvents, "del")
 	}
 }

@@ -15,7 +15,11 @@ func (c *commands) Export(key string) (value object.Value, expireAt time.Time, e
 		return nil, expireAt, err
 	}
 	defer l.done()
-	return c.engine.letOut(object.Clone(c.engine.objectOf(l.entry))), timeOf(l.entry.Deadline()), nil
+	value = c.engine.letOut(object.Clone(c.engine.objectOf(l.entry)))
+	if h, ok := value.(*object.Hash); ok && h.Expire(c.nowFor(h), h.Len(), nil) > 0 && h.Len() == 0 {
+		return nil, expireAt, ErrNotFound
+	}
+	return value, timeOf(l.entry.Deadline()), nil
 }
 
 // Import stores a copy of a value in place of any other, to expire at the given

@@ -14,35 +14,51 @@ var (
 	errFieldPairs = invalid("want pairs of field and value")
 )
 
-// HSet stores fields and values, given in turn, and returns how many fields are new.
+// HSet stores fields and values, given in turn, and returns how many fields are new. The fields lose any TTL.
 func (c *commands) HSet(key string, fieldsAndValues ...string) (added int64, err error) {
-	if n := len(fieldsAndValues); n == 0 || n%2 != 0 {
-		return 0, errFieldPairs
-	}
-	grow, err := growth(fieldsAndValues...)
+	grow, err := pairGrowth(fieldsAndValues)
 	if err != nil {
 		return 0, err
 	}
-	exact := func(h object.Hash) (grow int) {
-		d := newDistinct(len(fieldsAndValues) / 2)
-		for i := len(fieldsAndValues) - 2; i >= 0; i -= 2 { // a field's last value is the one that stays
-			pair := fieldsAndValues[i:]
-			if !d.first(pair[0]) {
-				continue
-			}
-			if old, ok := h.Get(pair[0]); ok {
-				grow += max(len(pair[1])-len(old), 0)
-			} else {
-				grow += len(pair[0]) + len(pair[1]) + 2*itemOverhead
-			}
-		}
-		return grow
-	}
-	err = hashes.grow(c, key, "hset", true, len(fieldsAndValues)/2, grow, exact, func(h *object.Hash) (bool, error) {
-		added = int64(h.SetAll(fieldsAndValues...))
-		return true, nil
+	err = c.writeHash(key, fieldsAndValues, 2, func(k cursor) error {
+		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) bool {
+			added = int64(h.SetAll(fieldsAndValues...))
+			return true
+		})
 	})
 	return added, err
+}
+
+func pairGrowth(pairs []string) (int, error) {
+	if len(pairs) == 0 || len(pairs)%2 != 0 {
+		return 0, errFieldPairs
+	}
+	return growth(pairs...)
+}
+
+// setFields admits pairs of field and value, and lets set store all of them or none.
+func (k *cursor) setFields(key string, pairs []string, grow int, set func(*object.Hash) bool) error {
+	grow = hashes.review(k, len(pairs)/2, grow, func(h object.Hash) int { return exactGrowth(&h, pairs) })
+	return k.editHash(key, "hset", grow, func(h *object.Hash) (bool, error) {
+		k.noteFields(pairs, 2)
+		return set(h), nil
+	})
+}
+
+func exactGrowth(h *object.Hash, pairs []string) (grow int) {
+	d := newDistinct(len(pairs) / 2)
+	for i := len(pairs) - 2; i >= 0; i -= 2 { // a field's last value is the one that stays
+		field, value := pairs[i], pairs[i+1]
+		if !d.first(field) {
+			continue
+		}
+		if old, ok := h.Get(field); ok {
+			grow += max(len(value)-len(old), 0)
+		} else {
+			grow += len(field) + len(value) + 2*itemOverhead
+		}
+	}
+	return grow
 }
 
 // HMSet is [DB.HSet] that reports only success.
@@ -53,41 +69,50 @@ func (c *commands) HMSet(key string, fieldsAndValues ...string) (bool, error) {
 
 // HSetNX stores a field unless it exists, and reports whether it did.
 func (c *commands) HSetNX(key, field, value string) (added bool, err error) {
-	grow, err := growth(field, value)
+	grow, err := growth(value)
 	if err != nil {
 		return false, err
 	}
-	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) }
-	err = hashes.grow(c, key, "hset", true, 1, grow, exact, func(h *object.Hash) (bool, error) {
+	err = c.writeField(key, field, "hset", grow, func(h *object.Hash) (bool, error) {
 		added = !h.Contains(field) && h.Set(field, value)
 		return added, nil
 	})
 	return added, err
 }
 
+// writeField lets fn change one field, which if it is new will have a value of about so many bytes.
+func (c *commands) writeField(key, field, event string, valueSize int, fn change[object.Hash]) error {
+	grow, err := growth(field)
+	if err != nil {
+		return err
+	}
+	grow += valueSize
+	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) } // a few more digits are repaid afterwards
+	return c.writeHash(key, []string{field}, 1, func(k cursor) error {
+		return k.editHash(key, event, hashes.review(&k, 1, grow, exact), func(h *object.Hash) (bool, error) {
+			k.noteField(field)
+			return fn(h)
+		})
+	})
+}
+
 // HDel removes fields and returns how many existed. The key goes with its last field.
 func (c *commands) HDel(key string, fields ...string) (removed int64, err error) {
-	if len(fields) == 0 {
-		return 0, errNoFields
-	}
-	err = hashes.update(c, key, "hdel", func(h *object.Hash) (bool, error) {
-		removed = removeEach(fields, h.Delete)
-		return removed > 0, nil
+	err = c.updateFields(key, fields, "hdel", func(k cursor, h *object.Hash) bool {
+		removed = removeEach(fields, func(field string) bool { return h.Delete(field) && k.noteField(field) })
+		return removed > 0
 	})
 	return removed, err
 }
 
 // HGetDel is [DB.HDel] that returns the values. A field named twice is missing the second time.
 func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error) {
-	if len(fields) == 0 {
-		return nil, errNoFields
-	}
 	values := make([]Maybe[string], len(fields))
-	err := hashes.update(c, key, "hdel", func(h *object.Hash) (changed bool, _ error) {
+	err := c.updateFields(key, fields, "hdel", func(k cursor, h *object.Hash) (changed bool) {
 		h.LookupEach(fields, func(i int, value string, _ int64) {
-			values[i], changed = Some(value), h.Delete(fields[i])
+			values[i], changed = Some(value), h.Delete(fields[i]) && k.noteField(fields[i])
 		})
-		return changed, nil
+		return changed
 	})
 	if err != nil {
 		return nil, err
@@ -95,52 +120,66 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 	return values, nil
 }
 
-// HIncrBy adds to the integer that a field spells, and returns the sum. A missing field counts as 0.
+// HIncrBy adds to the integer that a field spells, and returns the sum. A missing field counts as 0. The field keeps its TTL.
 func (c *commands) HIncrBy(key, field string, amount int64) (sum int64, err error) {
-	err = c.changeNumber(key, field, "hincrby", func(h *object.Hash, text string) error {
-		n, ok := num.ParseInt(text)
+	err = c.writeField(key, field, "hincrby", num.MaxIntLen, func(h *object.Hash) (bool, error) {
+		n, ok := num.ParseInt(numberIn(h, field))
 		if !ok {
-			return ErrNotInteger
+			return false, ErrNotInteger
 		}
 		if n, ok = num.AddInt(n, amount); !ok {
-			return ErrOverflow
+			return false, ErrOverflow
 		}
 		var buf [num.MaxIntLen]byte
-		h.Set(field, mem.String(strconv.AppendInt(buf[:0], n, 10)))
+		h.SetKeepingDeadline(field, mem.String(strconv.AppendInt(buf[:0], n, 10)))
 		sum = n
-		return nil
+		return true, nil
 	})
 	return sum, err
 }
 
 // HIncrByFloat is [DB.HIncrBy] for any number, with the arithmetic of [DB.IncrByFloat].
-func (c *commands) HIncrByFloat(key, field string, amount float64) (sum float64, err error) {
-	if math.IsNaN(amount) || math.IsInf(amount, 0) {
+func (c *commands) HIncrByFloat(key, field string, amount float64) (float64, error) {
+	if math.IsNaN(amount) {
 		return 0, ErrNotFinite
 	}
-	err = c.changeNumber(key, field, "hincrbyfloat", func(h *object.Hash, text string) (err error) {
-		if text, sum, err = num.AddFloat(text, amount); err == nil {
-			h.Set(field, text)
+	sum, err := c.addToField(key, field, num.FloatOf(amount))
+	if err != nil {
+		return 0, err
+	}
+	return num.Float64(sum), nil
+}
+
+// HIncrByDecimal is [DB.HIncrByFloat] with the amount and the sum as text, which keeps
+// the 64 bits of precision that Redis computes with.
+func (c *commands) HIncrByDecimal(key, field, amount string) (string, error) {
+	delta, ok := num.ParseFloat(amount)
+	if !ok {
+		return "", ErrNotFloat
+	}
+	return c.addToField(key, field, delta)
+}
+
+func (c *commands) addToField(key, field string, delta num.Float) (sum string, err error) {
+	if delta.IsInf() {
+		return "", ErrNotFinite
+	}
+	err = c.writeField(key, field, "hincrbyfloat", num.MaxIntLen, func(h *object.Hash) (bool, error) {
+		var buf [num.FloatLen]byte
+		text, err := num.AppendSum(buf[:0], numberIn(h, field), delta)
+		if err == nil {
+			sum = string(text)
+			h.SetKeepingDeadline(field, sum)
 		}
-		return err
+		return err == nil, err
 	})
 	return sum, err
 }
 
-// changeNumber hands fn a field's text, which is "0" if the field is missing.
-func (c *commands) changeNumber(key, field, event string, fn func(h *object.Hash, text string) error) error {
-	grow, err := growth(field)
-	if err != nil {
-		return err
+// numberIn returns a field's text, which is "0" if the field is missing.
+func numberIn(h *object.Hash, field string) string {
+	if text, ok := h.Get(field); ok {
+		return text
 	}
-	grow += num.MaxIntLen
-	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) } // a few more digits are repaid afterwards
-	return hashes.grow(c, key, event, true, 1, grow, exact, func(h *object.Hash) (bool, error) {
-		text, ok := h.Get(field)
-		if !ok {
-			text = "0"
-		}
-		err := fn(h, text)
-		return err == nil, err
-	})
+	return "0"
 }

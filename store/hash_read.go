@@ -2,7 +2,7 @@ package store
 
 import (
 	"iter"
-	"maps"
+	"math"
 
 	"github.com/marrow/marrow/object"
 )
@@ -12,8 +12,14 @@ type FieldValue struct{ Field, Value string }
 
 // HGet returns the value of a field, or [ErrNotFound] if the field or the key is missing.
 func (c *commands) HGet(key, field string) (value string, err error) {
-	var ok bool
-	err = hashes.view(c, key, func(h object.Hash) { value, ok = h.Get(field) })
+	var (
+		deadline int64
+		ok       bool
+	)
+	err = hashes.view(c, key, func(h object.Hash) { value, deadline, ok = h.Lookup(field) })
+	if c.lapsed(key, field, deadline) {
+		return "", ErrNotFound
+	}
 	return value, orNotFound(ok, err)
 }
 
@@ -22,22 +28,38 @@ func (c *commands) HMGet(key string, fields ...string) (values []Maybe[string], 
 	if len(fields) == 0 {
 		return nil, errNoFields
 	}
+	stale := false
 	err = hashes.view(c, key, func(h object.Hash) {
+		now := c.nowFor(&h)
 		values = make([]Maybe[string], len(fields))
-		h.LookupEach(fields, func(i int, value string, _ int64) { values[i] = Some(value) })
+		h.LookupEach(fields, func(i int, value string, deadline int64) {
+			if overdue(deadline, now) {
+				stale = true
+			} else {
+				values[i] = Some(value)
+			}
+		})
 	})
+	if stale {
+		c.tidy(key, func(k cursor) { k.expireNamed(key, fields, 1) })
+	}
 	return values, err
 }
 
 // HExists reports whether a field exists.
 func (c *commands) HExists(key, field string) (ok bool, err error) {
-	err = hashes.view(c, key, func(h object.Hash) { ok = h.Contains(field) })
-	return ok, err
+	var deadline int64
+	err = hashes.view(c, key, func(h object.Hash) { deadline, ok = h.Deadline(field) })
+	return ok && !c.lapsed(key, field, deadline), err
 }
 
 // HLen returns the number of fields.
 func (c *commands) HLen(key string) (n int64, err error) {
-	err = hashes.view(c, key, func(h object.Hash) { n = int64(h.Len()) })
+	err = hashes.view(c, key, func(h object.Hash) {
+		if n = int64(h.Len()); h.Soonest() != 0 {
+			n -= int64(h.Overdue(c.now()))
+		}
+	})
 	return n, err
 }
 
@@ -51,12 +73,26 @@ func (c *commands) HStrLen(key, field string) (int64, error) {
 func (c *commands) HGetAll(key string) (all map[string]string, err error) {
 	err = hashes.view(c, key, func(h object.Hash) {
 		all = make(map[string]string, h.Len())
-		maps.Insert(all, h.All())
+		c.eachField(&h, func(field, value string) { all[field] = value })
 	})
 	return all, err
 }
 
-// HKeys returns the fields: in the order they were added while the hash is a listpack, and in no order after.
+// HGetAllSlice is [DB.HGetAll] in the order of [DB.HKeys], with each field followed by its value, as [DB.HSet] takes them.
+func (c *commands) HGetAllSlice(key string) (fieldsAndValues []string, err error) {
+	err = hashes.view(c, key, func(h object.Hash) {
+		fieldsAndValues = make([]string, 0, 2*h.Len())
+		c.eachField(&h, func(field, value string) { fieldsAndValues = append(fieldsAndValues, field, value) })
+	})
+	return fieldsAndValues, err
+}
+
+func (c *commands) eachField(h *object.Hash, visit func(field, value string)) {
+	h.ScanAt(c.nowFor(h), 0, math.MaxInt, visit)
+}
+
+// HKeys returns the fields. In a small hash, those with a TTL come first, soonest first, and
+// then the rest in the order they were added. A large hash has no order.
 func (c *commands) HKeys(key string) ([]string, error) { return listFields(c, key, onlyField) }
 
 // HVals returns the values, in the order of [DB.HKeys].
@@ -105,9 +141,7 @@ func fieldAndValue(field, value string) FieldValue { return FieldValue{field, va
 func listFields(c *commands, key string, part func(field, value string) string) (parts []string, err error) {
 	err = hashes.view(c, key, func(h object.Hash) {
 		parts = make([]string, 0, h.Len())
-		for field, value := range h.All() {
-			parts = append(parts, part(field, value))
-		}
+		c.eachField(&h, func(field, value string) { parts = append(parts, part(field, value)) })
 	})
 	return parts, err
 }
@@ -116,7 +150,7 @@ func sampleFields[T any](c *commands, key string, count int64, part func(field, 
 	if count < -MaxRepeats {
 		return nil, errTooManyRepeats
 	}
-	err = hashes.view(c, key, func(h object.Hash) {
+	err = c.viewLive(key, func(h object.Hash) {
 		n := sampleSize(count, h.Len())
 		picks = make([]T, 0, n)
 		keep := func(field, value string) bool {
@@ -138,7 +172,7 @@ func (c *commands) scanFields(key string, cursor uint64, match string, count int
 		return 0, err
 	}
 	err = hashes.view(c, key, func(h object.Hash) {
-		next = h.Scan(cursor, n, func(field, value string) {
+		next = h.ScanAt(c.nowFor(&h), cursor, n, func(field, value string) {
 			if matches(match, field) {
 				visit(field, value)
 			}

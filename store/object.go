@@ -18,6 +18,9 @@ func kindOf(value object.Value) record.Kind {
 	case *object.List:
 		return record.List
 	case *object.Hash:
+		if value.Encoding() == object.Listpackex {
+			return record.TimedHash
+		}
 		return record.Hash
 	case *object.ZSet:
 		return record.ZSet
@@ -40,6 +43,8 @@ func (e *engine) objectOf(entry *record.Entry) object.Value {
 		return new(object.ViewList(cfg, object.Listpack, packed))
 	case record.Hash:
 		return new(object.ViewHash(cfg, object.Listpack, packed))
+	case record.TimedHash:
+		return new(object.ViewHash(cfg, object.Listpackex, packed))
 	case record.Set:
 		return new(object.ViewSet(cfg, object.Listpack, packed))
 	case record.Intset:
@@ -59,7 +64,7 @@ func typeOf(entry *record.Entry) object.Type {
 	return [...]object.Type{
 		record.String: object.TypeString, record.Text: object.TypeString, record.Raw: object.TypeString,
 		record.List: object.TypeList, record.Hash: object.TypeHash, record.ZSet: object.TypeZSet,
-		record.Set: object.TypeSet, record.Intset: object.TypeSet,
+		record.Set: object.TypeSet, record.Intset: object.TypeSet, record.TimedHash: object.TypeHash,
 	}[kind]
 }
 
@@ -94,7 +99,7 @@ func inspect[T any](c *commands, key string, fn func(*record.Entry) T) (result T
 	return fn(l.entry), nil
 }
 
-// Type returns "string", "list", "hash", "set" or "zset", or "none" for a missing key.
+// Type returns "string", "list", "hash", "set", "zset" or another [object.Type], or "none" for a missing key.
 func (c *commands) Type(key string) (string, error) {
 	typ, err := inspect(c, key, typeOf)
 	if err != nil && ignoreMissing(err) == nil {
@@ -129,8 +134,12 @@ func (c *commands) ObjectIdleTime(key string) (time.Duration, error) {
 // ObjectFreq returns the key's logarithmic access counter, which only the LFU policies keep.
 func (c *commands) ObjectFreq(key string) (int64, error) {
 	tracker := &c.engine.tracker
-	count, err := inspect(c, key, func(entry *record.Entry) int { return tracker.Frequency(entry.Usage()) })
-	if err == nil && tracker.Order != evict.LFU {
+	var order evict.Order
+	count, err := inspect(c, key, func(entry *record.Entry) int {
+		order = tracker.Order
+		return tracker.Frequency(entry.Usage())
+	})
+	if err == nil && order != evict.LFU {
 		return 0, invalid("ObjectFreq needs an LFU policy")
 	}
 	return int64(count), err

@@ -55,6 +55,9 @@ type space struct {
 	floor     int64 // the part of structure that would remain with only the lasting keys
 	db        int
 	sampler   sampler
+
+	fieldDeadlines expiry.Index // the soonest of each hash
+	timedHashes    int64        // those with a field that expires
 }
 
 func (sp *space) locate(hash uint64, key string) (*record.Entry, dict.Slot) {
@@ -81,7 +84,8 @@ func tallyFor(entry *record.Entry, bytes, keys int64) tally {
 // count records a change to a space's entries, and whatever that did to the structures around them.
 func (e *engine) count(sh *shard, sp *space, change tally) {
 	sp.deadlines.Fit(sp.table.Len())
-	structure := sp.table.MemoryUsage() + sp.deadlines.MemoryUsage()
+	sp.fieldDeadlines.Fit(sp.table.Len())
+	structure := sp.table.MemoryUsage() + sp.deadlines.MemoryUsage() + sp.fieldDeadlines.MemoryUsage()
 	change.bytes += int64(structure - sp.structure)
 	sp.structure, sp.held = structure, sp.held.plus(change)
 
@@ -104,6 +108,9 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 // insert adds an entry whose key is absent.
 func (e *engine) insert(sh *shard, sp *space, hash uint64, entry record.Entry) {
 	entry.SetUsage(e.tracker.Admit(&sh.history, hash, int(e.budget.keys.Load())))
+	if entry.IsLong() {
+		e.watchFields(sh, sp, hash, &entry)
+	}
 	sp.sampler.newest = sp.table.Insert(hash, entry)
 	if entry.HasDeadline() {
 		e.watchDeadline(sp, hash, &entry)
@@ -121,6 +128,7 @@ func (e *engine) remove(sh *shard, sp *space, entry *record.Entry, slot dict.Slo
 func (e *engine) unlink(sh *shard, sp *space, entry *record.Entry, slot dict.Slot, why Reason) {
 	e.announce(sh, sp, entry, why)
 	change := tally{}.minus(tallyOf(entry))
+	sp.forgetFields(entry)
 	sp.table.DeleteAt(slot)
 	if e.budget.cramped && sp.table.Len() == 0 {
 		sp.table, sp.deadlines = e.newTable(), expiry.Index{} // an emptied table keeps one bucket
@@ -132,6 +140,7 @@ func (e *engine) unlink(sh *shard, sp *space, entry *record.Entry, slot dict.Slo
 func (e *engine) reset(sh *shard, sp *space) {
 	change := tally{bytes: int64(sp.structure)}.minus(sp.held)
 	sp.table, sp.deadlines = e.newTable(), expiry.Index{}
+	sp.fieldDeadlines, sp.timedHashes = expiry.Index{}, 0
 	e.count(sh, sp, change)
 }
 

@@ -8,7 +8,10 @@ import (
 // sweepSteps bounds one hold of a lock: each step is a region of some 32 keys, or a step of a resize.
 const sweepSteps = 8
 
-// sweep frees the keys that have expired, finishes resizes, and returns the next deadline.
+// sweepFields bounds the hash fields that those steps remove. It is also the most that Redis names in one event.
+const sweepFields = 1000
+
+// sweep frees the keys and hash fields that have expired, finishes resizes, and returns the next deadline.
 func (e *engine) sweep() int64 { return e.sweepWhile(func() bool { return true }) }
 
 // sweepIsLate reports whether expired keys have lingered, and should go before any live one.
@@ -35,7 +38,7 @@ func (e *engine) sweepWhile(wanted func() bool) (next int64) {
 			sh.lock.Lock()
 			for sp := range e.spacesOf(sh) {
 				e.sweepSpace(sh, sp, now)
-				next = min(next, sp.deadlines.Soonest())
+				next = min(next, sp.deadlines.Soonest(), sp.fieldDeadlines.Soonest())
 				busy = busy || next < now || sp.table.Rehashing()
 			}
 			e.report(e.unlock(sh))
@@ -46,11 +49,15 @@ func (e *engine) sweepWhile(wanted func() bool) (next int64) {
 }
 
 func (e *engine) sweepSpace(sh *shard, sp *space, now int64) {
+	fields := sweepFields
 	for range sweepSteps {
 		switch {
 		case sp.deadlines.Soonest() < now:
 			from, to := sp.deadlines.Next(now)
 			e.sweepRegion(sh, sp, from, to, now)
+		case sp.fieldDeadlines.Soonest() < now && fields > 0:
+			from, to := sp.fieldDeadlines.Next(now)
+			fields = e.sweepHashes(sp, from, to, now, fields)
 		case sp.table.Rehashing():
 			sp.table.Rehash()
 			e.count(sh, sp, tally{})

@@ -165,6 +165,7 @@ func (k *cursor) put(entry record.Entry, why Reason) {
 	e.announce(k.sh, k.sp, k.entry, why)
 	before := tallyOf(k.entry)
 	entry.SetUsage(k.entry.Usage())
+	k.sp.forgetFields(k.entry)
 	*k.entry = entry
 	k.resized(before)
 }
@@ -192,6 +193,9 @@ func (k *cursor) modified() {
 	}
 	if k.entry.HasDeadline() {
 		e.watchDeadline(k.sp, k.hash, k.entry)
+	}
+	if k.entry.IsLong() {
+		e.watchFields(k.sh, k.sp, k.hash, k.entry)
 	}
 	k.changed(k.entry)
 }

@@ -118,7 +118,7 @@ func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
 	}
 	copy(b[start:], value)
 	writeHeader(b, word, kind, key, len(value), deadline)
-	e.word = old&usageMask | word
+	e.word = old&keptMask | word
 	return true
 }
 
@@ -134,7 +134,7 @@ func (e *Entry) SetDeadline(deadline int64) {
 	case e.HasDeadline() != (deadline != 0):
 		kind, value := e.Value()
 		moved := New(kind, e.Key(), mem.String(value), deadline)
-		e.word, e.data = e.word&usageMask|moved.word, moved.data
+		e.word, e.data = e.word&keptMask|moved.word, moved.data
 	case deadline != 0:
 		binary.LittleEndian.PutUint64(e.data.Bytes(8), uint64(deadline))
 	}

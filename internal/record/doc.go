@@ -5,7 +5,7 @@
 //
 //	 63                    18   17     16     15    14   13       8 7          0
 //	+------------------------+------+------+-----+------+----------+------------+
-//	| evict.Usage            |      | lent | TTL | long | key size | value size |
+//	| evict.Usage            | HTTL | lent | TTL | long | key size | value size |
 //	+------------------------+------+------+-----+------+----------+------------+
 //
 // The pointer leads to one allocation with no pointers in it, which the collector

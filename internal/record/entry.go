@@ -24,7 +24,8 @@ const (
 	Set
 	Intset
 	ZSet
-	Boxed // no bytes: see [Entry.Object]
+	TimedHash // a listpackex
+	Boxed     // no bytes: see [Entry.Object]
 )
 
 // IsString reports whether the bytes are a string's.
@@ -38,8 +39,10 @@ const (
 	longBit    = 1 << 14
 	ttlBit     = 1 << 15
 	lentBit    = 1 << 16
+	fieldsBit  = 1 << 17
 	usageShift = 64 - evict.UsageBits
 	usageMask  = ^uint64(1<<usageShift - 1)
+	keptMask   = usageMask | fieldsBit // what outlasts a change of value
 
 	// A long entry's 14 size bits are this flag, and the top of a float32 of its size.
 	boxedBit    = 1 << 13
@@ -136,6 +139,19 @@ func (e *Entry) Object() object.Value { return e.box().value }
 
 // HasDeadline reports whether the key expires.
 func (e *Entry) HasDeadline() bool { return e.load()&ttlBit != 0 }
+
+// IsLong reports whether the entry is anything but a short string.
+func (e *Entry) IsLong() bool { return e.load()&longBit != 0 }
+
+// HasFieldDeadlines returns what [Entry.SetFieldDeadlines] last set.
+func (e *Entry) HasFieldDeadlines() bool { return e.load()&fieldsBit != 0 }
+
+// SetFieldDeadlines notes whether the value is a hash with a field that expires.
+func (e *Entry) SetFieldDeadlines(has bool) {
+	if e.word &^= fieldsBit; has {
+		e.word |= fieldsBit
+	}
+}
 
 // Deadline returns the Unix millisecond after which the key is gone, or 0.
 func (e *Entry) Deadline() int64 {

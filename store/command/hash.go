@@ -1,3 +1,141 @@
 package command
 
-var hashCommands = []Spec{}
+import (
+	"math"
+
+	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/store"
+)
+
+var hashCommands = []Spec{
+	{Name: "hdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: hDel},
+	{Name: "hexists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: hExists},
+	{Name: "hexpire", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: inSeconds.hExpire},
+	{Name: "hexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atSeconds.hExpire},
+	{Name: "hexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: atSeconds.hTTL},
+	{Name: "hget", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hGet},
+	{Name: "hgetall", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: hGetAll},
+	{Name: "hgetdel", Arity: -5, Flags: Write | Fast, Keys: oneKey(pops), Run: hGetDel},
+	{Name: "hgetex", Arity: -5, Flags: Write | Fast, Keys: oneKey(modifies), Run: hGetEX},
+	{Name: "hincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: hIncrBy},
+	{Name: "hincrbyfloat", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: hIncrByFloat},
+	{Name: "hkeys", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: hKeys},
+	{Name: "hlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: hLen},
+	{Name: "hmget", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hMGet},
+	{Name: "hmset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hMSet},
+	{Name: "hpersist", Arity: -5, Flags: Write | Fast, Keys: oneKey(updates), Run: hPersist},
+	{Name: "hpexpire", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: inMillis.hExpire},
+	{Name: "hpexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atMillis.hExpire},
+	{Name: "hpexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: atMillis.hTTL},
+	{Name: "hpttl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: inMillis.hTTL},
+	{Name: "hrandfield", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: hRandField},
+	{Name: "hscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: hScan},
+	{Name: "hset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSet},
+	{Name: "hsetex", Arity: -6, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSetEX},
+	{Name: "hsetnx", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: hSetNX},
+	{Name: "hstrlen", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: hStrLen},
+	{Name: "httl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: inSeconds.hTTL},
+	{Name: "hvals", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: hVals},
+}
+
+func hDel(c *Call) Reply    { return integer(c.DB.HDel(c.Args[1], c.Args[2:]...)) }
+func hExists(c *Call) Reply { return oneOrZero(c.DB.HExists(c.Args[1], c.Args[2])) }
+func hGet(c *Call) Reply    { return bulk(c.DB.HGet(c.Args[1], c.Args[2])) }
+func hGetAll(c *Call) Reply { return bulks(c.DB.HGetAllSlice(c.Args[1])).as(KindMap) }
+func hKeys(c *Call) Reply   { return bulks(c.DB.HKeys(c.Args[1])) }
+func hLen(c *Call) Reply    { return integer(c.DB.HLen(c.Args[1])) }
+func hMGet(c *Call) Reply   { return maybeBulks(c.DB.HMGet(c.Args[1], c.Args[2:]...)) }
+func hSetNX(c *Call) Reply  { return oneOrZero(c.DB.HSetNX(c.Args[1], c.Args[2], c.Args[3])) }
+func hStrLen(c *Call) Reply { return integer(c.DB.HStrLen(c.Args[1], c.Args[2])) }
+func hVals(c *Call) Reply   { return bulks(c.DB.HVals(c.Args[1])) }
+
+func hSet(c *Call) Reply {
+	if len(c.Args)%2 != 0 {
+		return errArity(c.Spec.Name)
+	}
+	return integer(c.DB.HSet(c.Args[1], c.Args[2:]...))
+}
+
+func hMSet(c *Call) Reply {
+	if reply := hSet(c); reply.IsError() {
+		return reply
+	}
+	return OK()
+}
+
+func hIncrBy(c *Call) Reply {
+	amount, ok := num.ParseInt(c.Args[3])
+	if !ok {
+		return errNotInteger
+	}
+	return integer(c.DB.HIncrBy(c.Args[1], c.Args[2], amount)).saying(store.ErrNotInteger, "ERR hash value is not an integer")
+}
+
+func hIncrByFloat(c *Call) Reply {
+	sum, err := c.DB.HIncrByDecimal(c.Args[1], c.Args[2], c.Args[3])
+	if err == nil {
+		return Bulk(sum)
+	}
+	// Redis has other words for a bad amount than for a bad field.
+	switch amount, ok := num.ParseFloat(c.Args[3]); {
+	case !ok:
+		return errNotFloat
+	case amount.IsInf():
+		return Fail(err).saying(store.ErrNotFinite, "ERR value is NaN or Infinity")
+	}
+	return Fail(err).saying(store.ErrNotFloat, "ERR hash value is not a float")
+}
+
+func hRandField(c *Call) Reply {
+	key, p := c.Args[1], c.parse(2)
+	if !p.more() {
+		picks, err := c.DB.HRandField(key, 1)
+		if len(picks) == 0 {
+			return unless(err, Null())
+		}
+		return Bulk(picks[0])
+	}
+	count, withValues := p.signed(), p.word("WITHVALUES")
+	p.end()
+	switch p.require(!withValues || max(count, -count) <= math.MaxInt64/2, errTooManyPairs); {
+	case p.failed():
+		return p.err
+	case count < -store.MaxRepeats:
+		return c.onceFound(key, object.TypeHash, Strings(), bulks(c.DB.HRandField(key, count)))
+	case !withValues:
+		return bulks(c.DB.HRandField(key, count))
+	}
+	picks, err := c.DB.HRandFieldWithValues(key, count)
+	return unless(err, pairsOf(picks, c.RESP3, func(f store.FieldValue) (Reply, Reply) { return Bulk(f.Field), Bulk(f.Value) }))
+}
+
+func hScan(c *Call) Reply {
+	key, p, width := c.Args[1], c.parse(2), 2
+	cursor := p.cursor()
+	if p.failed() {
+		return p.err
+	}
+	o := p.scanOptions(func(*scanOptions) bool {
+		if !p.word("NOVALUES") {
+			return false
+		}
+		width = 1
+		return true
+	})
+	if p.failed() {
+		return c.onceFound(key, object.TypeHash, scanReply(0, Strings()), p.err)
+	}
+	scan := c.DB.HScan
+	if width == 1 {
+		scan = c.DB.HScanNoValues
+	}
+	page, next, err := scan(key, cursor, o.match, o.count)
+	for len(page) > 0 && o.drops(page[0]) {
+		page = page[width:]
+	}
+	if o.onlyEmpty { // which at most one field matches
+		page = page[:min(len(page), width)]
+	}
+	return unless(err, scanReply(next, Strings(page...)))
+}

@@ -1,0 +1,225 @@
+package store
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/marrow/marrow/internal/expiry"
+	"github.com/marrow/marrow/object"
+)
+
+// MaxFieldDeadline is the last Unix millisecond at which a field of a hash can expire, in the year 4199.
+const MaxFieldDeadline = 1<<46 - 1
+
+// FieldStatus says what a command did to the TTL of one field. The numbers are Redis's.
+type FieldStatus int8
+
+// The statuses.
+const (
+	FieldMissing   FieldStatus = iota - 2 // or the key is
+	FieldHadNoTTL                         // to remove
+	FieldUnchanged                        // the condition was not met
+	FieldUpdated
+	FieldDeleted // its time had already come
+)
+
+// HExpireArgs is a condition for setting a field's TTL; at most one may be true.
+// A field with no TTL counts as expiring last of all.
+type HExpireArgs struct {
+	NX bool // only if the field has no TTL
+	XX bool // only if it has one
+	GT bool // only to expire later
+	LT bool // only to expire sooner
+}
+
+// allows reports whether a field's deadline, which may be 0, can give way to another.
+func (a HExpireArgs) allows(old, deadline int64) bool {
+	old = cmp.Or(old, expiry.Never)
+	return !a.NX && !a.XX && !a.GT && !a.LT ||
+		a.NX && old == expiry.Never || a.XX && old != expiry.Never || a.GT && deadline > old || a.LT && deadline < old
+}
+
+// fate is what a command does to the TTLs of its fields.
+type fate struct {
+	deadline int64 // 0 takes them away
+	past     bool  // the fields are deleted
+}
+
+var errFieldDeadline = invalid("a field must expire by MaxFieldDeadline")
+
+// fateIn is for a TTL in which 0 means at once.
+func (c *commands) fateIn(ttl time.Duration) (fate, error) {
+	if ttl == 0 {
+		return fate{cmp.Or(c.now(), -1), true}, nil
+	}
+	deadline, err := c.deadlineIn(ttl)
+	return fate{deadline: deadline}, err
+}
+
+func (c *commands) fateAt(at time.Time) (fate, error) {
+	deadline, err := deadlineAt(at)
+	if err != nil || deadline > MaxFieldDeadline {
+		return fate{}, errFieldDeadline
+	}
+	return fate{deadline, deadline < 0 || c.isPast(deadline)}, nil
+}
+
+func (f fate) event() string {
+	switch {
+	case f.past:
+		return "hdel"
+	case f.deadline == 0:
+		return "hpersist"
+	}
+	return "hexpire"
+}
+
+// prepare comes before a fate befalls any field. Deadlines take room, which is repaid and never refused.
+func (k *cursor) prepare(h *object.Hash) {
+	h.AllowDeadlines()
+	k.sh.grown = true
+}
+
+// befall gives a field its fate, and says what that did.
+func (k *cursor) befall(h *object.Hash, field string, f fate, when HExpireArgs) FieldStatus {
+	if f.deadline == 0 || when != (HExpireArgs{}) {
+		switch old, ok := h.Deadline(field); {
+		case !ok:
+			return FieldMissing
+		case old == 0 && f.deadline == 0:
+			return FieldHadNoTTL
+		case !when.allows(old, f.deadline):
+			return FieldUnchanged
+		}
+	}
+	switch {
+	case f.past && h.Delete(field):
+		k.sh.expiredFields++
+		k.noteField(field)
+		return FieldDeleted
+	case !f.past && h.SetDeadline(field, f.deadline):
+		k.noteField(field)
+		return FieldUpdated
+	}
+	return FieldMissing
+}
+
+func (c *commands) setFates(key string, fields []string, f fate, when HExpireArgs) ([]FieldStatus, error) {
+	if when.NX && when.XX || !atMostOne(when.NX || when.XX, when.GT, when.LT) {
+		return nil, invalid("NX, XX, GT and LT exclude each other")
+	}
+	statuses := slices.Repeat([]FieldStatus{FieldMissing}, len(fields))
+	err := c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) (changed bool) {
+		if f.deadline != 0 {
+			k.prepare(h)
+		}
+		for i, field := range fields {
+			statuses[i] = k.befall(h, field, f, when)
+			changed = changed || statuses[i] >= FieldUpdated
+		}
+		return changed
+	})
+	if err != nil {
+		return nil, err
+	}
+	return statuses, nil
+}
+
+// HExpire gives fields a TTL, to the millisecond, and returns a status for each. A TTL
+// of 0 deletes them, and a negative one is an error. The key goes with its last field.
+func (c *commands) HExpire(key string, ttl time.Duration, fields ...string) ([]FieldStatus, error) {
+	return c.HExpireWithArgs(key, ttl, HExpireArgs{}, fields...)
+}
+
+// HExpireWithArgs is [DB.HExpire] for the fields that meet a condition.
+func (c *commands) HExpireWithArgs(key string, ttl time.Duration, args HExpireArgs, fields ...string) ([]FieldStatus, error) {
+	f, err := c.fateIn(ttl)
+	if err != nil {
+		return nil, err
+	}
+	return c.setFates(key, fields, f, args)
+}
+
+// HExpireAt is [DB.HExpire] with a time, up to [MaxFieldDeadline]. One in the past deletes the fields.
+func (c *commands) HExpireAt(key string, at time.Time, fields ...string) ([]FieldStatus, error) {
+	return c.HExpireAtWithArgs(key, at, HExpireArgs{}, fields...)
+}
+
+// HExpireAtWithArgs is [DB.HExpireAt] for the fields that meet a condition.
+func (c *commands) HExpireAtWithArgs(key string, at time.Time, args HExpireArgs, fields ...string) ([]FieldStatus, error) {
+	f, err := c.fateAt(at)
+	if err != nil {
+		return nil, err
+	}
+	return c.setFates(key, fields, f, args)
+}
+
+// HPExpire is [DB.HExpire], which already counts milliseconds.
+func (c *commands) HPExpire(key string, ttl time.Duration, fields ...string) ([]FieldStatus, error) {
+	return c.HExpire(key, ttl, fields...)
+}
+
+// HPExpireWithArgs is [DB.HExpireWithArgs], which already counts milliseconds.
+func (c *commands) HPExpireWithArgs(key string, ttl time.Duration, args HExpireArgs, fields ...string) ([]FieldStatus, error) {
+	return c.HExpireWithArgs(key, ttl, args, fields...)
+}
+
+// HPExpireAt is [DB.HExpireAt], which already counts milliseconds.
+func (c *commands) HPExpireAt(key string, at time.Time, fields ...string) ([]FieldStatus, error) {
+	return c.HExpireAt(key, at, fields...)
+}
+
+// HPExpireAtWithArgs is [DB.HExpireAtWithArgs], which already counts milliseconds.
+func (c *commands) HPExpireAtWithArgs(key string, at time.Time, args HExpireArgs, fields ...string) ([]FieldStatus, error) {
+	return c.HExpireAtWithArgs(key, at, args, fields...)
+}
+
+// HPersist removes the TTLs of fields, and returns a status for each.
+func (c *commands) HPersist(key string, fields ...string) ([]FieldStatus, error) {
+	return c.setFates(key, fields, fate{}, HExpireArgs{})
+}
+
+// FieldExpiry says when one field of a hash expires.
+type FieldExpiry struct {
+	Exists, HasTTL bool
+	// With HasTTL, these are to the millisecond.
+	TTL time.Duration // at most 292 years, as a Duration is
+	At  time.Time
+}
+
+// HTTL returns when each of some fields expires.
+func (c *commands) HTTL(key string, fields ...string) (expiries []FieldExpiry, err error) {
+	if len(fields) == 0 {
+		return nil, errNoFields
+	}
+	const longest = math.MaxInt64 / int64(time.Millisecond)
+	err = hashes.view(c, key, func(h object.Hash) {
+		now := c.nowFor(&h)
+		expiries = make([]FieldExpiry, len(fields))
+		for i, field := range fields {
+			if deadline, ok := h.Deadline(field); deadline == 0 {
+				expiries[i].Exists = ok
+			} else if deadline >= now {
+				expiries[i] = FieldExpiry{true, true, time.Duration(min(deadline-now, longest)) * time.Millisecond, timeOf(deadline)}
+			}
+		}
+	})
+	return expiries, err
+}
+
+// HPTTL is [DB.HTTL], which already counts milliseconds.
+func (c *commands) HPTTL(key string, fields ...string) ([]FieldExpiry, error) {
+	return c.HTTL(key, fields...)
+}
+
+// HExpireTime is [DB.HTTL], which gives the time too.
+func (c *commands) HExpireTime(key string, fields ...string) ([]FieldExpiry, error) {
+	return c.HTTL(key, fields...)
+}
+
+// HPExpireTime is [DB.HTTL], which gives the time too.
+func (c *commands) HPExpireTime(key string, fields ...string) ([]FieldExpiry, error) {
+	return c.HTTL(key, fields...)
+}

@@ -42,9 +42,7 @@ func (p *parser) onlyFields() []string {
 }
 
 // fieldBlock reads what follows a FIELDS that may stand anywhere: a number, and width arguments for each.
-func (p *parser) fieldBlock(earlier []string, width int64, cutOff, badCount Reply) []string {
-	p.require(earlier == nil, errFieldsTwice)
-	p.require(len(p.rest) >= 2, cutOff)
+func (p *parser) fieldBlock(width int64, badCount Reply) []string {
 	return p.several(width*p.intIn(1, math.MaxInt32, badCount), errFieldsTooFew)
 }
 
@@ -77,7 +75,9 @@ func (u *timeUnit) hExpire(c *Call) Reply {
 	for p.more() {
 		switch {
 		case p.word("FIELDS"):
-			fields = p.fieldBlock(fields, 1, errFieldsCutOff, errExpireCount)
+			p.require(fields == nil, errFieldsTwice)
+			p.require(len(p.rest) >= 2, errFieldsCutOff)
+			fields = p.fieldBlock(1, errExpireCount)
 		case p.word("NX"):
 			when.NX = true
 		case p.word("XX"):
@@ -164,10 +164,10 @@ func (p *parser) exArgs(c *Call, values bool) (a exArgs) {
 	for p.more() {
 		switch unit := unitNamed(p.rest[0]); {
 		case p.word("FIELDS"):
-			if a.fields == nil && !p.more() {
+			if p.require(a.fields == nil, errFieldsTwice); !p.more() {
 				p.fail(errArity(c.Spec.Name))
 			}
-			a.fields = p.fieldBlock(a.fields, width, errFieldsTooFew, errEXCount)
+			a.fields = p.fieldBlock(width, errEXCount)
 		case unit != nil || is(p.rest[0], bare):
 			if p.next(); a.bare || a.ttl != 0 || !a.at.IsZero() {
 				p.fail(Errorf("ERR Only one of EX, PX, EXAT, PXAT or %s arguments can be specified", bare))

@@ -123,6 +123,35 @@ func (s *Set) Random(rng *rand.Rand) (int64, bool) {
 	return s.Get(rng.IntN(n))
 }
 
+// AppendTo appends the members to dst, from lowest to highest.
+func (s *Set) AppendTo(dst []int64) []int64 {
+	n, width := s.Len(), s.Width()
+	dst = slices.Grow(dst, n)
+	for i := range n {
+		dst = append(dst, load(s.b, i, width))
+	}
+	return dst
+}
+
+// Filter deletes from ascending values those that are not members, or with keep false, those that are.
+func (s *Set) Filter(ascending []int64, keep bool) []int64 {
+	const stepsPerSearch = 16
+	b, n, width, kept := s.b, s.Len(), s.Width(), ascending[:0]
+	if len(ascending) < n/stepsPerSearch {
+		return slices.DeleteFunc(ascending, func(v int64) bool { return s.Contains(v) != keep })
+	}
+	at := 0
+	for _, v := range ascending {
+		for at < n && load(b, at, width) < v {
+			at++
+		}
+		if found := at < n && load(b, at, width) == v; found == keep {
+			kept = append(kept, v)
+		}
+	}
+	return kept
+}
+
 // All yields the members from lowest to highest. If the loop body changes the
 // set, some may be skipped or repeated.
 func (s *Set) All() iter.Seq[int64] { return s.walk(0, 1) }

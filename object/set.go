@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
@@ -188,6 +189,22 @@ func (s *Set) Pop(rng *rand.Rand) (member string, ok bool) {
 // All yields the members. The loop body may change s: a member that is there throughout is yielded exactly once.
 func (s *Set) All() iter.Seq[string] {
 	return func(yield func(string) bool) { s.scan(0, math.MaxInt, yield) }
+}
+
+// AppendTo appends the members to dst.
+func (s *Set) AppendTo(dst []string) []string {
+	dst = slices.Grow(dst, s.Len())
+	if table := s.items.table; table != nil {
+		for it := range table.items.All() {
+			dst = append(dst, table.key(*it))
+		}
+		return dst
+	}
+	s.scan(0, math.MaxInt, func(member string) bool {
+		dst = append(dst, member)
+		return true
+	})
+	return dst
 }
 
 // Scan visits about count members, and returns the cursor for the next call. A scan starts

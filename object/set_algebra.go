@@ -2,6 +2,7 @@ package object
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
@@ -46,13 +47,18 @@ func Union(sets []Set) (m Members) {
 		m.ints = unionOfInts(sets)
 		return m
 	}
-	room := min(total, 2*largest)
-	seen := make(map[string]struct{}, room)
-	m.texts = make([]string, 0, room)
+	last := len(sets) - 1 // nothing looks up its members
+	index := newTextIndex(total - sets[last].Len())
+	at := func(place uint32) string { return m.texts[place] }
+	m.texts = make([]string, 0, min(total, 2*largest))
 	for i := range sets {
-		for member := range sets[i].All() {
-			if seen[member] = struct{}{}; len(seen) > len(m.texts) {
-				m.texts = append(m.texts, member)
+		all := sets[i].AppendTo(m.texts)
+		m.texts = all[:len(m.texts)] // the new members close up in place
+		for _, member := range all[len(m.texts):] {
+			if slot := index.slot(member, at); *slot == 0 {
+				if m.texts = append(m.texts, member); i < last {
+					*slot = uint32(len(m.texts))
+				}
 			}
 		}
 	}
@@ -62,7 +68,7 @@ func Union(sets []Set) (m Members) {
 // unionOfInts is a merge sort whose runs are the intsets.
 func unionOfInts(sets []Set) []int64 {
 	if len(sets) == 1 {
-		return slices.AppendSeq(make([]int64, 0, sets[0].Len()), sets[0].ints.All())
+		return sets[0].ints.AppendTo(nil)
 	}
 	a, b := unionOfInts(sets[:len(sets)/2]), unionOfInts(sets[len(sets)/2:])
 	merged := make([]int64, 0, len(a)+len(b))
@@ -89,7 +95,20 @@ func Intersection(sets []Set) Members {
 // IntersectionLen is the length of [Intersection]. It stops counting at limit, unless that is 0.
 func IntersectionLen(sets []Set, limit int) (n int) {
 	smallestFirst(sets)
-	sets[0].sift(sets[1:], true, func(int64, string) bool {
+	if limit == 0 || sets[0].isIntset() {
+		n = sets[0].sifted(sets[1:], true).Len()
+		return min(n, cmp.Or(limit, n))
+	}
+	oracles := make([]oracle, len(sets)-1)
+	for i := range oracles {
+		oracles[i] = oracle{set: &sets[i+1], due: min(limit, sets[0].Len())}
+	}
+	sets[0].scan(0, math.MaxInt, func(member string) bool {
+		for i := range oracles {
+			if !oracles[i].contains(member) {
+				return true
+			}
+		}
 		n++
 		return n != limit
 	})
@@ -120,84 +139,24 @@ func Difference(sets []Set) Members {
 	return m
 }
 
+// sifted returns the members for which every other set's Contains gives the wanted answer.
 func (s *Set) sifted(others []Set, want bool) (m Members) {
-	const guess = 512
 	if s.isIntset() {
-		m.ints = make([]int64, 0, min(s.Len(), guess))
+		m.ints = s.ints.AppendTo(nil)
 	} else {
-		m.texts = make([]string, 0, min(s.Len(), guess))
+		m.texts = s.AppendTo(nil)
 	}
-	s.sift(others, want, func(n int64, text string) bool {
-		if m.texts == nil {
-			m.ints = append(m.ints, n)
-		} else {
-			m.texts = append(m.texts, text)
-		}
-		return true
-	})
-	return m
-}
-
-// sift yields the members for which every other set's Contains gives the wanted answer:
-// as numbers if s is an intset, and otherwise as text.
-func (s *Set) sift(others []Set, want bool, yield func(n int64, text string) bool) {
-	oracles := make([]oracle, 0, 4)
 	for i := range others {
-		oracles = append(oracles, oracle{set: &others[i], due: s.Len()})
-	}
-	if s.isIntset() {
-		for n := range s.ints.All() {
-			i := 0
-			for i < len(oracles) && oracles[i].containsInt(n) == want {
-				i++
-			}
-			if i == len(oracles) && !yield(n, "") {
-				return
-			}
-		}
-		return
-	}
-	for member := range s.All() {
-		i := 0
-		for i < len(oracles) && oracles[i].contains(member) == want {
-			i++
-		}
-		if i == len(oracles) && !yield(0, member) {
-			return
+		o := oracle{set: &others[i], due: m.Len()}
+		switch {
+		case m.texts != nil:
+			m.texts = slices.DeleteFunc(m.texts, func(member string) bool { return o.contains(member) != want })
+		case o.set.isIntset():
+			m.ints = o.set.ints.Filter(m.ints, want)
+		default:
+			var text digits
+			m.ints = slices.DeleteFunc(m.ints, func(n int64) bool { return o.contains(mem.String(text.format(n))) != want })
 		}
 	}
-}
-
-// worthIndexing reports whether so many searches of a listpack of this length cost more than making a map of it.
-func worthIndexing(searches, length int) bool { return searches >= 32 && length >= 32 }
-
-// An oracle answers many questions about one set.
-type oracle struct {
-	set   *Set
-	due   int // about how many
-	index map[string]struct{}
-}
-
-func (o *oracle) contains(member string) bool {
-	if o.due > 0 {
-		if o.set.Encoding() == Listpack && worthIndexing(o.due, o.set.Len()) {
-			o.index = make(map[string]struct{}, o.set.Len())
-			for member := range o.set.All() {
-				o.index[member] = struct{}{}
-			}
-		}
-		o.due = 0
-	}
-	if o.index == nil {
-		return o.set.Contains(member)
-	}
-	_, ok := o.index[member]
-	return ok
-}
-
-func (o *oracle) containsInt(n int64) bool {
-	if o.set.isIntset() {
-		return o.set.ints.Contains(n)
-	}
-	return o.contains(mem.String(new(digits).format(n)))
+	return m
 }

@@ -82,13 +82,10 @@ func TestZSetFillEqualsAdd(t *testing.T) {
 		filled.Fill(sorted)
 		require.Equal(t, added.Packed(), filled.Packed())
 		require.Equal(t, n, filled.Len())
-		scores := filled.Scores(n)
 		for _, m := range sorted {
-			score, ok := scores(m.Member)
+			score, ok := filled.Score(m.Member)
 			require.True(t, ok)
 			require.Equal(t, m.Score, score)
 		}
-		_, ok := scores("absent")
-		require.False(t, ok)
 	}
 }

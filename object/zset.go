@@ -119,19 +119,6 @@ func (z *ZSet) Fill(sorted []Z) {
 	}
 }
 
-// Scores returns a function like [ZSet.Score] for about so many calls, which is good until z changes.
-func (z *ZSet) Scores(calls int) func(member string) (float64, bool) {
-	if z.big != nil || !worthIndexing(calls, z.Len()) {
-		return z.Score
-	}
-	index := make(map[string]float64, z.Len())
-	z.small.walk(0, z.Len(), false, true, func(m Z) { index[m.Member] = m.Score })
-	return func(member string) (float64, bool) {
-		score, ok := index[member]
-		return score, ok
-	}
-}
-
 // Add sets a member's score, and reports whether the member is new.
 // It fails with [zset.ErrNaN] or [zset.ErrTooLong], and then changes nothing.
 func (z *ZSet) Add(member string, score float64) (added bool, err error) {

@@ -49,13 +49,22 @@ func (l *zpack) remove(member string) bool {
 }
 
 // search returns the rank and position of the first member that is not below.
-// It bisects, because stepping over a score costs far less than parsing it.
+// Stepping over a score costs far less than parsing it, so it strides, and then bisects the last stride.
 func (l *zpack) search(below func(listpack.Pos) bool) (int, listpack.Pos) {
+	const stride = 8
 	n := l.pairs()
 	if n == 0 || below(l.Prev(l.Last())) {
 		return n, listpack.End
 	}
 	rank, p := 0, l.First()
+	for ; n > stride; rank, n = rank+stride, n-stride {
+		next := l.Skip(p, 2*stride)
+		if !below(next) {
+			n = stride + 1
+			break
+		}
+		p = next
+	}
 	for n--; n > 0; {
 		half := n / 2
 		if mid := l.Skip(p, 2*half); below(mid) {

@@ -20,7 +20,7 @@ func (z *ZSet) SampleWithRepeats(n int, rng *rand.Rand) iter.Seq2[string, float6
 
 func (z *ZSet) sample(l lottery, yield func(member string, score float64) bool) {
 	var all []Z
-	if z.big == nil && l.n > 1 { // one walk beats several seeks
+	if z.big == nil && l.n > 1 && l.n > z.Len()/16 { // one walk beats many seeks
 		all = z.AppendRange(nil, skiplist.Range{})
 	}
 	l.indexes(z.Len(), func(rank int) bool {

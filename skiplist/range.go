@@ -109,6 +109,9 @@ func (r Range) After(member string, score float64) Range {
 // Reversed reports whether r is read from the highest score down.
 func (r Range) Reversed() bool { return r.reversed }
 
+// Ranked reports whether r comes from [ByRank].
+func (r Range) Ranked() bool { return r.byRank }
+
 // Valid reports whether r is free of NaN.
 func (r Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.high.score) }
 

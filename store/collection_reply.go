@@ -1,7 +1,5 @@
 package store
 
-import "iter"
-
 // What the commands on lists, hashes, sets and sorted sets have in common.
 
 var (
@@ -35,16 +33,6 @@ func removeEach(items []string, remove func(string) bool) (removed int64) {
 		}
 	}
 	return removed
-}
-
-// countUpTo counts what a sequence yields, and stops at the limit unless that is 0.
-func countUpTo[T any](limit int64, items iter.Seq[T]) (n int64) {
-	for range items {
-		if n++; n == limit {
-			break
-		}
-	}
-	return n
 }
 
 // MaxRepeats is the most items that a negative count may ask a random sample for.

@@ -37,6 +37,15 @@ func scanCount(count int64) (int, error) {
 	return int(min(count, math.MaxInt32)), nil
 }
 
+// appendFound adds to a page of a scan, which it allocates once if the scan visits about count of size items.
+func appendFound[T any](page []T, item T, count, size int) []T {
+	const overshoot = 8
+	if page == nil {
+		page = make([]T, 0, min(size, min(count, pageSize)+overshoot))
+	}
+	return append(page, item)
+}
+
 // paged turns a scan into an iterator that holds no lock while the loop body runs. An error comes last.
 func paged[T any](scan func(cursor uint64) ([]T, uint64, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
@@ -106,12 +115,11 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 		switch left--; {
 		case !matches(match, entry.Key()):
 		case c.expired(entry):
-			overdue = append(overdue, keyOf(entry))
-		case keyType == "" || strings.EqualFold(keyType, string(typeOf(entry))):
-			if keys == nil {
-				keys = make([]string, 0, min(max(left, 0), pageSize)+8)
+			if !c.engine.isHeld() {
+				overdue = append(overdue, keyOf(entry))
 			}
-			keys = append(keys, keyOf(entry))
+		case keyType == "" || strings.EqualFold(keyType, string(typeOf(entry))):
+			keys = appendFound(keys, keyOf(entry), max(left, 0), pageSize)
 		}
 	}
 	const cursorBits = 38 // a shard's own cursor, below the shard's number

@@ -35,7 +35,7 @@ func (c *commands) SMIsMember(key string, members ...string) (found []bool, err 
 
 // SMembers returns the members, in no order.
 func (c *commands) SMembers(key string) (members []string, err error) {
-	err = sets.view(c, key, func(s object.Set) { members = slices.AppendSeq(make([]string, 0, s.Len()), s.All()) })
+	err = sets.view(c, key, func(s object.Set) { members = s.AppendTo([]string{}) })
 	return members, err
 }
 
@@ -84,7 +84,7 @@ func (c *commands) SScan(key string, cursor uint64, match string, count int64) (
 	err = sets.view(c, key, func(s object.Set) {
 		next = s.Scan(cursor, n, func(member string) {
 			if matches(match, member) {
-				members = append(members, member)
+				members = appendFound(members, member, n, s.Len())
 			}
 		})
 	})

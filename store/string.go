@@ -43,7 +43,7 @@ func (t text) len() int {
 // borrow returns the whole string, for use under the lock only.
 func (t text) borrow() string {
 	if t.raw != nil {
-		return t.raw.String()
+		return mem.String(t.raw.Bytes())
 	}
 	return t.flat
 }
@@ -59,8 +59,10 @@ func (t text) copyOut(start, end int) string {
 // lend returns a string value that is good for ever, without copying it if it lies in its record.
 func (c *commands) lend(l lookup) (string, error) {
 	t, err := textOf(l.entry)
-	c.touch(l, err == nil && t.raw == nil)
-	return t.borrow(), err
+	if c.touch(l, err == nil && t.raw == nil); t.raw != nil {
+		return t.raw.String(), nil
+	}
+	return t.flat, err
 }
 
 // viewText lets fn read a string. A missing key gives ErrNotFound.

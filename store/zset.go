@@ -126,7 +126,7 @@ func (c *commands) ZScan(key string, cursor uint64, match string, count int64) (
 	err = zsets.view(c, key, func(z object.ZSet) {
 		next = z.Scan(cursor, n, func(member string, score float64) {
 			if matches(match, member) {
-				page = append(page, Z{Score: score, Member: member})
+				page = appendFound(page, Z{Score: score, Member: member}, n, z.Len())
 			}
 		})
 	})

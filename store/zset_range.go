@@ -54,11 +54,24 @@ func (c *commands) ZRangeSeq(key string, r Range) iter.Seq2[Z, error] {
 func (c *commands) ZRangeStore(destination, source string, r Range) (int64, error) {
 	return c.zStore(destination, "zrangestore", []string{source}, func(c *commands) ([]Z, error) {
 		members, err := c.ZRangeArgsWithScores(source, r)
+		dropZeroSigns(members, r, &c.engine.opts.Encodings)
 		if r.Reversed() {
 			slices.Reverse(members)
 		}
 		return members, err
 	})
+}
+
+// dropZeroSigns turns -0 into 0 in the members that Redis would put in a listpack before it finds that too small.
+func dropZeroSigns(members []Z, r Range, cfg *object.Config) {
+	if r.Ranked() && len(members) > cfg.ZSetMaxListpackEntries { // it knows their number beforehand
+		return
+	}
+	for i := 0; i < min(len(members), cfg.ZSetMaxListpackEntries) && len(members[i].Member) <= cfg.ZSetMaxListpackValue; i++ {
+		if members[i].Score == 0 {
+			members[i].Score = 0
+		}
+	}
 }
 
 // ZRange returns the members from rank start to rank stop, both included. Negative ranks count from the end.

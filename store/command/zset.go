@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"slices"
 
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
@@ -80,15 +81,17 @@ func zIncrBy(c *Call) Reply { return addMembers(c, true) }
 func addMembers(c *Call, incr bool) Reply {
 	var args store.ZAddArgs
 	p := c.parse(2)
-	for p.more() && p.rest[0] > "9" && p.addOption(&args, &incr) {
+	for more := true; more; {
+		more = p.more() && p.rest[0] >= "A" && p.addOption(&args, &incr)
 	}
 	p.require(p.more() && len(p.rest)%2 == 0, errSyntax)
 	p.require(!args.NX || !args.XX, errAddNXXX)
 	p.require(oneIf(args.NX)+oneIf(args.GT)+oneIf(args.LT) <= 1, errAddGTLT)
 	p.require(!incr || len(p.rest) == 2, errAddIncrOne)
-	members := make([]store.Z, len(p.rest)/2)
-	for i := range members {
-		members[i] = store.Z{Score: p.float(), Member: p.next()}
+	var few [4]store.Z
+	members := slices.Grow(few[:0], len(p.rest)/2)
+	for p.more() {
+		members = append(members, store.Z{Score: p.float(), Member: p.next()})
 	}
 	if args.Members = members; p.failed() {
 		return p.err

@@ -14,46 +14,55 @@ var (
 	errScoresByLex = Errorf("ERR syntax error, WITHSCORES not supported in combination with BYLEX")
 )
 
-func (p *parser) scoreBound() store.ScoreBound {
-	score, exclusive, ok := num.ParseBound(p.next())
-	if p.require(ok, errScoreBound); exclusive {
-		return store.Excl(score)
+func scoreBound(text string) (store.ScoreBound, bool) {
+	score, exclusive, ok := num.ParseBound(text)
+	if exclusive {
+		return store.Excl(score), ok
 	}
-	return store.Incl(score)
+	return store.Incl(score), ok
 }
 
-func (p *parser) lexBound() store.LexBound {
-	switch text := p.next(); {
+func lexBound(text string) (store.LexBound, bool) {
+	switch {
 	case strings.HasPrefix(text, "["):
-		return store.LexIncl(text[1:])
+		return store.LexIncl(text[1:]), true
 	case strings.HasPrefix(text, "("):
-		return store.LexExcl(text[1:])
+		return store.LexExcl(text[1:]), true
 	case clip(text, 2) == "+":
-		return store.LexMax()
-	default:
-		p.require(clip(text, 2) == "-", errLexBound)
-		return store.LexMin()
+		return store.LexMax(), true
 	}
+	return store.LexMin(), clip(text, 2) == "-"
+}
+
+// twoBounds reads the ends of a range, the higher first if it is reversed.
+func twoBounds[B any](p *parser, bound func(string) (B, bool), err Reply, reversed bool) (low, high B) {
+	low, lowOK := bound(p.next())
+	high, highOK := bound(p.next())
+	if p.require(lowOK && highOK, err); reversed {
+		return high, low
+	}
+	return low, high
 }
 
 // between makes a command of a typed method that takes a key and two bounds.
-func between[B any](c *Call, bound func(*parser) B, method func(*store.DB, string, B, B) (int64, error)) Reply {
-	p := c.parse(2)
-	low, high := bound(&p), bound(&p)
-	if p.failed() {
-		return p.err
+func between[B any](bound func(string) (B, bool), err Reply, method func(*store.DB, string, B, B) (int64, error)) func(*Call) Reply {
+	return func(c *Call) Reply {
+		p := c.parse(2)
+		low, high := twoBounds(&p, bound, err, false)
+		if p.failed() {
+			return p.err
+		}
+		return integer(method(c.DB, c.Args[1], low, high))
 	}
-	return integer(method(c.DB, c.Args[1], low, high))
 }
 
-func zCount(c *Call) Reply          { return between(c, (*parser).scoreBound, (*store.DB).ZCount) }
-func zLexCount(c *Call) Reply       { return between(c, (*parser).lexBound, (*store.DB).ZLexCount) }
-func zRemRangeByRank(c *Call) Reply { return between(c, (*parser).int, (*store.DB).ZRemRangeByRank) }
-func zRemRangeByLex(c *Call) Reply  { return between(c, (*parser).lexBound, (*store.DB).ZRemRangeByLex) }
-
-func zRemRangeByScore(c *Call) Reply {
-	return between(c, (*parser).scoreBound, (*store.DB).ZRemRangeByScore)
-}
+var (
+	zCount           = between(scoreBound, errScoreBound, (*store.DB).ZCount)
+	zLexCount        = between(lexBound, errLexBound, (*store.DB).ZLexCount)
+	zRemRangeByRank  = between(num.ParseInt, errNotInteger, (*store.DB).ZRemRangeByRank)
+	zRemRangeByScore = between(scoreBound, errScoreBound, (*store.DB).ZRemRangeByScore)
+	zRemRangeByLex   = between(lexBound, errLexBound, (*store.DB).ZRemRangeByLex)
+)
 
 type rangeKind uint8
 
@@ -105,21 +114,14 @@ func (f *rangeForm) parse(args []string) (r store.Range, err Reply) {
 	case byRank:
 		r = store.ByRank(p.int(), p.int())
 	case byScore:
-		r = store.ByScore(lowFirst(p.scoreBound(), p.scoreBound(), f.reverse)).Limit(f.offset, f.count)
+		r = store.ByScore(twoBounds(&p, scoreBound, errScoreBound, f.reverse)).Limit(f.offset, f.count)
 	case byLex:
-		r = store.ByLex(lowFirst(p.lexBound(), p.lexBound(), f.reverse)).Limit(f.offset, f.count)
+		r = store.ByLex(twoBounds(&p, lexBound, errLexBound, f.reverse)).Limit(f.offset, f.count)
 	}
 	if f.reverse {
 		r = r.Reverse()
 	}
 	return r, p.err
-}
-
-func lowFirst[B any](first, second B, reversed bool) (low, high B) {
-	if reversed {
-		return second, first
-	}
-	return first, second
 }
 
 func zRange(named rangeForm) func(*Call) Reply {

@@ -1,0 +1,49 @@
+package object
+
+import (
+	"hash/maphash"
+	"math/bits"
+)
+
+// A textIndex finds the place of a string in a slice that its user keeps. It serves one command,
+// so it never grows, and unlike a map it holds no pointer for the collector to follow.
+type textIndex []uint32 // open addressing, at most half full: a place plus one, or 0
+
+var indexSeed = maphash.MakeSeed()
+
+// newTextIndex returns an index for up to n strings.
+func newTextIndex(n int) textIndex { return make(textIndex, 2<<bits.Len(uint(n))) }
+
+// slot returns the slot that names text, or else the empty one that would. At returns the string at a place.
+func (x textIndex) slot(text string, at func(place uint32) string) *uint32 {
+	for i := maphash.String(indexSeed, text); ; i++ {
+		if slot := &x[i&uint64(len(x)-1)]; *slot == 0 || at(*slot-1) == text {
+			return slot
+		}
+	}
+}
+
+// worthIndexing reports whether so many searches of a listpack of this length cost more than indexing it.
+func worthIndexing(searches, length int) bool { return searches >= 16 && length >= 16 }
+
+// An oracle answers many questions about one set.
+type oracle struct {
+	set     *Set
+	due     int // about how many
+	members []string
+	index   textIndex
+}
+
+func (o *oracle) contains(member string) bool {
+	at := func(place uint32) string { return o.members[place] }
+	if o.due > 0 && o.set.Encoding() == Listpack && worthIndexing(o.due, o.set.Len()) {
+		o.members, o.index = o.set.AppendTo(nil), newTextIndex(o.set.Len())
+		for i, member := range o.members {
+			*o.index.slot(member, at) = uint32(i + 1)
+		}
+	}
+	if o.due = 0; o.index == nil {
+		return o.set.Contains(member)
+	}
+	return *o.index.slot(member, at) != 0
+}

@@ -1,0 +1,213 @@
+package object
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/marrow/marrow/skiplist"
+)
+
+// Aggregate says how a member's weighted scores combine. As in Redis, a product or a sum that would be NaN is 0.
+type Aggregate string
+
+// The aggregates.
+const (
+	AggregateSum   Aggregate = "SUM"
+	AggregateMin   Aggregate = "MIN"
+	AggregateMax   Aggregate = "MAX"
+	AggregateCount Aggregate = "COUNT" // adds up the weights of the inputs that hold the member
+)
+
+// weigh returns what a score in an input is worth.
+func (a Aggregate) weigh(score, weight float64) float64 {
+	if a == AggregateCount {
+		return weight
+	}
+	return float64(score * weight) // the conversion forbids a fused multiply-add, which rounds differently
+}
+
+func (a Aggregate) combine(total, value float64) float64 {
+	switch {
+	case a == AggregateSum || a == AggregateCount:
+		return zeroIfNaN(total + value)
+	case a == AggregateMin && value < total, a == AggregateMax && value > total:
+		return value
+	}
+	return total
+}
+
+func zeroIfNaN(f float64) float64 {
+	if math.IsNaN(f) {
+		return 0
+	}
+	return f
+}
+
+// ZInput is an input to [ZUnion], [ZIntersection] or [ZDifference], for one call.
+// It is a sorted set, or a plain set whose members all score 1.
+type ZInput struct {
+	ZSet   ZSet
+	Set    *Set // in place of ZSet, unless it is nil
+	Weight float64
+
+	members []Z // of a listpack that has been indexed
+	index   textIndex
+}
+
+func (in *ZInput) len() int {
+	if in.Set != nil {
+		return in.Set.Len()
+	}
+	return in.ZSet.Len()
+}
+
+func (in *ZInput) appendTo(dst []Z) []Z {
+	if in.Set == nil {
+		return in.ZSet.AppendRange(dst, skiplist.Range{})
+	}
+	dst = slices.Grow(dst, in.Set.Len())
+	for member := range in.Set.All() {
+		dst = append(dst, Z{1, member})
+	}
+	return dst
+}
+
+// score looks up one of about so many members.
+func (in *ZInput) score(member string, searches int) (float64, bool) {
+	switch {
+	case in.index != nil:
+	case in.Set != nil && (in.Set.Encoding() != Listpack || !worthIndexing(searches, in.Set.Len())):
+		return 1, in.Set.Contains(member)
+	case in.Set == nil && (in.ZSet.big != nil || !worthIndexing(searches, in.ZSet.Len())):
+		return in.ZSet.Score(member)
+	default:
+		in.members = in.appendTo(nil)
+		in.buildIndex()
+	}
+	if found := *in.index.slot(member, in.memberAt); found != 0 {
+		return in.members[found-1].Score, true
+	}
+	return 0, false
+}
+
+func (in *ZInput) memberAt(place uint32) string { return in.members[place].Member }
+
+func (in *ZInput) buildIndex() {
+	in.index = newTextIndex(len(in.members))
+	for i, m := range in.members {
+		*in.index.slot(m.Member, in.memberAt) = uint32(i + 1)
+	}
+}
+
+// shortestFirst puts inputs in Redis's order, on which the rounding of a sum depends.
+func shortestFirst(inputs []ZInput) {
+	slices.SortStableFunc(inputs, func(a, b ZInput) int { return cmp.Compare(a.len(), b.len()) })
+}
+
+// SortZ puts members in the order of a sorted set.
+func SortZ(members []Z) {
+	slices.SortFunc(members, func(a, b Z) int {
+		switch {
+		case a.Score < b.Score:
+			return -1
+		case a.Score > b.Score:
+			return 1
+		}
+		return strings.Compare(a.Member, b.Member)
+	})
+}
+
+// ZUnion returns, in no order, the members that are in any of one or more inputs, which it reorders.
+func ZUnion(inputs []ZInput, how Aggregate) []Z {
+	shortestFirst(inputs)
+	indexed, last := 0, len(inputs)-1 // nothing looks up the members of the last and largest input
+	for i := range last {
+		indexed += inputs[i].len()
+	}
+	union, index := make([]Z, 0, inputs[last].len()+min(indexed, inputs[last].len())), newTextIndex(indexed)
+	at := func(place uint32) string { return union[place].Member }
+	for i := range inputs {
+		all := inputs[i].appendTo(union)
+		union = all[:len(union)] // the new members close up in place
+		for _, m := range all[len(union):] {
+			m.Score = zeroIfNaN(how.weigh(m.Score, inputs[i].Weight))
+			slot := index.slot(m.Member, at)
+			if *slot != 0 {
+				union[*slot-1].Score = how.combine(union[*slot-1].Score, m.Score)
+			} else if union = append(union, m); i < last {
+				*slot = uint32(len(union))
+			}
+		}
+	}
+	return union
+}
+
+// ZIntersection returns, in no order, the members that are in all of one or more inputs, which it reorders.
+func ZIntersection(inputs []ZInput, how Aggregate) []Z {
+	shortestFirst(inputs)
+	members := inputs[0].appendTo(nil)
+	for i := range members {
+		members[i].Score = zeroIfNaN(how.weigh(members[i].Score, inputs[0].Weight))
+	}
+	for i := 1; i < len(inputs); i++ {
+		in, kept := &inputs[i], members[:0]
+		for _, m := range members {
+			if score, ok := in.score(m.Member, len(members)); ok {
+				kept = append(kept, Z{how.combine(m.Score, how.weigh(score, in.Weight)), m.Member})
+			}
+		}
+		members = kept
+	}
+	return members
+}
+
+// ZIntersectionLen is the length of [ZIntersection]. It stops counting at limit, unless that is 0.
+func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
+	shortestFirst(inputs)
+	searches := inputs[0].len()
+	count := func(member string) bool {
+		for i := 1; i < len(inputs); i++ {
+			if _, ok := inputs[i].score(member, searches); !ok {
+				return true
+			}
+		}
+		n++
+		return n != limit
+	}
+	if set := inputs[0].Set; set != nil {
+		set.scan(0, math.MaxInt, count)
+	} else {
+		inputs[0].ZSet.All()(func(member string, _ float64) bool { return count(member) })
+	}
+	return n
+}
+
+// ZDifference returns, in no order, the members of the first of one or more inputs that are in none of the others.
+func ZDifference(inputs []ZInput, _ Aggregate) []Z {
+	members, others := inputs[0].appendTo(nil), inputs[1:]
+	if worthMerging(len(members), others) {
+		merged := ZInput{members: ZUnion(others, AggregateMax)}
+		merged.buildIndex()
+		others = []ZInput{merged}
+	}
+	for i := range others {
+		searches := len(members)
+		members = slices.DeleteFunc(members, func(m Z) bool {
+			_, ok := others[i].score(m.Member, searches)
+			return ok
+		})
+	}
+	return members
+}
+
+// worthMerging reports whether asking each of the others about so many members would cost more than merging them.
+func worthMerging(members int, others []ZInput) bool {
+	const lookupsPerAdd = 4
+	var total int64
+	for i := range others {
+		total += int64(others[i].len())
+	}
+	return int64(members)*int64(len(others)-1) > lookupsPerAdd*total
+}

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/record"
+	"github.com/marrow/marrow/object"
+)
+
+// Rename moves a value and its TTL to another key, in place of whatever is there.
+func (c *commands) Rename(key, newKey string) error {
+	_, err := c.rename(key, newKey, true)
+	return err
+}
+
+// RenameNX is [DB.Rename] to a key that is missing. It reports whether it renamed.
+func (c *commands) RenameNX(key, newKey string) (bool, error) { return c.rename(key, newKey, false) }
+
+func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
+	return c.transfer(transfer{from: key, to: newKey, db: c.db, replace: replace})
+}
+
+// Index returns the number of the database that the commands act on.
+func (c *commands) Index() int { return c.db }
+
+// Move moves a key to another database, unless it is missing here or exists there. It reports whether it did.
+func (c *commands) Move(key string, db int) (bool, error) {
+	moved, err := c.transferTo(db, transfer{from: key, to: key})
+	return moved, ignoreMissing(err)
+}
+
+// Copy copies a value and its TTL to a key of the given database, and returns
+// how many keys it copied: 0 if the source is missing, or the destination exists and may not be replaced.
+func (c *commands) Copy(source, destination string, db int, replace bool) (int64, error) {
+	copied, err := c.transferTo(db, transfer{from: source, to: destination, replace: replace, clone: true})
+	if copied {
+		return 1, nil
+	}
+	return 0, ignoreMissing(err)
+}
+
+// transfer describes a RENAME, MOVE or COPY.
+type transfer struct {
+	from, to       string
+	db             int // that of to
+	replace, clone bool
+}
+
+func (c *commands) transferTo(db int, t transfer) (bool, error) {
+	if t.db = db; t.inPlace(c) {
+		return false, invalid("source and destination are the same")
+	}
+	return c.transfer(t)
+}
+
+func (t transfer) notify(c *commands) {
+	from, to := "rename_from", "rename_to"
+	switch {
+	case t.clone:
+		c.engine.notify(t.db, t.to, GenericEvents, "copy_to")
+		return
+	case t.db != c.db:
+		from, to = "move_from", "move_to"
+	}
+	c.engine.notify(c.db, t.from, GenericEvents, from)
+	c.engine.notify(t.db, t.to, GenericEvents, to)
+}
+
+func (t transfer) inPlace(c *commands) bool { return t.from == t.to && t.db == c.db }
+
+func (c *commands) transfer(t transfer) (done bool, err error) {
+	if len(t.to) > record.MaxBytes {
+		return false, ErrTooLong
+	}
+	target, err := c.in(t.db)
+	if err != nil {
+		return false, err
+	}
+	e := c.engine
+	fromHash, toHash := e.hash(t.from), e.hash(t.to)
+	err = c.writing([]string{t.from, t.to}, func(c *commands) error {
+		target.tx = c.tx
+		// Seeking may remove an expired key and so move others: take each cursor just before its use.
+		occupied := target.seek(toHash, t.to).entry != nil
+		source := c.seek(fromHash, t.from)
+		if source.entry == nil {
+			return ErrNotFound
+		}
+		if done = t.replace || !occupied; !done || t.inPlace(c) {
+			return nil
+		}
+		entry := rekey(source.entry, t.to, t.clone)
+		if e.budget.bounded {
+			if err := t.admit(c, &target, tallyOf(source.entry), entry.Size()); err != nil {
+				return err
+			}
+			source = c.seek(fromHash, t.from)
+		}
+		usage := source.entry.Usage()
+		if !t.clone {
+			source.remove(unreported)
+		}
+		var old object.Type
+		if occupied {
+			old = target.vacate(toHash, t.to)
+		}
+		k := target.seek(toHash, t.to)
+		if k.put(entry, Replaced); !t.clone {
+			k.find(t.to)
+			k.entry.SetUsage(e.tracker.AfterWrite(usage))
+		}
+		if t.notify(c); old != "" {
+			k.notifyReplaced(t.to, old, typeOf(&entry))
+		}
+		return nil
+	})
+	return done && err == nil, err
+}
+
+// admit makes room for an entry of this size at the destination, given what the source holds.
+func (t transfer) admit(c, target *commands, source tally, size int) error {
+	displaced := target.measure([]string{t.to})
+	need := tally{bytes: int64(size) - displaced.bytes, keys: 1 - displaced.keys}
+	if !t.clone {
+		need = need.minus(tally{bytes: source.bytes, keys: 1})
+	}
+	if e := c.engine; c.tx.mode == exclusive {
+		c.tx.keep = append(c.tx.keep[:0], identity(e.hash(t.from), c.db), identity(e.hash(t.to), t.db)).sorted()
+		c.tx.own = Some(displaced.plus(source))
+	}
+	return c.admitTx(tally{bytes: max(need.bytes, 0), keys: max(need.keys, 0)}, size)
+}
+
+// vacate removes a key that is about to be replaced, since to Redis what takes its place is a new key.
+// It returns the type that the key had, or "".
+func (c *commands) vacate(hash uint64, key string) (old object.Type) {
+	if k := c.seek(hash, key); k.entry != nil {
+		old = typeOf(k.entry)
+		c.engine.announce(k.sh, k.sp, k.entry, Replaced)
+		k.silent = true // the put that follows is the change
+		k.remove(unreported)
+	}
+	return old
+}
+
+// rekey returns an entry with the same value and deadline under another key.
+func rekey(entry *record.Entry, key string, clone bool) record.Entry {
+	kind, value := entry.Value()
+	switch {
+	case kind != record.Boxed:
+		return record.New(kind, key, mem.String(value), entry.Deadline())
+	case clone:
+		return record.NewBoxed(key, object.Clone(entry.Object()), entry.Deadline())
+	}
+	return record.NewBoxed(key, entry.Object(), entry.Deadline())
+}

@@ -52,6 +52,56 @@ func TestSetAlgebraAgainstMaps(t *testing.T) {
 	}
 }
 
+// drawZInput returns a sorted set or a set of any encoding, with its scores.
+func drawZInput(t *testing.T, r *rand.Rand, cfg *Config) (ZInput, map[string]float64) {
+	set, members := drawSet(r, cfg)
+	in, scores := ZInput{ZSet: ZSet{cfg: cfg}, Weight: float64(r.IntN(5) - 2)}, map[string]float64{}
+	if r.IntN(3) == 0 {
+		in.Set = &set
+	}
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		if scores[member] = 1; in.Set == nil {
+			scores[member] = float64(r.IntN(40)) / 4 // sums are exact in any order
+			_, err := in.ZSet.Add(member, scores[member])
+			require.NoError(t, err)
+		}
+	}
+	return in, scores
+}
+
+func TestZSetAlgebraAgainstMaps(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 7))
+	cfg := &Config{SetMaxIntsetEntries: 70, SetMaxListpackEntries: 60, SetMaxListpackValue: 64, ZSetMaxListpackEntries: 60, ZSetMaxListpackValue: 64}
+	for range 300 {
+		inputs, sums, holders := make([]ZInput, 1+r.IntN(1+r.IntN(12))), map[string]float64{}, map[string]int{}
+		var first map[string]float64
+		for i := range slices.Backward(inputs) {
+			inputs[i], first = drawZInput(t, r, cfg)
+			for member, score := range first {
+				sums[member] += score * inputs[i].Weight
+				holders[member]++
+			}
+		}
+		check := func(got []Z, scores map[string]float64, belongs func(holders int) bool) int {
+			var want []Z
+			for member, score := range scores {
+				if belongs(holders[member]) {
+					want = append(want, Z{score, member})
+				}
+			}
+			SortZ(want)
+			SortZ(got)
+			require.True(t, slices.Equal(want, got), "want %v, got %v", want, got)
+			return len(want)
+		}
+		check(ZDifference(slices.Clone(inputs), ""), first, func(n int) bool { return n == 1 })
+		check(ZUnion(slices.Clone(inputs), AggregateSum), sums, func(int) bool { return true })
+		n := check(ZIntersection(slices.Clone(inputs), AggregateSum), sums, func(n int) bool { return n == len(inputs) })
+		require.Equal(t, n, ZIntersectionLen(slices.Clone(inputs), 0))
+		require.Equal(t, min(n, 2), ZIntersectionLen(inputs, 2))
+	}
+}
+
 func TestSetPopN(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	cfg := &Config{SetMaxIntsetEntries: 70, SetMaxListpackEntries: 10, SetMaxListpackValue: 64}

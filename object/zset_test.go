@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/skiplist"
@@ -183,7 +184,7 @@ func TestZSetMemoryUsage(t *testing.T) {
 		}
 		heap := testenv.LiveHeap() - before
 		for _, z := range sets {
-			total += z.MemoryUsage()
+			total += z.MemoryUsage() + mem.SizeOf[object.Config]() // each has a Config of its own
 		}
 		assert.InEpsilon(t, heap, total, 0.1)
 	}

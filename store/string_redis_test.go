@@ -125,15 +125,16 @@ func flags(w *twin, command []any, choices ...flag) []any {
 
 func setArgsLikeRedis(w *twin, key, value, match string, at time.Time) {
 	var args store.SetArgs
-	command := flags(w, []any{"SET", key, value}, flag{"NX", &args.NX}, flag{"XX", &args.XX}, flag{"KEEPTTL", &args.KeepTTL}, flag{"GET", &args.Get})
-	if w.rng.IntN(3) == 0 {
-		args.ExpireAt, command = at, append(command, "PXAT", at.UnixMilli())
-	}
+	command := []any{"SET", key, value}
 	switch w.rng.IntN(5) {
 	case 0:
 		args.If, command = store.IfEqual(match), append(command, "IFEQ", match)
 	case 1:
 		args.If, command = store.IfNotEqual(match), append(command, "IFNE", match)
+	}
+	command = flags(w, command, flag{"NX", &args.NX}, flag{"XX", &args.XX}, flag{"KEEPTTL", &args.KeepTTL}, flag{"GET", &args.Get})
+	if w.rng.IntN(3) == 0 {
+		args.ExpireAt, command = at, append(command, "PXAT", at.UnixMilli())
 	}
 	result, err := w.db.SetArgs(key, value, args)
 	reply := store.Maybe[string]{Value: "OK", OK: result.Stored}

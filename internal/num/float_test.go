@@ -50,8 +50,6 @@ func float(tb testing.TB, s string) Float {
 	return x
 }
 
-func textOf(x Float) string { return string(x.Append(nil)) }
-
 func TestLimitsAdd(t *testing.T) {
 	for _, c := range []struct {
 		low, high      string
@@ -65,7 +63,7 @@ func TestLimitsAdd(t *testing.T) {
 		{"-inf", "-0.5", true, "-0.5", "-0.6"},
 	} {
 		step := Limits{float(t, c.low), float(t, c.high), c.saturate}.Add(float(t, "0.1"), float(t, "0.2"))
-		assert.Equal(t, []string{c.value, c.applied}, []string{textOf(step.Value), textOf(step.Applied)}, "%+v", c)
+		assert.Equal(t, []string{c.value, c.applied}, []string{step.Value.String(), step.Applied.String()}, "%+v", c)
 		assert.Equal(t, c.applied == "0", step.Refused)
 	}
 	huge := float(t, "1e4932")
@@ -180,7 +178,7 @@ func TestLimitsAgainstRedis(t *testing.T) {
 	for i, step := range steps {
 		want, err := replies[i].StringSlice()
 		require.NoError(t, err)
-		require.Equal(t, want, []string{textOf(step.Value), textOf(step.Applied)}, replies[i].Args())
+		require.Equal(t, want, []string{step.Value.String(), step.Applied.String()}, replies[i].Args())
 	}
 }
 
@@ -212,7 +210,7 @@ func FuzzFloat(f *testing.F) {
 			if want == "-0" {
 				want = "0"
 			}
-			require.Equal(t, want, textOf(sum))
+			require.Equal(t, want, sum.String())
 		}
 	})
 }

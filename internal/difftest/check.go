@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -52,7 +51,6 @@ func (c *checker) check(e exchange) *mismatch {
 	}
 	defer c.follow(e.Call, want)
 	switch {
-	case e.Call.Rules == probeRules+e.Call.Rules[min(len(probeRules), len(e.Call.Rules)):] && strings.HasPrefix(got.text, "ERR unknown command"): // TEMPORARY
 	case !c.equal(e.Call, want, got):
 		return &mismatch{e.Call, "replies", want.String(), got.String(), want.failed() && got.failed()}
 	case !slices.Equal(e.Events, events):
@@ -63,8 +61,6 @@ func (c *checker) check(e exchange) *mismatch {
 	}
 	return nil
 }
-
-const probeRules = "~ verbatim ~ alone ~ verbatim " // TEMPORARY
 
 func sameMembers(a, b value) bool { return rules{{name: "unordered"}}.equal(a, b) }
 

@@ -57,7 +57,7 @@ func (p *player) send(c call) (value, []Event) {
 }
 
 func (p *player) probe(rules string, args ...string) value {
-	reply, _ := p.send(call{Args: args, Rules: probeRules + rules})
+	reply, _ := p.send(call{Args: args, Rules: rules})
 	return reply
 }
 

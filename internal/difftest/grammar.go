@@ -94,7 +94,8 @@ func Mix(all []*Grammar) *Grammar {
 		mix.setup = append(mix.setup, g.setup...)
 		mix.lines = append(mix.lines, g.lines...)
 	}
-	mix.lines = slices.DeleteFunc(mix.lines, func(l *line) bool { return mustRules(l.rules).has("alone") })
+	alone := func(l *line) bool { return mustRules(l.rules).has("alone") }
+	mix.setup, mix.lines = slices.DeleteFunc(mix.setup, alone), slices.DeleteFunc(mix.lines, alone)
 	return mix
 }
 

@@ -2,60 +2,154 @@ package command
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
+	"time"
+
+	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/pubsub"
+	"github.com/marrow/marrow/store"
 )
 
 // Conn is one client's state, for one goroutine at a time. Close it when done.
 type Conn struct {
-	engine    *Engine
-	id        uint64
-	transport Transport // nil for a Conn that Go code calls
-	call      Call
+	engine     *Engine
+	id         uint64
+	opened     time.Time
+	transport  Transport
+	subscriber *pubsub.Subscriber
+	password   func() string
+
+	// Only the Conn's own goroutine uses these.
+	call          Call // of the command that the client sent
+	queuedCall    Call // of those that EXEC runs
+	waiter        waiter
+	transaction   transaction
+	broadcasts    []string // keys that the running command has changed, for clients that track prefixes
+	replies       replyMode
+	authenticated bool
+
+	// Any goroutine may read these.
+	closed      atomic.Bool
+	resp3       atomic.Bool
+	subscribed  atomic.Bool
+	lastCommand atomic.Pointer[Spec]
+	lastActive  atomic.Int64 // seconds of the Engine's uptime
+	commands    atomic.Int64
+
+	// The Conn's goroutine holds mu to change the profile, and others to read it. Nothing is called under it.
+	mu sync.Mutex
+	profile
+	wait *wait
 }
 
-// clients is an Engine's connections.
-type clients struct {
-	lastID atomic.Uint64
+// profile is what changes seldom, and other clients can see.
+type profile struct {
+	name, libName, libVersion string
+
+	db, watched               int
+	watch                     *store.Watch // only to ask whether it is spoiled
+	noEvict, noTouch, monitor bool
+	tracking                  tracking
 }
 
-// Conn returns a new connection for Go code to call.
+// lastClientID is shared by all Engines, since those on one store hear of each other's writes by ID.
+var lastClientID atomic.Uint64
+
+// Conn returns a new connection for Go code to call. Its pushes wait for [Conn.Receive].
 func (e *Engine) Conn() *Conn { return e.Attach(nil, nil) }
 
 // Attach returns a connection whose client is at the far end of a transport. If password is
 // not nil and returns more than "", the client must give that to AUTH or HELLO first.
 func (e *Engine) Attach(t Transport, password func() string) *Conn {
-	c := &Conn{engine: e, id: e.clients.lastID.Add(1), transport: t}
-	c.call = Call{DB: e.db, engine: e, conn: c}
+	c := &Conn{engine: e, id: lastClientID.Add(1), opened: time.Now(), transport: t, password: password}
+	if t == nil {
+		c.transport = &mailbox{conn: c}
+	}
+	if password == nil {
+		c.password = func() string { return "" }
+	}
+	c.subscriber = e.hub().Join(c.deliver)
+	c.call, c.waiter = Call{engine: e, conn: c}, waiter{conn: c}
+	c.authenticated = c.password() == ""
+	c.lastActive.Store(int64(e.uptime() / time.Second))
+	c.use(e.db)
+	e.clients.add(c)
 	return c
 }
 
-// Do runs a command. An error reply is returned as an [Error] too.
+// use selects a database, through a view of the Conn's own.
+func (c *Conn) use(db *store.DB) {
+	view := *db
+	c.call.DB = &view
+	c.sign(&view)
+	c.edit(func(p *profile) { p.db = view.Index() })
+}
+
+// sign marks a view's reads and writes as this client's.
+func (c *Conn) sign(db *store.DB) { bridge.SetCaller(db, bridge.Caller{ID: c.id, NoTouch: c.noTouch}) }
+
+func (c *Conn) edit(change func(*profile)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.profile)
+}
+
+// describe is how other goroutines read the profile.
+func (c *Conn) describe() profile {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.profile
+}
+
+func (c *Conn) identity() (addr, name string) { return c.transport.Describe().Addr, c.name }
+
+// Do runs a command. An error reply is returned as an [Error] too. After QUIT,
+// CLIENT KILL or [Conn.Close], that error matches [store.ErrClosed].
 func (c *Conn) Do(ctx context.Context, args ...string) (Reply, error) {
 	reply := c.Serve(ctx, args)
 	return reply, reply.Err()
 }
 
-// Serve is [Conn.Do] for a transport, which sends the reply unless that is of [KindNone].
-func (c *Conn) Serve(ctx context.Context, args []string) Reply {
-	spec, reply := c.engine.table.find(args)
-	if reply.IsError() {
-		return reply
-	}
-	call := &c.call
-	call.Context, call.Spec, call.Args = ctx, spec, args
-	for _, gate := range c.engine.gates {
-		if reply := gate(call); reply.IsError() {
-			return reply
-		}
-	}
-	return c.engine.run(call)
-}
-
 // Protocol returns 2 or 3.
-func (c *Conn) Protocol() int { return 2 + int(oneIf(c.call.RESP3)) }
+func (c *Conn) Protocol() int { return 2 + int(oneIf(c.resp3.Load())) }
 
 // Authenticated reports whether the client may run commands.
-func (c *Conn) Authenticated() bool { return true }
+func (c *Conn) Authenticated() bool { return c.authenticated || c.password() == "" }
 
-// Close ends the connection's watches, subscriptions and tracking.
-func (c *Conn) Close() {}
+// Subscribed reports whether the client has any subscription. Any goroutine may ask.
+func (c *Conn) Subscribed() bool { return c.subscribed.Load() }
+
+// Close ends the connection's watches, subscriptions and tracking. A second call does nothing.
+func (c *Conn) Close() {
+	c.retire()
+	c.release()
+	if m, ok := c.transport.(*mailbox); ok {
+		m.Close(false)
+	}
+}
+
+// release lets go of all that the client has registered with the store and the Engine.
+func (c *Conn) release() {
+	c.discard()
+	c.stopTracking()
+	c.stopMonitoring()
+	c.subscriber.Leave()
+	c.subscribed.Store(false)
+}
+
+// retire makes the client vanish at once, from any goroutine. Its own must still call Close.
+func (c *Conn) retire() {
+	c.closed.Store(true)
+	c.engine.clients.remove(c)
+	c.subscriber.Leave()
+	c.interrupt(errHungUp)
+}
+
+// hangUp ends the connection from any goroutine, with flush after the running command's reply.
+func (c *Conn) hangUp(flush bool) {
+	c.retire()
+	c.transport.Close(flush)
+}
+
+func (c *Conn) push(message Reply) { c.transport.Push(message, c.Protocol()) }

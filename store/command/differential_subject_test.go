@@ -2,7 +2,8 @@ package command_test
 
 import (
 	"context"
-	"errors"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/difftest"
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/pubsub"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
@@ -18,11 +20,13 @@ import (
 
 // A subject is marrow as the differential test sees it.
 type subject struct {
-	db       *store.DB
-	conn     *command.Conn
-	protocol int
-	now      atomic.Int64
-	events   []difftest.Event
+	db     *store.DB
+	conn   *command.Conn
+	engine *command.Engine
+	id     string
+	pushes []byte
+	now    atomic.Int64
+	events []difftest.Event
 }
 
 func subjectOpener(t *testing.T) difftest.Opener {
@@ -39,7 +43,7 @@ func openSubject(t *testing.T, setup difftest.Setup) *subject {
 func newSubject(t *testing.T, setup difftest.Setup) *subject {
 	classes, err := store.ParseEvents(difftest.EventClasses)
 	require.NoError(t, err)
-	s := &subject{protocol: setup.Protocol}
+	s := new(subject)
 	s.db, err = store.Open(store.Options{
 		Encodings: setup.Encodings(), KeyspaceEvents: classes, Seed: 1,
 		Now: func() time.Time { return time.UnixMilli(s.now.Load()) },
@@ -48,27 +52,39 @@ func newSubject(t *testing.T, setup difftest.Setup) *subject {
 	bridge.EngineOf(s.db).PubSub().Join(func(m pubsub.Message) {
 		s.events = append(s.events, difftest.Event{Channel: m.Channel, Key: m.Payload})
 	}).Add(pubsub.Pattern, difftest.EventPattern, nil)
-	s.conn = command.New(s.db).Conn()
-	_, _ = s.conn.Do(t.Context(), "HELLO", string(rune('0'+setup.Protocol)))
+	s.engine = command.New(s.db)
+	s.conn = s.engine.Attach(subjectWire{s}, nil)
+	hello, err := s.conn.Do(t.Context(), "HELLO", strconv.Itoa(setup.Protocol))
+	require.NoError(t, err)
+	s.id = hello.At(7).Text()
 	return s
-}
-
-type impatient struct{ context.Context }
-
-func (impatient) Block() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	return ctx
 }
 
 func (s *subject) Do(now time.Time, args []string) ([]byte, []difftest.Event) {
 	s.now.Store(now.UnixMilli())
-	s.events = nil
-	reply, err := s.conn.Do(impatient{context.Background()}, args...)
-	if errors.Is(err, context.Canceled) {
-		reply = command.NullArray()
+	s.events, s.pushes = nil, nil
+	buffer := []byte(strings.Join(args, ""))
+	defer clear(buffer) // as a server reuses its own, so that an argument kept without a copy shows
+	borrowed, rest := make([]string, len(args)), mem.String(buffer)
+	for i, arg := range args {
+		borrowed[i], rest = rest[:len(arg)], rest[len(arg):]
 	}
-	return reply.AppendRESP(nil, s.conn.Protocol()), s.events
+	reply := s.conn.Serve(context.Background(), borrowed)
+	return append(reply.AppendRESP(nil, s.conn.Protocol()), s.pushes...), s.events
+}
+
+// subjectWire is the subject's transport. It times out a command as soon as that blocks.
+type subjectWire struct{ *subject }
+
+func (w subjectWire) Push(m command.Reply, protocol int) { w.pushes = m.AppendRESP(w.pushes, protocol) }
+func (subjectWire) Close(bool)                           {}
+func (subjectWire) Describe() command.Peer               { return command.Peer{} }
+
+func (w subjectWire) Block(func()) (resume func()) {
+	control := w.engine.Conn()
+	defer control.Close()
+	control.Serve(context.Background(), []string{"CLIENT", "UNBLOCK", w.id})
+	return func() {}
 }
 
 func (s *subject) Close() {

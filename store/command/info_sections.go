@@ -56,7 +56,7 @@ func (r *report) server() {
 func (r *report) clients() {
 	e := r.call.engine
 	r.addZeros("connected_clients", "cluster_connections")
-	r.addInt("blocked_clients", r.stats.BlockedCallers+e.awaiting.Load())
+	r.addInt("blocked_clients", r.stats.BlockedCallers+e.awaiting.Load()+e.pausedClients())
 	r.addInt("total_watched_keys", r.stats.WatchedKeys)
 	r.addInt("total_blocking_keys", r.stats.BlockedKeys)
 	r.addInt("total_blocking_keys_on_nokey", r.stats.BlockedOnDeletion)

@@ -1,3 +1,76 @@
 package command
 
-var monitorCommands = []Spec{}
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+var monitorCommands = []Spec{
+	{Name: "monitor", Arity: 1, Flags: Admin | NoScript | Loading | Stale | Stateful, Run: monitor},
+}
+
+func monitor(c *Call) Reply {
+	conn := c.conn
+	switch {
+	case c.InTx:
+		return Errorf("ERR MONITOR isn't allowed for DENY BLOCKING client")
+	case conn.monitor:
+		return Reply{}
+	}
+	conn.edit(func(p *profile) { p.monitor = true })
+	c.engine.clients.editMonitors(func(all []*Conn) []*Conn { return append(all, conn) })
+	return OK()
+}
+
+func (c *Conn) stopMonitoring() {
+	if c.monitor {
+		c.edit(func(p *profile) { p.monitor = false })
+		c.engine.clients.editMonitors(func(all []*Conn) []*Conn {
+			return slices.DeleteFunc(all, func(other *Conn) bool { return other == c })
+		})
+	}
+}
+
+func (cs *clients) editMonitors(edit func([]*Conn) []*Conn) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.monitors.edit(edit)
+}
+
+// report shows a command to the monitors. Those of administrators may hold secrets, and are left out.
+func (c *Conn) report(call *Call) {
+	monitors := c.engine.clients.monitors.all()
+	if len(monitors) == 0 || call.Spec.Flags&Admin != 0 {
+		return
+	}
+	source, now := "lua", time.Now().UnixMicro()
+	if !call.inScript() {
+		source = c.transport.Describe().Addr
+	}
+	line := fmt.Appendf(nil, "%d.%06d [%d %s]", now/1e6, now%1e6, call.DB.Index(), source)
+	for _, arg := range redact(call.Spec, call.Args) {
+		line = appendQuoted(append(line, ' '), arg)
+	}
+	message := Status(string(line))
+	for _, m := range monitors {
+		m.push(message)
+	}
+}
+
+// appendQuoted escapes as redis-cli does: byte by byte, and not as Go's strings are.
+func appendQuoted(dst []byte, text string) []byte {
+	dst = append(dst, '"')
+	for _, b := range []byte(text) {
+		switch i := strings.IndexByte("\\\"\n\r\t\a\b", b); {
+		case i >= 0:
+			dst = append(dst, '\\', `\"nrtab`[i])
+		case b < ' ' || b > '~':
+			dst = fmt.Appendf(dst, `\x%02x`, b)
+		default:
+			dst = append(dst, b)
+		}
+	}
+	return append(dst, '"')
+}

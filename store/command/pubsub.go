@@ -1,3 +1,138 @@
 package command
 
-var pubSubCommands = []Spec{}
+import (
+	"slices"
+	"strings"
+
+	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/glob"
+	"github.com/marrow/marrow/internal/pubsub"
+)
+
+const (
+	pubSubFlags       = PubSub | Loading | Stale
+	subscriptionFlags = pubSubFlags | NoScript | Stateful
+)
+
+var pubSubCommands = []Spec{
+	{Name: "subscribe", Arity: -2, Flags: subscriptionFlags | DenyOOM, Run: subscribing(pubsub.Channel)},
+	{Name: "psubscribe", Arity: -2, Flags: subscriptionFlags | DenyOOM, Run: subscribing(pubsub.Pattern)},
+	{Name: "ssubscribe", Arity: -2, Flags: subscriptionFlags | DenyOOM, Keys: allKeys(KeyNotKey), Run: subscribing(pubsub.Shard)},
+	{Name: "unsubscribe", Arity: -1, Flags: subscriptionFlags, Run: unsubscribing(pubsub.Channel)},
+	{Name: "punsubscribe", Arity: -1, Flags: subscriptionFlags, Run: unsubscribing(pubsub.Pattern)},
+	{Name: "sunsubscribe", Arity: -1, Flags: subscriptionFlags, Keys: allKeys(KeyNotKey), Run: unsubscribing(pubsub.Shard)},
+	{Name: "publish", Arity: 3, Flags: pubSubFlags | Fast | MayReplicate, Run: publish},
+	{Name: "spublish", Arity: 3, Flags: pubSubFlags | Fast | MayReplicate, Keys: oneKey(KeyNotKey), Run: sPublish},
+	{Name: "pubsub", Arity: -2},
+	{Name: "pubsub|channels", Arity: -2, Flags: pubSubFlags, Run: listingChannels(pubsub.Channel)},
+	{Name: "pubsub|shardchannels", Arity: -2, Flags: pubSubFlags, Run: listingChannels(pubsub.Shard)},
+	{Name: "pubsub|numsub", Arity: -2, Flags: pubSubFlags, Run: countingSubscribers(pubsub.Channel)},
+	{Name: "pubsub|shardnumsub", Arity: -2, Flags: pubSubFlags, Run: countingSubscribers(pubsub.Shard)},
+	{Name: "pubsub|numpat", Arity: 2, Flags: pubSubFlags, Run: numPat},
+	helpSpec("pubsub",
+		"CHANNELS [<pattern>]", "List the channels that have a subscriber.",
+		"NUMPAT", "Count the distinct patterns that have a subscriber.",
+		"NUMSUB [<channel> ...]", "Count each channel's subscribers, leaving out those to patterns.",
+		"SHARDCHANNELS [<pattern>]", "CHANNELS, for shard channels.",
+		"SHARDNUMSUB [<channel> ...]", "NUMSUB, for shard channels."),
+}
+
+func (e *Engine) hub() *pubsub.Hub { return bridge.EngineOf(e.db).PubSub() }
+
+// listening reports whether the client is in RESP2's subscribed mode, where a reply could pass for a message.
+func (c *Conn) listening() bool { return c.subscribed.Load() && !c.call.RESP3 }
+
+func allowedWhileListening(spec *Spec) bool {
+	return strings.HasSuffix(spec.Name, "subscribe") || spec.Name == "ping" || spec.Name == "quit" || spec.Name == "reset"
+}
+
+func (c *Conn) deliver(m pubsub.Message) {
+	switch m.Kind {
+	case pubsub.Pattern:
+		c.push(Strings("pmessage", m.Pattern, m.Channel, m.Payload).as(KindPush))
+	case pubsub.Shard:
+		c.push(Strings("smessage", m.Channel, m.Payload).as(KindPush))
+	default:
+		c.push(Strings("message", m.Channel, m.Payload).as(KindPush))
+	}
+}
+
+// confirmer answers each name of a (UN)SUBSCRIBE with a push, which the hub
+// puts in order with the messages. In EXEC the first answer is the command's reply.
+type confirmer struct {
+	call  *Call
+	kind  pubsub.Kind
+	reply Reply
+}
+
+func (f *confirmer) confirm(name Reply, counts pubsub.Counts) {
+	n := counts[pubsub.Channel] + counts[pubsub.Pattern]
+	f.call.conn.subscribed.Store(n+counts[pubsub.Shard] > 0)
+	if f.kind == pubsub.Shard {
+		n = counts[pubsub.Shard]
+	}
+	answer := Push(Bulk(f.call.Spec.Name), name, Int(int64(n)))
+	if f.call.InTx && f.reply.kind == KindNone {
+		f.reply = answer
+	} else {
+		f.call.conn.push(answer)
+	}
+}
+
+func (f *confirmer) each(names []string, change func(pubsub.Kind, string, func(pubsub.Counts))) Reply {
+	for _, name := range names {
+		change(f.kind, name, func(counts pubsub.Counts) { f.confirm(Bulk(strings.Clone(name)), counts) })
+	}
+	return f.reply
+}
+
+func subscribing(kind pubsub.Kind) func(*Call) Reply {
+	return func(c *Call) Reply {
+		if kind == pubsub.Shard && c.InTx {
+			return Errorf("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
+		}
+		f := confirmer{call: c, kind: kind}
+		return f.each(c.Args[1:], c.conn.subscriber.Add)
+	}
+}
+
+func unsubscribing(kind pubsub.Kind) func(*Call) Reply {
+	return func(c *Call) Reply {
+		f, subscriber, names := confirmer{call: c, kind: kind}, c.conn.subscriber, c.Args[1:]
+		if len(names) == 0 {
+			names = subscriber.Names(kind)
+		}
+		if len(names) == 0 {
+			f.confirm(Null(), subscriber.Counts())
+		}
+		return f.each(names, subscriber.Remove)
+	}
+}
+
+func publish(c *Call) Reply  { return integer(c.DB.Publish(c.Args[1], c.Args[2])) }
+func sPublish(c *Call) Reply { return integer(c.DB.SPublish(c.Args[1], c.Args[2])) }
+func numPat(c *Call) Reply   { return integer(c.DB.PubSubNumPat()) }
+
+// listingChannels asks the hub, as the typed method lets "" and "*" match the empty name and all others.
+func listingChannels(kind pubsub.Kind) func(*Call) Reply {
+	return func(c *Call) Reply {
+		if len(c.Args) > 3 {
+			return errSubcommandSyntax(c.Args)
+		}
+		names := bridge.EngineOf(c.DB).PubSub().Topics(kind, "*")
+		if len(c.Args) == 3 {
+			names = slices.DeleteFunc(names, func(name string) bool { return !glob.Match(c.Args[2], name) })
+		}
+		return Strings(names...)
+	}
+}
+
+func countingSubscribers(kind pubsub.Kind) func(*Call) Reply {
+	return func(c *Call) Reply {
+		hub, counts := bridge.EngineOf(c.DB).PubSub(), make([]Reply, 0, 2*(len(c.Args)-2))
+		for _, channel := range c.Args[2:] {
+			counts = append(counts, Bulk(channel), Int(int64(hub.Subscribers(kind, channel))))
+		}
+		return Array(counts...)
+	}
+}

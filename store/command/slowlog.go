@@ -57,10 +57,7 @@ func (l *slowLog) wants(took time.Duration) bool {
 
 func (l *slowLog) add(conn *Conn, spec *Spec, args []string, took time.Duration) {
 	kept := l.abridge(redact(spec, args))
-	addr, name := "", ""
-	if conn.transport != nil {
-		addr = conn.transport.Describe().Addr
-	}
+	addr, name := conn.identity()
 
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -18,9 +18,9 @@ func (e *Engine) run(c *Call) (reply Reply) {
 	spec, args, start := c.Spec, c.Args, e.uptime()
 	var end time.Duration
 	if spec.Flags&Blocking != 0 && !c.InTx {
-		reply, end = e.runBlocking(c)
+		reply, end = e.runBlocking(c, start)
 	} else {
-		reply = spec.Run(c)
+		reply = c.perform(start)
 	}
 	if end == 0 {
 		end = e.uptime()
@@ -64,10 +64,10 @@ func waitingContext(ctx context.Context) context.Context {
 }
 
 // runBlocking also returns the uptime at which the command began to wait, or 0.
-func (e *Engine) runBlocking(c *Call) (Reply, time.Duration) {
+func (e *Engine) runBlocking(c *Call, start time.Duration) (Reply, time.Duration) {
 	watch := &stopwatch{Context: c.Context, engine: e}
 	c.Context = watch
-	reply := c.Spec.Run(c)
+	reply := c.perform(start)
 	c.Context = watch.Context
 	return reply, watch.stopped
 }

@@ -1,3 +1,224 @@
 package command
 
-var transactionCommands = []Spec{}
+import (
+	"errors"
+	"strings"
+	"sync/atomic"
+
+	"github.com/marrow/marrow/store"
+)
+
+const transactionFlags = NoScript | Loading | Stale | Stateful
+
+var transactionCommands = []Spec{
+	{Name: "multi", Arity: 1, Flags: transactionFlags | Fast | AllowBusy, Run: multi},
+	{Name: "exec", Arity: 1, Flags: transactionFlags | SkipSlowlog, Run: exec},
+	{Name: "discard", Arity: 1, Flags: transactionFlags | Fast | AllowBusy, Run: discard},
+	{Name: "watch", Arity: -2, Flags: transactionFlags | Fast | AllowBusy, Keys: allKeys(peeks), Run: watch},
+	{Name: "unwatch", Arity: 1, Flags: transactionFlags | Fast | AllowBusy, Run: unwatch},
+}
+
+// MaxQueued is how many bytes the commands between MULTI and EXEC may hold,
+// counting 16 for each argument. One more is an error, and EXEC then aborts.
+const MaxQueued = 1 << 30
+
+// transaction is a Conn's MULTI and WATCH.
+type transaction struct {
+	open, doomed bool
+	queue        []queued
+	args         []string // of all the queue's commands
+	keys         []string
+	flags        Flag // of any of them
+	bytes        int64
+	watch        *store.Watch
+
+	// For CLIENT LIST.
+	length, size atomic.Int64 // the length counts MULTI itself
+}
+
+type queued struct {
+	spec *Spec
+	end  int // in args
+}
+
+// Queued returns how many bytes the commands since MULTI hold.
+func (c *Conn) Queued() int { return int(c.transaction.bytes) }
+
+// runsAtOnce reports whether a command is one that MULTI does not queue.
+func runsAtOnce(spec *Spec) bool {
+	switch spec.Name {
+	case "exec", "discard", "multi", "watch", "quit", "reset":
+		return true
+	}
+	return false
+}
+
+// executes reports whether a command would run the queue.
+func (c *Conn) executes(spec *Spec) bool { return c.transaction.open && spec.Name == "exec" }
+
+func (t *transaction) doom() { t.doomed = t.open }
+
+func multi(c *Call) Reply {
+	t := &c.conn.transaction
+	if t.open {
+		return Errorf("ERR MULTI calls can not be nested")
+	}
+	t.open = true
+	t.length.Store(1)
+	return OK()
+}
+
+func (c *Conn) enqueue(call *Call) Reply {
+	t, size := &c.transaction, int64(16*len(call.Args))
+	for _, arg := range call.Args {
+		size += int64(len(arg))
+	}
+	if t.bytes+size > MaxQueued {
+		return c.refuse(call, Errorf("ERR the transaction would hold more than %d bytes", MaxQueued))
+	}
+	if !t.doomed {
+		t.add(call)
+		t.bytes += size
+		t.size.Store(t.bytes)
+		t.length.Add(1)
+	}
+	return Reply{kind: KindStatus, text: "QUEUED"}
+}
+
+// add copies a command's arguments, all into one allocation.
+func (t *transaction) add(call *Call) {
+	start, copied := len(t.args), strings.Join(call.Args, "")
+	if len(call.Args) == 1 {
+		copied = strings.Clone(copied)
+	}
+	for _, arg := range call.Args {
+		t.args, copied = append(t.args, copied[:len(arg)]), copied[len(arg):]
+	}
+	t.queue = append(t.queue, queued{call.Spec, len(t.args)})
+	t.flags |= call.effects()
+	var found bool
+	if t.keys, found = call.Spec.appendKeys(t.keys, t.args[start:]); !found {
+		t.flags |= WholeStore
+	}
+}
+
+func exec(c *Call) Reply {
+	conn, t := c.conn, &c.conn.transaction
+	if !t.open {
+		return Errorf("ERR EXEC without MULTI")
+	}
+	defer conn.discard()
+	if t.doomed {
+		return Errorf("EXECABORT Transaction discarded because of previous errors.")
+	}
+	var replies []Reply
+	err := t.lock(c.DB, func(tx *store.Tx) (err error) {
+		if tx.Index() != c.DB.Index() { // the watch began in another database
+			if tx, err = tx.Select(c.DB.Index()); err != nil {
+				return err
+			}
+		}
+		replies = conn.runQueue(tx)
+		return nil
+	})
+	if errors.Is(err, store.ErrWatchFailed) {
+		return NullArray()
+	}
+	if index := conn.db; index != c.DB.Index() {
+		selectIndex(c, index)
+	}
+	return unless(err, Array(replies...))
+}
+
+// lock runs fn with as few shards locked as will do.
+func (t *transaction) lock(db *store.DB, fn func(*store.Tx) error) error {
+	w, whole := t.watch, t.flags&WholeStore != 0
+	t.watch = nil // so that a queued UNWATCH finds nothing to do
+	switch {
+	case w != nil && whole:
+		return w.AtomicAll(fn)
+	case w != nil:
+		return w.Atomic(t.keys, fn)
+	case whole:
+		return db.AtomicAll(fn)
+	case len(t.keys) == 0:
+		return db.Atomic([]string{""}, fn)
+	}
+	return db.Atomic(t.keys, fn)
+}
+
+func (c *Conn) runQueue(tx *store.Tx) []Reply {
+	t, call := &c.transaction, &c.queuedCall
+	tx.Overdraw() // it was admitted as a whole
+	*call = c.call.Within(tx)
+	defer func() { *call = Call{} }()
+	call.RESP3 = c.call.RESP3
+	c.sign(call.DB)
+	replies, start := make([]Reply, len(t.queue)), 0
+	for i, q := range t.queue {
+		if replies[i] = call.Run(q.spec, t.args[start:q.end:q.end]); replies[i].kind == KindNone {
+			replies[i] = OK() // an array can have no gaps
+		}
+		start = q.end
+	}
+	return replies
+}
+
+func discard(c *Call) Reply {
+	if !c.conn.transaction.open {
+		return Errorf("ERR DISCARD without MULTI")
+	}
+	c.conn.discard()
+	return OK()
+}
+
+// discard ends MULTI and WATCH.
+func (c *Conn) discard() {
+	t := &c.transaction
+	t.queue, t.args, t.keys = recycled(t.queue), recycled(t.args), recycled(t.keys)
+	t.open, t.doomed, t.flags, t.bytes = false, false, 0, 0
+	t.length.Store(0)
+	t.size.Store(0)
+	c.unwatch()
+}
+
+// recycled empties a slice, and keeps its memory if that is little.
+func recycled[T any](s []T) []T {
+	if cap(s) > 128 {
+		return nil
+	}
+	clear(s)
+	return s[:0]
+}
+
+func watch(c *Call) Reply {
+	t := &c.conn.transaction
+	var err error
+	switch {
+	case t.open:
+		return Errorf("ERR WATCH inside MULTI is not allowed")
+	case t.watch == nil:
+		t.watch, err = c.DB.Watch(c.Args[1:]...)
+	case !t.watch.Spoiled():
+		err = t.watch.Add(c.DB, c.Args[1:]...)
+	}
+	if err == nil {
+		c.conn.edit(func(p *profile) { p.watch, p.watched = t.watch, t.watch.Len() })
+	}
+	return done(err)
+}
+
+func unwatch(c *Call) Reply {
+	c.conn.unwatch()
+	return OK()
+}
+
+func (c *Conn) unwatch() {
+	if t := &c.transaction; t.watch != nil {
+		t.watch.Close()
+		t.watch = nil
+	}
+	if c.watched > 0 {
+		c.edit(func(p *profile) { p.watch, p.watched = nil, 0 })
+	}
+}

@@ -41,12 +41,6 @@ func (d *dense) raise(index int, value uint8) bool {
 	return lower
 }
 
-func (d *dense) raiseRun(r run) {
-	for index := int(r.start); index < r.end(); index++ {
-		d.raise(index, r.value)
-	}
-}
-
 // A group is 16 registers, read as two words of eight.
 type group [12]byte
 

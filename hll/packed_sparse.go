@@ -3,6 +3,7 @@ package hll
 import (
 	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -15,6 +16,10 @@ type Op struct {
 
 func runOp(value uint8, length int) byte { return opRun | (value-1)<<2 | byte(length-1) }
 
+func runAt(start int, code byte) run { return run{uint16(start), code&3 + 1, (code-opRun)>>2 + 1} }
+
+func longGap(high, low byte) int { return int(high-opLongGap)<<8 + int(low) + 1 }
+
 // opAt decodes an opcode. Its size is 0 if the bytes end before it does.
 func (p Packed) opAt(at int) Op {
 	if at >= len(p) {
@@ -22,11 +27,12 @@ func (p Packed) opAt(at int) Op {
 	}
 	switch code := p[at]; {
 	case code >= opRun:
-		return Op{(code-opRun)>>2 + 1, int(code&3) + 1, 1}
+		r := runAt(0, code)
+		return Op{r.value, int(r.length), 1}
 	case code < opLongGap:
 		return Op{0, int(code) + 1, 1}
 	case at+1 < len(p):
-		return Op{0, int(code-opLongGap)<<8 + int(p[at+1]) + 1, 2}
+		return Op{0, longGap(code, p[at+1]), 2}
 	}
 	return Op{}
 }
@@ -46,15 +52,21 @@ func (p Packed) Ops() iter.Seq[Op] {
 // eachRun visits the non-zero runs of a sparse sketch, and checks that it has all its registers.
 func (p Packed) eachRun(visit func(run)) error {
 	next := 0
-	for at := headerSize; at < len(p); {
-		op := p.opAt(at)
-		if op.Size == 0 || next+op.Registers > registers {
+	for at := headerSize; at < len(p) && next <= registers; at++ {
+		switch code := p[at]; {
+		case code < opLongGap:
+			next += int(code) + 1
+		case code >= opRun:
+			r := runAt(next, code)
+			if next = r.end(); next <= registers {
+				visit(r)
+			}
+		case at+1 < len(p):
+			next += longGap(code, p[at+1])
+			at++
+		default:
 			return errBadRuns
 		}
-		if op.Value > 0 {
-			visit(run{uint16(next), uint8(op.Registers), op.Value})
-		}
-		at, next = at+op.Size, next+op.Registers
 	}
 	if next != registers {
 		return errBadRuns
@@ -67,32 +79,39 @@ type place struct{ at, register int }
 
 // seek returns the opcode that covers a register, its place, and the place of the one before, if any after from.
 func (p Packed) seek(from place, index int) (op Op, here, before place) {
-	for here, before = from, from; ; {
-		here = p.skip(here, index)
-		for range 8 {
-			op = p.opAt(here.at)
-			if op.Size == 0 || index < here.register+op.Registers {
-				return op, here, before
+	here, before = from, from
+	for near := false; ; {
+		if !near {
+			var next place
+			if next, near = p.skip(here, index); next != here {
+				here, before = next, place{next.at - 1, next.register - p.opAt(next.at-1).Registers}
 			}
-			before, here = here, place{here.at + op.Size, here.register + op.Registers}
 		}
+		if op = p.opAt(here.at); op.Size == 0 || index < here.register+op.Registers {
+			return op, here, before
+		}
+		here, before = place{here.at + op.Size, here.register + op.Registers}, here
 	}
 }
 
-// skip passes one-byte opcodes eight at a time, and stops short of the one before that which covers a register.
-func (p Packed) skip(from place, index int) place {
+// skip passes one-byte opcodes, eight at a time. It stops at a long gap, or near the one that covers a register.
+func (p Packed) skip(from place, index int) (to place, near bool) {
 	const lows, pairs = 0x0101010101010101, 0x00ff00ff00ff00ff
-	for next := from; next.at+8 <= len(p); {
-		word := binary.LittleEndian.Uint64(p[next.at:])
+	for from.at+8 <= len(p) {
+		word := binary.LittleEndian.Uint64(p[from.at:])
 		runs := word >> 7 & lows
-		lengths := word & (lows*(maxShortGap-1) - runs*(maxShortGap-maxRunLength))
-		covered := 8 + int((lengths&pairs+lengths>>8&pairs)*0x0001000100010001>>48)
-		if longGaps := word >> 6 & lows &^ runs; longGaps != 0 || index < next.register+covered {
+		longGaps := word >> 6 & lows &^ runs
+		lengths := word&(lows*(maxShortGap-1)-runs*(maxShortGap-maxRunLength)) + lows
+		lengths &= (longGaps - 1) &^ longGaps // those before the first long gap
+		next := from.register + int((lengths&pairs+lengths>>8&pairs)*0x0001000100010001>>48)
+		if index < next {
 			break
+		} else if longGaps != 0 {
+			return place{from.at + bits.TrailingZeros64(longGaps)/8, next}, false
 		}
-		from, next = next, place{next.at + 8, next.register + covered}
+		from = place{from.at + 8, next}
 	}
-	return from
+	return from, true
 }
 
 type outcome uint8

@@ -63,7 +63,9 @@ func (s *Sketch) promote() {
 	}
 	s.dense = new(dense)
 	for _, r := range s.sparse.runs {
-		s.dense.raiseRun(r)
+		for index := int(r.start); index < r.end(); index++ {
+			s.dense.set(index, r.value)
+		}
 	}
 	s.sparse = sparse{}
 }

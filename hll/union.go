@@ -3,6 +3,7 @@ package hll
 // Union gathers the items of several [Packed] sketches. The zero Union is empty, and takes 12 KiB.
 type Union struct {
 	highest  dense
+	tally    tally // of highest, unless anyDense
 	used     bool
 	anyDense bool
 }
@@ -13,8 +14,18 @@ func (u *Union) Add(p Packed) error {
 		u.addDense(p.dense())
 		return nil
 	}
+	return p.eachRun(u.addRun)
+}
+
+func (u *Union) addRun(r run) {
 	u.used = true
-	return p.eachRun(u.highest.raiseRun)
+	for index := int(r.start); index < r.end(); index++ {
+		if old := u.highest.get(index); old < r.value {
+			u.highest.set(index, r.value)
+			u.tally[old]--
+			u.tally[r.value]++
+		}
+	}
 }
 
 func (u *Union) addDense(d *dense) {
@@ -33,35 +44,39 @@ func (u *Union) absorb(sketches []*Sketch) {
 		case s.dense != nil:
 			u.addDense(s.dense)
 		default:
-			u.used = true
 			for _, r := range s.sparse.runs {
-				u.highest.raiseRun(r)
+				u.addRun(r)
 			}
 		}
 	}
 }
 
 // Count returns the estimated number of distinct items.
-func (u *Union) Count() int64 { return u.highest.count() }
+func (u *Union) Count() int64 {
+	if u.anyDense {
+		return u.highest.count()
+	}
+	return u.tally.estimate()
+}
 
 // Registers returns a copy of all 16384.
 func (u *Union) Registers() []uint8 { return u.highest.unpack() }
 
 // MergeInto writes u into p, which is empty or was added to u, as PFMERGE does.
 // The result is dense if any sketch was. It uses p's memory as [Packed.Add] does.
-func (u *Union) MergeInto(p Packed, maxSparse int) (merged Packed, err error) {
-	p.invalidate()
-	if !u.anyDense {
-		from := place{at: headerSize}
-		for index, value := range u.highest.raised() {
-			var outcome outcome
-			if p, outcome = p.raiseSparse(&from, index, value, maxSparse); outcome == corrupt {
-				return nil, errBadRuns
-			} else if outcome == overgrown {
-				return p.withRegisters(&u.highest), nil
-			}
-		}
-		return p, nil
+func (u *Union) MergeInto(p Packed, maxSparse int) (Packed, error) {
+	if p.invalidate(); u.anyDense {
+		return p.withRegisters(&u.highest), nil
 	}
-	return p.withRegisters(&u.highest), nil
+	from := place{at: headerSize}
+	for index, value := range u.highest.raised() {
+		var outcome outcome
+		switch p, outcome = p.raiseSparse(&from, index, value, maxSparse); outcome {
+		case corrupt:
+			return nil, errBadRuns
+		case overgrown:
+			return p.withRegisters(&u.highest), nil
+		}
+	}
+	return p, nil
 }

@@ -51,7 +51,10 @@ func (c *commands) SetBit(key string, offset int64, value int) (old int64, err e
 			return grown || old != int64(value)
 		})
 	})
-	return old, err
+	if err != nil {
+		return 0, err
+	}
+	return old, nil
 }
 
 // BitUnit says, in any letter case, what the ends of a range count. If empty, it is [BitUnitByte].

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/marrow/marrow/internal/bitmap"
+	"github.com/marrow/marrow/object"
 )
 
 // BitOpAnd replaces destination with the bits that are set in every string, and returns its length.
@@ -65,15 +68,30 @@ func (c *commands) bitOp(op bitmap.Op, destination string, keys []string) (int64
 			sources, length = append(sources, source), max(length, len(source))
 		}
 		return c.write(destination, func(k cursor) error {
-			if length == 0 {
-				k.remove(Deleted)
-				return nil
-			}
-			return k.replaceText(destination, "set", length, func(b []byte) { bitmap.Combine(op, b, sources) })
+			return k.putBits(destination, length, !slices.Contains(keys, destination), func(b []byte) { bitmap.Combine(op, b, sources) })
 		})
 	})
 	if err != nil {
 		return 0, err
 	}
 	return int64(length), nil
+}
+
+// putBits stores what fill writes. With reuse, it may write over the key's old string.
+func (k *cursor) putBits(key string, length int, reuse bool, fill func([]byte)) error {
+	switch old, _ := textOf(k.entry); {
+	case length == 0:
+		k.remove(Deleted)
+		return nil
+	case reuse && old.len() == length && k.writable(old) && k.deadline() == 0 && k.c.engine.opts.OnRemove == nil:
+		fill(old.bytes())
+		k.notifyReplaced(key, object.TypeString, object.TypeString)
+		k.modified()
+	default:
+		if err := k.putRaw(key, "", length, 0, Replaced, fill); err != nil {
+			return err
+		}
+	}
+	k.notify(key, StringEvents, "set")
+	return nil
 }

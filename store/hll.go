@@ -7,6 +7,7 @@ import (
 
 	"github.com/marrow/marrow/hll"
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/record"
 )
 
 // A HyperLogLog is an ordinary string, with the bytes that Redis gives it.
@@ -76,7 +77,7 @@ func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (
 	case err != nil:
 		return false, ErrCorruptHLL
 	case changed || old == nil:
-		err = k.putRaw(key, mem.String(p), k.deadline(), unreported)
+		err = k.putString(record.Raw, key, mem.String(p), k.deadline(), unreported)
 		return err == nil, err
 	}
 	k.touch()

@@ -6,8 +6,8 @@ import (
 	"github.com/marrow/marrow/object"
 )
 
-// A string that has been edited, or made from bits, has Redis's raw encoding. It stays in its record
-// for as long as it can be edited there, and otherwise moves to a buffer that can grow.
+// A string that has been edited, or made from bits, has Redis's raw encoding. It stays in a record
+// while it is short or can be edited there, and otherwise moves to a buffer that can grow.
 
 // bytes views the string without copying it. Only [cursor.writable] allows a write to them.
 func (t text) bytes() []byte {
@@ -25,7 +25,11 @@ func (c *commands) heldBytes(key string) (b []byte, err error) {
 
 // writable reports whether the key's string is raw, and nobody else can see its bytes.
 func (k *cursor) writable(t text) bool {
-	return t.raw != nil || len(t.flat) > maxEmbstr && !k.entry.Lent()
+	if t.raw != nil {
+		return true
+	}
+	kind, _ := k.entry.Value()
+	return !k.entry.Lent() && (kind == record.Raw || len(t.flat) > maxEmbstr)
 }
 
 // edited follows a write command that worked in place.
@@ -48,7 +52,7 @@ func (k *cursor) editText(key, event string, length int64, edit func(b []byte, g
 	}
 	n, grown, changed := max(int(length), t.len()), length > int64(t.len()), false
 	switch {
-	case !grown && k.writable(t):
+	case !grown && k.entry != nil && k.writable(t):
 		changed = edit(t.bytes(), false)
 		k.edited(changed)
 	case t.raw != nil:
@@ -58,18 +62,15 @@ func (k *cursor) editText(key, event string, length int64, edit func(b []byte, g
 		changed = edit(t.raw.Bytes(), true)
 		k.modified()
 	default:
-		raw, err := k.newRaw(key, t.flat, n)
-		if err != nil {
-			return err
-		}
-		changed = edit(raw.Bytes(), grown)
-		k.silent = !changed && !grown
-		k.put(record.NewBoxed(key, raw, k.deadline()), unreported)
+		err = k.putRaw(key, t.flat, n, k.deadline(), unreported, func(b []byte) {
+			changed = edit(b, grown)
+			k.silent = !changed && !grown
+		})
 	}
-	if changed {
+	if changed && err == nil {
 		k.notify(key, StringEvents, event)
 	}
-	return nil
+	return err
 }
 
 // rawSize is about the size of an entry whose string has room for so many bytes.
@@ -91,40 +92,19 @@ func (k *cursor) growRaw(key string, raw *object.String, length int) error {
 	return err
 }
 
-// newRaw admits and returns a copy of text, padded with zeros to a length.
-func (k *cursor) newRaw(key, text string, length int) (*object.String, error) {
-	if err := k.admit(key, rawSize(key, length)); err != nil {
-		return nil, err
-	}
-	return object.NewRawString(text, length), nil
-}
-
-// putRaw is putString for a raw string.
-func (k *cursor) putRaw(key, value string, deadline int64, why Reason) error {
-	if len(value) > maxEmbstr {
-		return k.putString(record.String, key, value, deadline, why)
-	}
-	raw, err := k.newRaw(key, value, len(value))
-	if err == nil {
-		k.put(record.NewBoxed(key, raw, deadline), why)
-	}
-	return err
-}
-
-// replaceText stores a raw string that fill writes, in place of any value and with no TTL.
-func (k *cursor) replaceText(key, event string, length int, fill func([]byte)) (err error) {
+// putRaw stores a copy of text, once it has been padded with zeros to a length and edited.
+// If there is then no room, what edit saw is thrown away.
+func (k *cursor) putRaw(key, text string, length int, deadline int64, why Reason, edit func([]byte)) error {
 	if small := k.sh.workspace().bytes[:]; length <= len(small) {
-		fill(small[:length])
-		err = k.putRaw(key, mem.String(small[:length]), 0, Replaced)
-	} else {
-		var raw *object.String
-		if raw, err = k.newRaw(key, "", length); err == nil {
-			fill(raw.Bytes())
-			k.put(record.NewBoxed(key, raw, 0), Replaced)
-		}
+		clear(small[copy(small, text):length])
+		edit(small[:length])
+		return k.putString(record.Raw, key, mem.String(small[:length]), deadline, why)
 	}
-	if err == nil {
-		k.notify(key, StringEvents, event)
+	if err := k.admit(key, rawSize(key, length)); err != nil {
+		return err
 	}
-	return err
+	raw := object.NewRawString(text, length)
+	edit(raw.Bytes())
+	k.put(record.NewBoxed(key, raw, deadline), why)
+	return nil
 }

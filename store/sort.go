@@ -1,26 +1,26 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/marrow/marrow/internal/num"
-	"github.com/marrow/marrow/object"
 )
 
 // ErrSortNotNumber means that a [Sort] without Alpha met text that is not a number. It wraps [ErrNotFloat].
 var ErrSortNotNumber = fmt.Errorf("%w: sort it with Alpha", ErrNotFloat)
 
-var errSortTooLarge = invalid("the Get patterns would return more than 16777216 values beyond one for each item")
+// maxSortFetch bounds the bytes that patterns name, since they can name one large value for every item.
+const maxSortFetch = 1 << 30
+
+var errSortTooLarge = invalid("SORT's patterns may fetch 1 GiB, and add 16777216 values to the result")
 
 // Sort holds the options of SORT. With none, it puts numbers in ascending order.
 //
 // A pattern names a string for each item: the first * stands for the item, and "user:*->age" is a
 // field of a hash. A sort with such a pattern locks the whole store, so inside a
-// transaction it needs [DB.AtomicAll].
+// transaction it needs [DB.AtomicAll]. Patterns may fetch at most 1 GiB, and
+// make the result at most [MaxRepeats] values longer.
 type Sort struct {
 	// By is a pattern for what to compare in place of each item; a missing number is 0.
 	// One with no * keeps the collection's own order.
@@ -35,40 +35,6 @@ type Sort struct {
 
 // Unsorted reports whether By keeps the collection's own order.
 func (s *Sort) Unsorted() bool { return s.By != "" && !strings.Contains(s.By, "*") }
-
-// sorter is a Sort that has been checked.
-type sorter struct {
-	by            sortPattern
-	get           []sortPattern
-	offset, count int64
-	direction     int
-	alpha         bool
-	unsorted      bool
-	storing       bool
-}
-
-func (s *Sort) check() (sorter, error) {
-	direction, err := s.Order.direction()
-	job := sorter{
-		by: parseSortPattern(s.By), get: make([]sortPattern, len(s.Get)),
-		offset: max(s.Offset, 0), count: s.Count, direction: cmp.Or(direction, 1), alpha: s.Alpha,
-	}
-	if job.unsorted = s.Unsorted(); s.Count <= 0 {
-		job.count = math.MaxInt64
-	}
-	for i, pattern := range s.Get {
-		job.get[i] = parseSortPattern(pattern)
-	}
-	return job, err
-}
-
-// locks returns the keys, or nil if a pattern may name any key in the store.
-func (s *sorter) locks(keys ...string) []string {
-	if s.by.starred || slices.ContainsFunc(s.get, func(p sortPattern) bool { return p.starred }) {
-		return nil
-	}
-	return keys
-}
 
 // Sort returns the items of a list, set or sorted set in order. What a Get pattern does not find is "".
 func (c *commands) Sort(key string, sort Sort) ([]string, error) {
@@ -117,13 +83,8 @@ func (c *commands) SortStore(key, destination string, sort Sort) (n int64, err e
 		if err != nil {
 			return err
 		}
-		size := 0
-		for _, item := range items {
-			size = min(size+len(item), math.MaxInt32-object.MaxStringLen)
-		}
-		// A Get pattern can repeat one large value many times, so ask before copying.
-		if e := c.engine; e.budget.bounded && !e.canHold(tally{bytes: int64(size), keys: 1}) && size > len(items)*num.MaxIntLen {
-			return errCannotFit
+		if e := c.engine; e.budget.bounded && !e.canHold(tally{bytes: leastSize(items), keys: 1}) {
+			return errCannotFit // patterns can repeat one large value, so this is asked before copying
 		}
 		list := lists.empty(c)
 		list.PushBack(items...)
@@ -135,6 +96,14 @@ func (c *commands) SortStore(key, destination string, sort Sort) (n int64, err e
 	return n, err
 }
 
+// leastSize is a lower bound on what items take in an uncompressed list, where numbers shrink.
+func leastSize(items []string) (bytes int64) {
+	for _, item := range items {
+		bytes += int64(max(len(item)-num.MaxIntLen, 0))
+	}
+	return bytes
+}
+
 // spare keeps a command that has locked the whole store from evicting its own keys.
 func (c *commands) spare(keys ...string) {
 	if t := c.tx; t.mode == exclusive && t.keys == nil && c.engine.budget.bounded {
@@ -143,108 +112,4 @@ func (c *commands) spare(keys ...string) {
 		}
 		t.keep, t.own = t.keep.sorted(), Some(c.measure(keys))
 	}
-}
-
-func (s sorter) run(c *commands, key string) (values []string, missing []bool, err error) {
-	items, err := s.load(c, key)
-	if err == nil && !s.unsorted {
-		items, err = s.arrange(c, items)
-	}
-	if err != nil || len(s.get) == 0 {
-		items, err = orEmpty(items, err)
-		return items, nil, err
-	}
-	if int64(len(items))*int64(len(s.get)-1) > MaxRepeats {
-		return nil, nil, errSortTooLarge
-	}
-	values, missing = make([]string, 0, len(items)*len(s.get)), make([]bool, 0, len(items)*len(s.get))
-	for _, item := range items {
-		for i := range s.get {
-			value := s.get[i].lookUp(c, item)
-			values, missing = append(values, value.Value), append(missing, !value.OK)
-		}
-	}
-	return values, missing, nil
-}
-
-// window returns the positions that the limit selects among n.
-func (s *sorter) window(n int) (from, to int) {
-	from = int(min(s.offset, int64(n)))
-	return from, from + int(min(s.count, int64(n-from)))
-}
-
-// load returns all of a key's items, or if they are to stay unsorted, just those that are wanted.
-func (s *sorter) load(c *commands, key string) (items []string, err error) {
-	l, err := c.read(key)
-	if err != nil {
-		return nil, ignoreMissing(err)
-	}
-	defer l.done()
-	if typ := typeOf(l.entry); typ != object.TypeList && typ != object.TypeSet && typ != object.TypeZSet {
-		return nil, ErrWrongType
-	}
-	value := c.engine.objectOf(l.entry)
-	if value.Type() == object.TypeSet && s.unsorted && s.storing {
-		s.unsorted, s.alpha = false, true
-	}
-	n, backward := value.Len(), s.unsorted && s.direction < 0 && value.Type() != object.TypeSet
-	from, to := 0, n
-	if s.unsorted {
-		from, to = s.window(n)
-	}
-	if from == to {
-		return nil, nil
-	} else if backward {
-		from, to = n-to, n-from
-	}
-	switch value := value.(type) {
-	case *object.List:
-		items = value.Range(from, to-1)
-	case *object.ZSet:
-		items = value.AppendMembers(nil, ByRank(int64(from), int64(to-1)))
-	case *object.Set:
-		items = slices.AppendSeq(make([]string, 0, n), value.All())[from:to]
-	}
-	if backward {
-		slices.Reverse(items)
-	}
-	return items, nil
-}
-
-// arrange sorts items, and returns those within the limit.
-func (s *sorter) arrange(c *commands, items []string) ([]string, error) {
-	ranks, texts := make([]sortRank, len(items)), items // texts settle ties
-	if s.alpha && s.by.starred {
-		texts = make([]string, len(items))
-	}
-	for i, item := range items {
-		weight := Some(item)
-		if s.by.starred {
-			weight = s.by.lookUp(c, item)
-		}
-		key, ok := s.keyOf(weight)
-		if ranks[i] = (sortRank{key, i}); !ok {
-			return nil, ErrSortNotNumber
-		} else if s.alpha && s.by.starred {
-			texts[i] = weight.Value
-		}
-	}
-	from, to := s.window(len(items))
-	ranks = firstRanks(ranks, int64(to), func(i, j int) int { return s.direction * strings.Compare(texts[i], texts[j]) })
-	sorted := make([]string, to-from)
-	for i := range sorted {
-		sorted[i] = items[ranks[from+i].index]
-	}
-	return sorted, nil
-}
-
-func (s *sorter) keyOf(weight Maybe[string]) (key uint64, ok bool) {
-	switch {
-	case s.alpha:
-		return textKey(weight, s.direction), true
-	case !weight.OK:
-		return numberKey(0, s.direction), true
-	}
-	f, ok := num.ParseScore(weight.Value)
-	return numberKey(f, s.direction), ok
 }

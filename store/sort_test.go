@@ -58,7 +58,8 @@ func TestSortLimitsWhatPatternsMultiply(t *testing.T) {
 	db := open(t, store.Options{MaxMemory: 1 << 20, Policy: store.AllKeysLRU})
 	must(db.RPush("k", slices.Repeat([]string{"1"}, 5000)...))
 	require.NoError(t, db.Set("big:1", strings.Repeat("x", 500_000), 0))
-	require.ErrorIs(t, errOf(db.SortStore("k", "out", store.Sort{Get: []string{"big:*"}})), store.ErrOOM)
+	require.ErrorIs(t, errOf(db.SortStore("k", "out", store.Sort{Get: []string{"big:*"}, Count: 2000})), store.ErrOOM)
+	require.ErrorIs(t, errOf(db.Sort("k", store.Sort{By: "big:*", Alpha: true})), store.ErrInvalidArgument)
 	require.ErrorIs(t, errOf(db.Sort("k", store.Sort{Get: slices.Repeat([]string{"#"}, 5000)})), store.ErrInvalidArgument)
 	require.EqualValues(t, 2, must(db.DBSize()))
 }

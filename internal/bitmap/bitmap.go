@@ -23,21 +23,24 @@ func Count(b []byte, s Span) int64 {
 }
 
 func countBytes(b []byte) (n int64) {
-	for ; len(b) >= 64; b = b[64:] {
-		w := (*[64]byte)(b)
-		n += int64(ones(w[0:]) + ones(w[8:]) + ones(w[16:]) + ones(w[24:]) +
-			ones(w[32:]) + ones(w[40:]) + ones(w[48:]) + ones(w[56:]))
+	i := 0
+	for ; i+32 <= len(b); i += 32 {
+		w := b[i : i+32 : i+32]
+		n += ones(w)
+		n += ones(w[8:])
+		n += ones(w[16:])
+		n += ones(w[24:])
 	}
-	for ; len(b) >= 8; b = b[8:] {
-		n += int64(ones(b))
+	for ; i+8 <= len(b); i += 8 {
+		n += ones(b[i:])
 	}
-	for _, c := range b {
+	for _, c := range b[i:] {
 		n += int64(bits.OnesCount8(c))
 	}
 	return n
 }
 
-func ones(b []byte) int { return bits.OnesCount64(load(b)) }
+func ones(b []byte) int64 { return int64(bits.OnesCount64(load(b))) }
 
 func load(b []byte) uint64     { return binary.LittleEndian.Uint64(b) }
 func store(b []byte, w uint64) { binary.LittleEndian.PutUint64(b, w) }

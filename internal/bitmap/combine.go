@@ -28,6 +28,9 @@ var allOnes = bytes.Repeat([]byte{0xff}, blockSize)
 
 // Combine fills dst from one or more sources, which are no longer than it and do not overlap it.
 func Combine(op Op, dst []byte, sources [][]byte) {
+	if op == One && len(sources) <= 2 {
+		op = Xor
+	}
 	for at := 0; at < len(dst); at += blockSize {
 		b := block{dst[at:min(at+blockSize, len(dst))], at}
 		switch first, rest := sources[0], sources[1:]; op {
@@ -83,7 +86,7 @@ func (b block) exactlyOne(sources [][]byte) {
 	for _, source := range sources[1:] {
 		and(both, b.dst, b.of(source))
 		or(twice, twice, both)
-		or(b.dst, b.dst, b.of(source))
+		xor(b.dst, b.dst, b.of(source))
 	}
 	andNot(b.dst, b.dst, twice)
 }

@@ -1,0 +1,54 @@
+package compile
+
+import (
+	"crypto/rand"
+	"slices"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
+)
+
+// marker starts the string constants that stand for functions. No script can guess it.
+var marker = rand.Text()
+
+// The fields of an instruction that link reads.
+const (
+	opcodeShift = 26
+	sizeFields  = 1<<18 - 1 // of OP_NEWTABLE
+	hashSizeOne = 1 << 9
+)
+
+// constant returns an expression whose value will be fn.
+func (r *rewriter) constant(fn *lua.LFunction, line int) ast.Expr {
+	i := slices.Index(r.linked, fn)
+	if i < 0 {
+		i, r.linked = len(r.linked), append(r.linked, fn)
+	}
+	r.countConstant(marker, line)
+	return at(line, &ast.StringExpr{Value: marker + strconv.Itoa(i)})
+}
+
+// link finishes a function and those inside it.
+func (r *rewriter) link(p *lua.FunctionProto) {
+	for i, constant := range p.Constants {
+		if text, ok := constant.(lua.LString); ok && strings.HasPrefix(string(text), marker) {
+			n, _ := strconv.Atoi(string(text[len(marker):]))
+			p.Constants[i] = r.linked[n]
+		}
+	}
+	for i, instruction := range p.Code {
+		// Without a size hint, a table's first field allocates room for 32.
+		if int(instruction>>opcodeShift) == lua.OP_NEWTABLE && instruction&sizeFields == 0 {
+			p.Code[i] |= hashSizeOne
+		}
+	}
+	p.IsVarArg &^= lua.VarArgNeedsArg // PackArg does that
+	p.Constants = slices.Concat(p.Constants, []lua.LValue{&lua.LUserData{Value: r.unit}})
+	p.Code, p.DbgSourcePositions = slices.Clone(p.Code), slices.Clone(p.DbgSourcePositions)
+	p.DbgCalls, p.DbgLocals = nil, nil
+	for _, inner := range p.FunctionPrototypes {
+		r.link(inner)
+	}
+}

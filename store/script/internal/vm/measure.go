@@ -1,0 +1,162 @@
+package vm
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/marrow/marrow/internal/mem"
+)
+
+// ValueSize is the room that a value takes in an array or a register.
+const ValueSize = 16
+
+// The heap that gopher-lua's values take, on a 64-bit machine.
+const (
+	boxSize         = 16 // of a number, or a string's header
+	tableSize       = 96
+	mapSize         = 48
+	mapSlotSize     = 52 // at the average load
+	minMapSlots     = 6  // a map's first group costs as much
+	functionSize    = 64
+	upvalueSize     = 64
+	protoSize       = 1536
+	instructionSize = 48 // with its line and site
+	frameSize       = 80
+	goroutineSize   = 8 << 10
+
+	// Shorter strings are counted at each use, which is cheaper than remembering them.
+	minSharedString = 64
+)
+
+// A census adds up what a script can reach.
+type census struct {
+	bytes   int64
+	seen    map[mem.Ptr]struct{}
+	pending []lua.LValue
+}
+
+// Measure returns the bytes that the script holds, and ends the coroutines that it cannot reach.
+func (m *VM) Measure() int64 {
+	c := census{seen: map[mem.Ptr]struct{}{}}
+	for _, shared := range m.library.globals {
+		if t, ok := shared.(*lua.LTable); ok {
+			c.first(mem.Erase(t))
+		}
+	}
+	c.add(m.globals)
+	c.addAll(*registersField.In(m.main))
+	for last := len(c.pending) - 1; last >= 0; last = len(c.pending) - 1 {
+		value := c.pending[last]
+		c.pending = c.pending[:last]
+		c.open(value)
+	}
+	for co := range m.coroutines {
+		if c.first(mem.Erase(co)) && co.status == suspended {
+			m.discard(co)
+		}
+	}
+	m.live, m.mark = c.bytes, m.allocated()
+	if !m.measured {
+		m.measured, m.first = true, m.mark
+	}
+	return m.live
+}
+
+// Live is [VM.Measure] for a script that asks, and may ask in a loop.
+func (m *VM) Live() int64 {
+	live := m.Measure()
+	m.Work(int(min(live/bytesPerStep, stepsPerPause)))
+	return live
+}
+
+func (c *census) first(p mem.Ptr) bool {
+	before := len(c.seen)
+	c.seen[p] = struct{}{}
+	return len(c.seen) > before
+}
+
+func (c *census) addAll(values []lua.LValue) {
+	c.bytes += int64(cap(values)) * ValueSize
+	for _, value := range values {
+		c.add(value)
+	}
+}
+
+func (c *census) add(value lua.LValue) {
+	var identity mem.Ptr
+	switch v := value.(type) {
+	case lua.LNumber:
+		c.bytes += boxSize
+	case lua.LString:
+		c.bytes += boxSize
+		if len(v) < minSharedString || c.first(mem.Base(mem.Bytes(string(v)))) {
+			c.bytes += int64(len(v))
+		}
+	case *Buffer:
+		c.bytes += int64(cap(v.bytes))
+	case *cover:
+		if v.meta != nil {
+			c.add(v.meta)
+		}
+	case *lua.LTable:
+		identity = mem.Erase(v)
+	case *lua.LFunction:
+		identity = mem.Erase(v)
+	case *Coroutine:
+		identity = mem.Erase(v)
+	}
+	if !identity.IsNil() && c.first(identity) {
+		c.pending = append(c.pending, value)
+	}
+}
+
+// open counts an object, and adds what it refers to.
+func (c *census) open(value lua.LValue) {
+	switch v := value.(type) {
+	case *lua.LTable:
+		c.bytes += tableSize
+		c.add(v.Metatable)
+		c.addAll(Items(v))
+		c.addAll(*keysField.In(v))
+		c.bytes += mapBytes(*positionsField.In(v)) + mapBytes(*stringsField.In(v)) + mapBytes(*othersField.In(v))
+		for _, item := range *stringsField.In(v) {
+			c.add(item)
+		}
+		for _, item := range *othersField.In(v) {
+			c.add(item)
+		}
+	case *lua.LFunction:
+		c.bytes += functionSize + upvalueSize*int64(len(v.Upvalues))
+		for _, upvalue := range v.Upvalues {
+			c.add(upvalue.Value())
+		}
+		c.addProto(v.Proto)
+	case *Coroutine:
+		c.bytes += tableSize
+		c.add(v.body)
+		if v.thread != nil {
+			c.bytes += goroutineSize + coroutineFrames*frameSize
+			c.addAll(*registersField.In(v.thread))
+		}
+	}
+}
+
+func (c *census) addProto(p *lua.FunctionProto) {
+	if p == nil || !c.first(mem.Erase(p)) {
+		return
+	}
+	c.bytes += protoSize + instructionSize*int64(len(p.Code))
+	c.addAll(p.Constants)
+	for _, inner := range p.FunctionPrototypes {
+		c.addProto(inner)
+	}
+}
+
+func mapBytes[K comparable, V any](m map[K]V) int64 {
+	switch {
+	case m == nil:
+		return 0
+	case len(m) == 0:
+		return mapSize
+	}
+	return mapSize + mapSlotSize*int64(max(len(m), minMapSlots))
+}

@@ -45,6 +45,9 @@ func (c Call) Return(results ...lua.LValue) int {
 	return len(results)
 }
 
+// Ignored reports whether the caller will drop all results.
+func (c Call) Ignored() bool { return *wantedField.In(c.L) == 0 }
+
 // Arg returns an argument, or nil if it is missing.
 func (c Call) Arg(i int) lua.LValue {
 	if i > c.N {

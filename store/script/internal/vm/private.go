@@ -16,6 +16,7 @@ var (
 	positionsField = mem.FieldOf[lua.LTable, map[lua.LValue]int]("k2i")
 
 	registersField = mem.FieldOf[lua.LState, []lua.LValue]("reg", "array")
+	wantedField    = mem.FieldOf[lua.LState, int]("currentFrame", "NRet")
 	keepOpenField  = mem.FieldOf[lua.LState, bool]("hasErrorFunc")    // unless set, an error closes every frame's upvalues
 	openField      = mem.FieldOf[lua.LState, *lua.Upvalue]("uvcache") // outermost first
 	nextOpenField  = mem.FieldOf[lua.Upvalue, *lua.Upvalue]("next")

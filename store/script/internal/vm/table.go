@@ -13,6 +13,13 @@ import (
 // NewTable returns a table with room for so many list items and string keys.
 func NewTable(items, fields int) *lua.LTable { return (*lua.LState).CreateTable(nil, items, fields) }
 
+// NewRecord returns a table with one field.
+func NewRecord(name string, value lua.LValue) *lua.LTable {
+	t := NewTable(0, 1)
+	t.RawSetString(name, value)
+	return t
+}
+
 // NewList returns a table that owns items.
 func NewList(items []lua.LValue) *lua.LTable {
 	t := &lua.LTable{Metatable: lua.LNil}

@@ -71,3 +71,6 @@ func (m *VM) Indexes(t *lua.LTable) (highest int64, count int, ok bool) {
 	}
 	return highest, count, true
 }
+
+// HasFields reports whether t may have a key that is a string.
+func HasFields(t *lua.LTable) bool { return len(*stringsField.In(contents(t))) > 0 }

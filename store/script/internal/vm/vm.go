@@ -21,6 +21,9 @@ const (
 
 	// MaxResults bounds a library function's arguments and results together, as in Lua 5.1.
 	MaxResults = 8000
+
+	// Size is about the memory of an idle machine.
+	Size = maxFrames*frameSize + 32<<10
 )
 
 // ErrMemory stops a script that would hold more than its limit.

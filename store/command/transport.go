@@ -21,5 +21,6 @@ type Transport interface {
 // Peer describes a transport's client.
 type Peer struct {
 	Addr, LocalAddr string
-	Input, Output   int // bytes buffered
+	Input, Output   int   // bytes buffered
+	Received, Sent  int64 // bytes so far
 }

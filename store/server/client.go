@@ -26,22 +26,23 @@ type client struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	admitted bool
-	closing  atomic.Bool // no further command runs
+	closing  atomic.Bool  // no further command runs
+	idle     atomic.Int64 // seconds, counted while there is a timeout; or busy
 	traffic  traffic
 
 	in  input
 	out output
 
 	replies *[]byte // not yet written; borrowed for one batch of requests
+	batched int64   // bytes of that batch's replies that have been written
 	unblock func()  // set while a command is blocked
 }
 
-type clientKey struct{}
-
 func newClient(s *Server, conn net.Conn) *client {
 	c := &client{server: s, conn: conn, link: newLink(conn)}
-	c.ctx, c.cancel = context.WithCancel(context.WithValue(context.Background(), clientKey{}, c))
+	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.out.init(c)
+	c.idle.Store(busy)
 	return c
 }
 
@@ -68,7 +69,7 @@ func (c *client) runBatch() {
 	for !c.closing.Load() {
 		args, err := c.in.parser.Next(&resp.Limits{
 			Bulk:     settings.maxBulk.Load(),
-			Request:  settings.maxQuery.Load(),
+			Request:  settings.maxQuery.Load() - int64(c.session.Queued()),
 			Stranger: !c.session.Authenticated(),
 		})
 		if args == nil {
@@ -145,6 +146,7 @@ func (c *client) Close(flush bool) {
 }
 
 func (c *client) Block(hangUp func()) (resume func()) {
+	c.endReplies()
 	stop := c.readAhead(func() {
 		c.Close(false)
 		hangUp()
@@ -153,7 +155,6 @@ func (c *client) Block(hangUp func()) (resume func()) {
 		stop()
 		c.beginReplies()
 	}
-	c.endReplies()
 	return c.resume
 }
 
@@ -170,6 +171,8 @@ func (c *client) Describe() command.Peer {
 		LocalAddr: c.conn.LocalAddr().String(),
 		Input:     int(c.in.waiting.Load()),
 		Output:    int(c.out.size()),
+		Received:  c.traffic.reads.bytes.Load(),
+		Sent:      c.traffic.writes.bytes.Load(),
 	}
 	if c.conn.LocalAddr().Network() == "unix" { // Redis gives the path for both, with a port of 0
 		peer.LocalAddr += ":0"

@@ -11,6 +11,7 @@
 // Those with a name can be changed by CONFIG SET.
 //
 //	maxclients                  10,000     the next one is told so, and closed
+//	timeout                     none       seconds that a client may idle, unless it is subscribed or blocked
 //	proto-max-bulk-len          512 MiB    an argument; 16 KiB before AUTH
 //	arguments                   2^31-1     ten before AUTH
 //	inline request              64 KiB
@@ -22,7 +23,7 @@
 // A reply is encoded as the client reads it, so one of any size takes no more than those 16 MiB.
 // They fall to 64 KiB while all clients together have 256 MiB unread. A client that waits for
 // this reason may go on writing, up to its query buffer's limit. Before AUTH, one that leaves
-// 64 KiB unread is closed.
+// 256 KiB unread is closed.
 //
 // # Safety
 //

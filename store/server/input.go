@@ -22,13 +22,16 @@ func (c *client) read() bool {
 	in := &c.in
 	space := in.parser.Space()
 	in.publish()
+	c.idle.Store(0)
 	n := in.ahead.read(space)
 	for n == 0 && !in.ended {
 		var err error
 		n, err = c.receive(space)
 		in.ended = err != nil
 	}
+	c.idle.Store(busy)
 	in.parser.Fill(n)
+	in.publish()
 	return n > 0
 }
 

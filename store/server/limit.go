@@ -16,6 +16,11 @@ const (
 	maxUnreadByAll = 256 << 20
 )
 
+const (
+	maxForStranger = 256 << 10 // of replies, before AUTH
+	uncounted      = 16 << 10  // the first replies, which Redis leaves out of client-output-buffer-limit
+)
+
 // An outputLimit closes a client that leaves more than hard bytes unread,
 // or more than soft for so many seconds. Zero is no limit.
 type outputLimit struct{ hard, soft, seconds int64 }

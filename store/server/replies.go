@@ -12,7 +12,7 @@ var replyBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // beginReplies makes the client's goroutine the only source of output, until endReplies.
 func (c *client) beginReplies() {
-	c.replies = replyBuffers.Get().(*[]byte)
+	c.replies, c.batched = replyBuffers.Get().(*[]byte), 0
 	c.out.hold()
 }
 
@@ -47,8 +47,12 @@ func (c *client) flush() {
 
 // Write sends replies. It waits only if the client has left too many unread.
 func (c *client) Write(b []byte) (int, error) {
-	n := 0
-	if len(b) > 0 && c.out.unsent.Load() == 0 {
+	n, unsent := 0, c.out.unsent.Load()
+	if !c.mayBeOwed(max(c.batched, unsent) + int64(len(b))) {
+		return 0, net.ErrClosed
+	}
+	c.batched += int64(len(b))
+	if len(b) > 0 && unsent == 0 {
 		n = c.link.tryWrite(b)
 		c.traffic.writes.count(n)
 	}
@@ -62,24 +66,32 @@ func (c *client) Write(b []byte) (int, error) {
 	return n, nil
 }
 
-// makeRoom applies the limits on unread replies, and reports whether the client is still there.
-func (c *client) makeRoom() bool {
-	limit, unsent := c.server.settings.output.Load().normal, c.out.unsent.Load()
-	if limit.exceeded(unsent, &c.out.repliesOverSoft) || unsent > 2*chunkSize && !c.session.Authenticated() {
-		c.server.counts.overOutput.Add(1)
-		c.warn("too many unread replies")
-		c.Close(false)
-		return false
+// mayBeOwed closes a client whose replies have passed a limit. As in
+// Redis, that goes by their size, however fast the client reads them.
+func (c *client) mayBeOwed(size int64) bool {
+	limit := c.server.settings.output.Load().normal
+	if !limit.exceeded(size-uncounted, &c.out.repliesOverSoft) && (size <= maxForStranger || c.session.Authenticated()) {
+		return true
 	}
-	room := max(maxUnread, limit.hard, limit.soft)
+	if c.ctx.Err() == nil {
+		c.server.counts.overOutput.Add(1)
+		c.warn("its replies exceed client-output-buffer-limit")
+		c.Close(false)
+	}
+	return false
+}
+
+// makeRoom waits while too much is unread, and reports whether the client is still there.
+func (c *client) makeRoom() bool {
+	limit := c.server.settings.output.Load().normal
+	room := max(maxUnread, limit.hard+uncounted, limit.soft+uncounted) // a limit that is set must be reachable
 	if c.server.unread.Load() > max(maxUnreadByAll, room) {
 		room = chunkSize
 	}
-	if unsent <= room {
+	if c.out.unsent.Load() <= room {
 		return true
 	}
-	if c.unblock == nil { // else Block reads ahead already
-		defer c.readAhead(func() {})()
-	}
+	stop := c.readAhead(func() {}) // a client that has only stopped writing still gets its replies
+	defer stop()
 	return c.out.await(room / 2)
 }

@@ -20,13 +20,12 @@ var ErrClosed = errors.New("server: closed")
 
 // Server serves one store to any number of listeners. It is safe for concurrent use.
 type Server struct {
-	engine     *command.Engine
-	log        *slog.Logger
-	onShutdown func()
-	settings   settings
-	counts     counts
-	unread     atomic.Int64 // bytes queued for all clients
-	dials      atomic.Uint64
+	engine   *command.Engine
+	log      *slog.Logger
+	settings settings
+	counts   counts
+	unread   atomic.Int64 // bytes queued for all clients
+	dials    atomic.Uint64
 
 	closing chan struct{}
 	running sync.WaitGroup // calls of Serve, and clients
@@ -34,19 +33,19 @@ type Server struct {
 	mu        sync.Mutex
 	listeners []*listener
 	clients   map[*client]struct{}
+	reaping   bool  // the goroutine that applies the timeout is running
 	admitted  int64 // those of the clients that count toward maxclients
 }
 
 // New returns a server whose clients start in db's database. It starts no goroutine.
 func New(db *store.DB, opts Options, extensions ...command.Extension) *Server {
 	s := &Server{
-		log:        cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		onShutdown: opts.OnShutdown,
-		closing:    make(chan struct{}),
-		clients:    map[*client]struct{}{},
+		log:     cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		closing: make(chan struct{}),
+		clients: map[*client]struct{}{},
 	}
 	s.settings.init(opts)
-	own := []command.Extension{s.extension()}
+	own := []command.Extension{s.extension(opts.OnShutdown)}
 	s.engine = command.New(db, append(own, extensions...)...)
 	return s
 }
@@ -134,5 +133,5 @@ func (s *Server) leave(c *client) {
 	if c.admitted {
 		s.admitted--
 	}
-	s.counts.traffic.add(&c.traffic)
+	s.counts.departed.add(&c.traffic)
 }

@@ -3,21 +3,18 @@ package server
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"net"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
-	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/store/command"
 )
 
 // settings is what CONFIG SET can change while clients read it.
 type settings struct {
-	maxBulk, maxQuery, maxClients atomic.Int64
+	maxBulk, maxQuery, maxClients, timeout atomic.Int64
 
 	output atomic.Pointer[outputLimits]
 	secret atomic.Pointer[string]
@@ -33,43 +30,32 @@ func (s *settings) init(opts Options) {
 
 func (s *settings) password() string { return *s.secret.Load() }
 
-func (s *Server) extension() command.Extension {
-	return command.Extension{
-		Groups: []command.Group{{Name: "server", Specs: []command.Spec{shutdownSpec}}},
-		Info:   s.info(),
-		Settings: []command.Setting{
-			sizeSetting("proto-max-bulk-len", &s.settings.maxBulk),
-			sizeSetting("client-query-buffer-limit", &s.settings.maxQuery),
-			numberSetting("maxclients", &s.settings.maxClients, 1, math.MaxUint32, num.ParseInt, "argument couldn't be parsed into an integer"),
-			{Name: "client-output-buffer-limit", Get: func() string { return s.settings.output.Load().String() }, Set: s.setOutputLimits},
-			{Name: "requirepass", Get: s.settings.password, Set: s.setPassword},
-			{Name: "bind", Get: func() string { host, _ := s.hostPort(); return host }},
-			{Name: "port", Get: func() string { _, port := s.hostPort(); return port }},
-			{Name: "unixsocket", Get: func() string { return s.address("unix") }},
-		},
+func (s *Server) extension(onShutdown func()) command.Extension {
+	x := command.Extension{Info: s.info(), Settings: []command.Setting{
+		command.MemorySetting("proto-max-bulk-len", &s.settings.maxBulk, 1<<20, math.MaxInt64),
+		command.MemorySetting("client-query-buffer-limit", &s.settings.maxQuery, 1<<20, math.MaxInt64),
+		command.IntSetting("maxclients", &s.settings.maxClients, 1, math.MaxUint32),
+		s.timeoutSetting(),
+		{Name: "client-output-buffer-limit", Get: func() string { return s.settings.output.Load().String() }, Set: s.setOutputLimits},
+		{Name: "requirepass", Get: s.settings.password, Set: s.setPassword},
+		fixedSetting("bind", s.host),
+		fixedSetting("port", s.port),
+		{Name: "unixsocket", Get: func() string { return s.address("unix") }},
+	}}
+	if onShutdown != nil {
+		x.Shutdown = func() { go onShutdown() } // Close would wait for the client's goroutine
 	}
+	return x
 }
 
-func sizeSetting(name string, value *atomic.Int64) command.Setting {
-	return numberSetting(name, value, 1<<20, math.MaxInt64, num.ParseBytes, "argument must be a memory value")
-}
-
-func numberSetting(name string, value *atomic.Int64, least, most int64, parse func(string) (int64, bool), malformed string) command.Setting {
-	return command.Setting{
-		Name: name,
-		Get:  func() string { return strconv.FormatInt(value.Load(), 10) },
-		Set: func(text string) error {
-			switch n, ok := parse(text); {
-			case !ok:
-				return errors.New(malformed)
-			case n < least || n > most:
-				return fmt.Errorf("argument must be between %d and %d inclusive", least, most)
-			default:
-				value.Store(n)
-				return nil
-			}
-		},
-	}
+// fixedSetting accepts the value that it has, since tools put back all that they have read.
+func fixedSetting(name string, get func() string) command.Setting {
+	return command.Setting{Name: name, Get: get, Set: func(value string) error {
+		if value != get() {
+			return errors.New("can't set immutable config")
+		}
+		return nil
+	}}
 }
 
 func (s *Server) setOutputLimits(text string) error {
@@ -92,7 +78,12 @@ func (s *Server) setPassword(password string) error {
 	return nil
 }
 
-func (s *Server) hostPort() (host, port string) {
-	host, port, _ = net.SplitHostPort(s.address("tcp"))
-	return host, cmp.Or(port, "0")
+func (s *Server) host() string {
+	host, _, _ := net.SplitHostPort(s.address("tcp"))
+	return host
+}
+
+func (s *Server) port() string {
+	_, port, _ := net.SplitHostPort(s.address("tcp"))
+	return cmp.Or(port, "0")
 }

@@ -25,6 +25,9 @@ func newSocketLink(conn net.Conn) link {
 		l.written, _ = syscall.Write(int(fd), l.pending)
 		return true
 	}
+	if _, ok := conn.(*net.TCPConn); ok {
+		return newTCPLink(l)
+	}
 	return l
 }
 

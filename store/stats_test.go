@@ -69,3 +69,10 @@ func TestStatsCountBlockedCallersAndWatches(t *testing.T) {
 		assert.Equal(t, [3]int64{3, 2, 1}, [3]int64{stats.BlockedCallers, stats.BlockedKeys, stats.WatchedKeys})
 	})
 }
+
+func BenchmarkAtomicAll(b *testing.B) {
+	db := open(b, store.Options{})
+	for b.Loop() {
+		must(0, db.AtomicAll(func(tx *store.Tx) error { return errOf(tx.Incr("n")) }))
+	}
+}

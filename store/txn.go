@@ -168,9 +168,12 @@ func (t *txn) end(g *grant) {
 	if t.mode == foreign {
 		t.keep = t.keep.sorted()
 	}
-	overdrawn := t.settle()
+	busy, overdrawn := t.settle()
 	g.errands = append(g.errands, t.errands...)
-	for sh := range e.each(t.shards) {
+	for sh := range e.each(t.shards &^ busy) {
+		sh.lock.Unlock()
+	}
+	for sh := range e.each(busy) {
 		g.errands = append(g.errands, e.unlock(sh)...)
 	}
 	if overdrawn && !e.repay(t.keep, g) && t.mode == foreign {

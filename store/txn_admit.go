@@ -100,15 +100,22 @@ func (t *txn) gather() (net tally) {
 	return net
 }
 
-// settle posts the net change of all the shards as one, after repaying what it can
-// from them, and reports whether the transaction took more than it had reserved.
-func (t *txn) settle() (overdrawn bool) {
-	e, grown := t.engine, false
-	net := t.gather()
+// settle posts the net change of all the shards as one, after repaying what it can from them. It returns the
+// shards that have more to do than unlock, and whether the transaction took more than it had reserved.
+func (t *txn) settle() (busy shardSet, overdrawn bool) {
+	var (
+		e     = t.engine
+		net   tally
+		grown bool
+	)
 	for sh := range e.each(t.shards) {
-		grown, sh.pending = grown || sh.grown, tally{}
+		if !sh.quiet() || sh.evicting {
+			busy |= 1 << sh.index
+			net, grown, sh.pending = net.plus(sh.pending), grown || sh.grown, tally{}
+		}
 	}
-	if overdrawn = grown && net.grows(); overdrawn {
+	if overdrawn = grown && net.grows() && e.budget.bounded; overdrawn && !e.budget.fits(net) {
+		busy = t.shards
 		for sh := range e.each(t.shards) {
 			sh.pending = net
 			e.repayLocally(sh, t.keep)
@@ -116,7 +123,7 @@ func (t *txn) settle() (overdrawn bool) {
 		}
 	}
 	e.budget.post(net)
-	return overdrawn || t.reconfigured && !e.isHeld()
+	return busy, overdrawn || t.reconfigured && !e.isHeld()
 }
 
 // measure sums the entries of the distinct keys that exist, under their locks.

@@ -1,0 +1,211 @@
+package stream
+
+import "math"
+
+// Consumer is a member of a [Group]. It must not be used after it, or its group, has been deleted.
+type Consumer struct {
+	group   *Group
+	name    string
+	seen    int64 // when it last asked for entries
+	active  int64 // when it last got any to acknowledge, or Unknown
+	pending index[*pending]
+}
+
+// Read delivers up to count entries that are new to the group. Unless noAck is set, they become pending.
+func (c *Consumer) Read(count int, noAck bool, now int64) []Entry {
+	g, s := c.group, c.group.stream
+	c.seen = now
+	start, ok := g.lastID.Next()
+	if !ok || s.lastID.Less(start) {
+		return nil
+	}
+	var out collector
+	if s.collect(&out, start, MaxID(), orAll(count), forward); len(out.entries) == 0 {
+		return nil
+	}
+	out.node.finger = int32(out.at)
+	first, _ := s.edge(forward)
+	// Entries are pending already only if the group has been moved back, or they were claimed by force.
+	mayBePending := !noAck && g.pending.ceiling(start) != nil
+	for _, e := range out.entries {
+		if g.advance(e.ID, first); noAck {
+			continue
+		}
+		if mayBePending {
+			g.Ack(e.ID)
+		}
+		g.track(e.ID, c, now, 1)
+		c.active = now
+	}
+	return out.entries
+}
+
+// History delivers again up to count of the consumer's pending entries that are above an ID.
+func (c *Consumer) History(after ID, count int, now int64) []Entry {
+	var (
+		out collector
+		r   row
+	)
+	c.seen, count = now, orAll(count)
+	out.expect(min(count, c.pending.Len(), pageSize))
+	for p := c.pending.higher(after); p != nil && len(out.entries) < count; p = c.pending.higher(p.id) {
+		if out.due <= 0 {
+			out.due = pageSize
+		}
+		if n := c.group.stream.visit(&r, p.id); n != nil {
+			out.add(n, &r)
+			c.group.hand(p, c, now)
+			p.redelivered()
+		} else {
+			out.entries = append(out.entries, Entry{ID: p.id})
+		}
+	}
+	return out.entries
+}
+
+// Delivery is the state of a pending entry just before it was claimed.
+type Delivery struct {
+	Idle       int64 // milliseconds
+	Deliveries int64
+}
+
+// ClaimIdle takes up to count pending entries that have been idle for minIdle milliseconds:
+// the unowned, and then the longest idle. It passes over those that have been deleted.
+func (c *Consumer) ClaimIdle(minIdle int64, count int, now int64) ([]Entry, []Delivery) {
+	var (
+		out    collector
+		r      row
+		g      = c.group
+		before []Delivery
+		taken  = make([]*pending, 0, 16)
+	)
+	c.seen, count = now, orAll(count)
+	g.sort()
+	for p := range g.claimable {
+		if len(taken) == count || !p.idleFor(minIdle, now) {
+			break
+		}
+		if g.stream.visit(&r, p.id) != nil {
+			taken = append(taken, p)
+		}
+	}
+	if len(taken) > 0 {
+		out.expect(len(taken))
+		before = make([]Delivery, len(taken))
+	}
+	for i, p := range taken {
+		before[i] = Delivery{max(now-p.time, 0), p.deliveries}
+		c.take(&out, p, g.stream.visit(&r, p.id), &r, now, now, false)
+	}
+	return out.entries, before
+}
+
+// UntilIdle returns the milliseconds until [Consumer.ClaimIdle] will find an entry, if any is pending.
+func (g *Group) UntilIdle(minIdle, now int64) (wait int64, ok bool) {
+	g.sort()
+	for p := range g.claimable {
+		if !g.stream.Contains(p.id) {
+			continue
+		}
+		if p.idleFor(minIdle, now) {
+			return 0, true
+		}
+		return minIdle - max(now-p.time, 0), true
+	}
+	return 0, false
+}
+
+// take claims a pending entry that is in the stream.
+func (c *Consumer) take(out *collector, p *pending, n *node, r *row, time, now int64, justID bool) {
+	c.group.hand(p, c, time)
+	c.active = now
+	if justID {
+		out.entries = append(out.entries, Entry{ID: p.id})
+		return
+	}
+	out.add(n, r)
+	p.redelivered()
+}
+
+// ClaimOptions are the options of [Consumer.Claim].
+type ClaimOptions struct {
+	// MinIdle is the milliseconds that must have passed since an entry was last delivered.
+	MinIdle int64
+	// Idle backdates the new delivery by so many milliseconds. It is ignored if negative, or if it reaches before 1970.
+	Idle int64
+	// With SetDeliveries, the count of deliveries becomes Deliveries.
+	SetDeliveries bool
+	Deliveries    int64
+	// Force also takes an entry that is in the stream but not pending.
+	Force bool
+	// JustID returns no fields, and does not count as a delivery.
+	JustID bool
+	// LastID moves the group on to that ID, if it is behind.
+	LastID ID
+}
+
+// Claim takes the given pending entries from their owners. Those that have been deleted stop being pending.
+// It also reports whether the group has changed.
+func (c *Consumer) Claim(ids []ID, o ClaimOptions, now int64) (claimed []Entry, changed bool) {
+	var (
+		out collector
+		r   row
+	)
+	g, time := c.group, now
+	if c.seen = now; o.Idle > 0 && o.Idle <= now {
+		time -= o.Idle
+	}
+	if g.lastID.Less(o.LastID) {
+		g.lastID, changed = o.LastID, true
+	}
+	out.expect(len(ids))
+	for _, id := range ids {
+		n := g.stream.visit(&r, id)
+		if n == nil {
+			changed = g.Ack(id) || changed
+			continue
+		}
+		p := g.pending.get(id)
+		if p == nil && o.Force {
+			p = g.track(id, nil, 0, 1)
+		}
+		if p == nil || !p.idleFor(o.MinIdle, now) {
+			continue
+		}
+		if c.take(&out, p, n, &r, time, now, o.JustID); o.SetDeliveries {
+			p.deliveries = max(o.Deliveries, 0)
+		}
+	}
+	return out.entries, changed || len(out.entries) > 0
+}
+
+// AutoClaim is [Consumer.Claim] for the pending entries from start on, until it has claimed or found deleted
+// count of them, or looked at ten times as many. It returns where to go on from, which is zero at the end.
+func (c *Consumer) AutoClaim(start ID, minIdle int64, count int, justID bool, now int64) (claimed []Entry, deleted []ID, next ID) {
+	const looksEach = 10
+	var (
+		out collector
+		r   row
+	)
+	g := c.group
+	c.seen, count = now, min(orAll(count), math.MaxInt/looksEach)
+	p := g.pending.ceiling(start)
+	for looks := count * looksEach; p != nil && looks > 0 && count > 0; p, looks = g.pending.higher(p.id), looks-1 {
+		switch n := g.stream.visit(&r, p.id); {
+		case n == nil:
+			g.forget(p)
+			deleted = append(deleted, p.id)
+			count--
+		case p.idleFor(minIdle, now):
+			if out.due <= 0 {
+				out.expect(min(count, g.pending.Len(), pageSize))
+			}
+			c.take(&out, p, n, &r, now, now, justID)
+			count--
+		}
+	}
+	if p != nil {
+		next = p.id
+	}
+	return out.entries, deleted, next
+}

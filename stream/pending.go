@@ -1,0 +1,193 @@
+package stream
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// pending is an entry that a group has delivered, and that has not been acknowledged.
+type pending struct {
+	link
+	id         ID
+	owner      *Consumer // nil after Nack
+	time       int64     // of the last delivery; 0 after Nack
+	deliveries int64
+}
+
+var pendingSize = sizeOf[pending]("")
+
+type link struct{ prev, next *pending }
+
+// queues order a group's pending entries for claiming. Each is a ring through a head that is no entry.
+type queues struct {
+	unowned pending // in the order in which they were given up
+	byTime  pending
+	// Backdated entries wait here for [queues.sort], since placing each at once could take O(n).
+	strays pending
+	nacked int // the length of unowned
+}
+
+func (q *queues) init() {
+	for _, head := range []*pending{&q.unowned, &q.byTime, &q.strays} {
+		head.link = link{head, head}
+	}
+}
+
+func (p *pending) linkAfter(prev *pending) {
+	p.link = link{prev, prev.next}
+	p.prev.next, p.next.prev = p, p
+}
+
+func (p *pending) unlink() { p.prev.next, p.next.prev = p.next, p.prev }
+
+func (q *queues) enqueue(p *pending) {
+	switch {
+	case p.owner == nil:
+		p.linkAfter(q.unowned.prev)
+		q.nacked++
+	case p.time >= q.byTime.prev.time:
+		p.linkAfter(q.byTime.prev)
+	default:
+		p.linkAfter(q.strays.prev)
+	}
+}
+
+func (q *queues) dequeue(p *pending) {
+	if p.unlink(); p.owner == nil {
+		q.nacked--
+	}
+}
+
+// sort merges the strays into byTime.
+func (q *queues) sort() {
+	var strays []*pending
+	for p := q.strays.next; p != &q.strays; p = p.next {
+		strays = append(strays, p)
+	}
+	slices.SortStableFunc(strays, func(a, b *pending) int { return cmp.Compare(a.time, b.time) })
+	at := q.byTime.prev
+	for _, p := range slices.Backward(strays) {
+		if p.time < q.byTime.next.time {
+			at = &q.byTime
+		}
+		for at != &q.byTime && at.time > p.time {
+			at = at.prev
+		}
+		p.unlink()
+		p.linkAfter(at)
+	}
+}
+
+// claimable yields the pending entries in the order in which they may be claimed, after [queues.sort].
+func (q *queues) claimable(yield func(*pending) bool) {
+	for _, head := range [...]*pending{&q.unowned, &q.byTime} {
+		for p := head.next; p != head; p = p.next {
+			if !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// idleFor reports whether the entry has waited long enough to be claimed.
+func (p *pending) idleFor(minIdle, now int64) bool {
+	return p.owner == nil || minIdle <= 0 || now-p.time >= minIdle
+}
+
+// redelivered raises the count of deliveries, which stops at its highest.
+func (p *pending) redelivered() { p.deliveries = min(p.deliveries, math.MaxInt64-1) + 1 }
+
+// track makes an entry pending with an owner, which may be nil.
+func (g *Group) track(id ID, owner *Consumer, time, deliveries int64) *pending {
+	p := &pending{id: id, time: time, deliveries: deliveries}
+	before := g.pending.MemoryUsage()
+	g.pending.set(id, p)
+	g.stream.bytes += pendingSize + g.pending.MemoryUsage() - before
+	g.setOwner(p, owner)
+	g.enqueue(p)
+	return p
+}
+
+// hand gives a pending entry another owner and time.
+func (g *Group) hand(p *pending, owner *Consumer, time int64) {
+	g.dequeue(p)
+	g.setOwner(p, owner)
+	p.time = time
+	g.enqueue(p)
+}
+
+func (g *Group) forget(p *pending) {
+	g.dequeue(p)
+	g.setOwner(p, nil)
+	before := g.pending.MemoryUsage()
+	g.pending.delete(p.id)
+	g.stream.bytes -= pendingSize + before - g.pending.MemoryUsage()
+}
+
+func (g *Group) setOwner(p *pending, owner *Consumer) {
+	if p.owner == owner {
+		return
+	}
+	if c := p.owner; c != nil {
+		before := c.pending.MemoryUsage()
+		c.pending.delete(p.id)
+		g.stream.bytes += c.pending.MemoryUsage() - before
+	}
+	if p.owner = owner; owner != nil {
+		before := owner.pending.MemoryUsage()
+		owner.pending.set(p.id, p)
+		g.stream.bytes += owner.pending.MemoryUsage() - before
+	}
+}
+
+// Ack ends an entry's being pending, and reports whether it was.
+func (g *Group) Ack(id ID) bool {
+	p := g.pending.get(id)
+	if p != nil {
+		g.forget(p)
+	}
+	return p != nil
+}
+
+// NackMode says what giving an entry up does to its count of deliveries.
+type NackMode uint8
+
+// The modes.
+const (
+	Fail   NackMode = iota // it stays
+	Silent                 // it falls by one, as if the entry had not been delivered
+	Fatal                  // it becomes the highest int64
+)
+
+// NackOptions are the options of [Group.Nack].
+type NackOptions struct {
+	Mode NackMode
+	// With SetDeliveries, the count becomes Deliveries whatever the mode.
+	SetDeliveries bool
+	Deliveries    int64
+	// Force also takes an entry that is in the stream but not pending.
+	Force bool
+}
+
+// Nack leaves a pending entry with no owner, to be claimed at once and before all others. It reports whether it did.
+func (g *Group) Nack(id ID, o NackOptions) bool {
+	p := g.pending.get(id)
+	switch {
+	case p != nil:
+		g.hand(p, nil, 0)
+	case o.Force && g.stream.visit(new(row), id) != nil:
+		p = g.track(id, nil, 0, 0)
+	default:
+		return false
+	}
+	switch {
+	case o.SetDeliveries:
+		p.deliveries = max(o.Deliveries, 0)
+	case o.Mode == Silent:
+		p.deliveries = max(p.deliveries-1, 0)
+	case o.Mode == Fatal:
+		p.deliveries = math.MaxInt64
+	}
+	return true
+}

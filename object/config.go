@@ -24,6 +24,9 @@ type Config struct {
 	// A stream starts a new listpack at either of these. Zero means no bound.
 	StreamNodeMaxBytes   int
 	StreamNodeMaxEntries int
+	// A new stream remembers a producer's idempotent IDs for so many seconds, and so many of them. Zero means 100.
+	StreamIDMPDuration int
+	StreamIDMPMaxSize  int
 
 	HLLSparseMaxBytes int // past which a HyperLogLog turns dense
 }
@@ -41,6 +44,8 @@ func DefaultConfig() Config {
 		ListMaxListpackSize:    -2,
 		StreamNodeMaxBytes:     4096,
 		StreamNodeMaxEntries:   100,
+		StreamIDMPDuration:     100,
+		StreamIDMPMaxSize:      100,
 		HLLSparseMaxBytes:      3000,
 	}
 }
@@ -77,6 +82,9 @@ func (c Config) Validate() error {
 		if f.value < f.min {
 			return fmt.Errorf("object: %s is %d, below its minimum of %d", f.name, f.value, f.min)
 		}
+	}
+	if err := c.streamWindow().Validate(); err != nil {
+		return fmt.Errorf("object: StreamIDMPDuration or StreamIDMPMaxSize: %w", err)
 	}
 	return nil
 }

@@ -1,0 +1,249 @@
+package store
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/stream"
+)
+
+// XID is the ID of a stream's entry.
+type XID = stream.ID
+
+// XMessage is a stream's entry: its ID, and its fields and values in order.
+type XMessage = stream.Entry
+
+var streams boxed[*object.Stream]
+
+// emptyStreamSize is about the memory of a stream's key before its first entry.
+const emptyStreamSize = 320
+
+// streamCount turns a count into an int. To a stream, 0 is no limit.
+func streamCount(count int64) int { return int(min(max(count, 0), math.MaxInt)) }
+
+// openStream lets fn change a stream that exists, and otherwise gives ErrNotFound. It is never refused for room.
+// It hands fn the cursor for events, and to make its change silent.
+func (c *commands) openStream(key string, fn func(*cursor, *object.Stream) (changed bool, err error)) error {
+	return c.write(key, func(k cursor) error {
+		k.sh.grown = true // so that any growth is repaid
+		return streams.edit(&k, key, 0, nil, func(s *object.Stream) (bool, error) { return fn(&k, s) })
+	})
+}
+
+// XAddArgs describes an entry to add.
+type XAddArgs struct {
+	Stream string
+	// Values holds field, value, field, value and so on.
+	Values []string
+	// ID must be above the stream's last. The zero ID means the time now, or the next ID if that is higher.
+	ID XID
+	// AutoSeq keeps ID.Ms, and picks the next sequence number within it.
+	AutoSeq bool
+	// NoMkStream gives [ErrNotFound] rather than create the stream.
+	NoMkStream bool
+	// Trim is applied after adding, such as stream.MaxLen(1000).Approximately().
+	Trim stream.Trim
+
+	// With a ProducerID, a repeat of a recent IdempotentID adds nothing, and returns the first entry's ID.
+	// An empty IdempotentID is derived from Values. The entry's ID must be left to the stream.
+	ProducerID, IdempotentID string
+}
+
+// XAdd appends an entry to a stream, and returns its ID. It may fail with the errors
+// of [stream.Stream.Add], such as [stream.ErrIDTooSmall].
+func (c *commands) XAdd(a XAddArgs) (id XID, err error) {
+	switch {
+	case len(a.Values) == 0 || len(a.Values)%2 != 0:
+		return id, invalid("want one or more pairs of field and value")
+	case a.ProducerID == "" && a.IdempotentID != "":
+		return id, invalid("IdempotentID needs a ProducerID")
+	case a.ProducerID != "" && (a.AutoSeq || a.ID != XID{}):
+		return id, invalid("ProducerID cannot go with ID or AutoSeq")
+	case a.ProducerID != "" && a.IdempotentID == "":
+		a.IdempotentID = stream.ContentID(a.Values...)
+	}
+	create := c.newStream
+	if a.NoMkStream {
+		create = nil
+	}
+	err = c.write(a.Stream, func(k cursor) error {
+		var added, trimmed bool
+		err := streams.edit(&k, a.Stream, a.growth(&k), create, func(s *object.Stream) (_ bool, err error) {
+			s.Limits = c.engine.opts.Encodings.StreamLimits()
+			id, added, err = a.addTo(s, c.now())
+			trimmed = added && s.Trim(a.Trim) > 0
+			return added, err
+		})
+		if added {
+			k.notify(a.Stream, StreamEvents, "xadd")
+		}
+		if trimmed {
+			k.notify(a.Stream, StreamEvents, "xtrim")
+		}
+		return err
+	})
+	if err != nil {
+		return XID{}, err
+	}
+	return id, nil
+}
+
+func (c *commands) newStream() *object.Stream { return object.NewStream(c.engine.opts.Encodings) }
+
+func (a *XAddArgs) growth(k *cursor) int {
+	if !k.c.engine.budget.bounded {
+		return 0
+	}
+	bytes := receiptSize(a.ProducerID, a.IdempotentID)
+	if s, err := streams.open(k.entry); err == nil {
+		return bytes + s.Growth(a.Values...)
+	}
+	return bytes + emptyStreamSize + new(stream.Stream).Growth(a.Values...)
+}
+
+// receiptSize is about the most that remembering an idempotent ID takes.
+func receiptSize(producer, iid string) int {
+	if producer == "" {
+		return 0
+	}
+	return 128 + 2*(len(producer)+len(iid))
+}
+
+func (a *XAddArgs) addTo(s *object.Stream, now int64) (id XID, added bool, err error) {
+	switch id = a.ID; {
+	case a.ProducerID != "":
+		return s.AddOnce(a.ProducerID, a.IdempotentID, now, a.Values...)
+	case a.AutoSeq:
+		id = s.NextSeq(id.Ms)
+	case id == XID{}:
+		id = s.NextID(now)
+	}
+	s.Sweep(now)
+	err = s.Add(id, a.Values...)
+	return id, err == nil, err
+}
+
+// XLen returns the number of entries in a stream, which is 0 if the key is missing.
+func (c *commands) XLen(key string) (n int64, err error) {
+	err = streams.view(c, key, func(s *object.Stream) error { n = int64(s.Len()); return nil })
+	return n, ignoreMissing(err)
+}
+
+// XRange returns the entries from start to stop, both included. The zero ID and [stream.MaxID]
+// take in all of them; [stream.ID.Next] and [stream.ID.Prev] leave an end out.
+func (c *commands) XRange(key string, start, stop XID) ([]XMessage, error) {
+	return c.XRangeN(key, start, stop, math.MaxInt64)
+}
+
+// XRangeN is [DB.XRange] for at most count entries.
+func (c *commands) XRangeN(key string, start, stop XID, count int64) ([]XMessage, error) {
+	return c.streamRange(key, start, stop, count, (*stream.Stream).Range)
+}
+
+// XRevRange is [DB.XRange] downward, so start is the higher ID.
+func (c *commands) XRevRange(key string, start, stop XID) ([]XMessage, error) {
+	return c.XRevRangeN(key, start, stop, math.MaxInt64)
+}
+
+// XRevRangeN is [DB.XRevRange] for at most count entries.
+func (c *commands) XRevRangeN(key string, start, stop XID, count int64) ([]XMessage, error) {
+	return c.streamRange(key, start, stop, count, (*stream.Stream).RevRange)
+}
+
+func (c *commands) streamRange(key string, start, stop XID, count int64, read func(*stream.Stream, XID, XID, int) []XMessage) (messages []XMessage, err error) {
+	if count < 0 {
+		return nil, errNegativeCount
+	}
+	err = streams.view(c, key, func(s *object.Stream) error {
+		if count > 0 {
+			messages = read(s.Stream, start, stop, streamCount(count))
+		}
+		return nil
+	})
+	return orEmpty(messages, ignoreMissing(err))
+}
+
+// XRangeSeq yields the entries of [DB.XRange], a page at a time, and none that are added after
+// it starts. The loop body may use the store. An error ends the loop.
+func (c *commands) XRangeSeq(key string, start, stop XID) iter.Seq2[XMessage, error] {
+	return func(yield func(XMessage, error) bool) {
+		from, to := start, stop
+		// The cursor says only whether there is more.
+		paged(func(uint64) (page []XMessage, more uint64, err error) {
+			err = streams.view(c, key, func(s *object.Stream) error {
+				if s.LastID().Less(to) {
+					to = s.LastID()
+				}
+				page = s.Range(from, to, pageSize)
+				return nil
+			})
+			if len(page) == pageSize && page[pageSize-1].ID != to {
+				from, _ = page[pageSize-1].ID.Next()
+				more = 1
+			}
+			return page, more, ignoreMissing(err)
+		})(yield)
+	}
+}
+
+// XSetIDArgs holds the options of XSETID.
+type XSetIDArgs struct {
+	EntriesAdded Maybe[int64]
+	MaxDeletedID XID // zero leaves it as it is
+}
+
+// XSetID sets the ID that a stream's next entry must be above. It may fail with [ErrNotFound],
+// or the errors of [stream.Stream.SetCounters], such as [stream.ErrBelowEntry].
+func (c *commands) XSetID(key string, lastID XID, a XSetIDArgs) error {
+	if a.EntriesAdded.Or(0) < 0 {
+		return invalid("EntriesAdded is negative")
+	}
+	return c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
+		if err := s.SetCounters(lastID, a.EntriesAdded.Or(-1), a.MaxDeletedID); err != nil {
+			return false, err
+		}
+		k.silent = true
+		k.notify(key, StreamEvents, "xsetid")
+		return true, nil
+	})
+}
+
+// XCfgSetArgs says for how long a stream remembers idempotent IDs, and how many for each producer. Zero keeps a setting.
+type XCfgSetArgs struct {
+	Stream   string
+	Duration time.Duration // whole seconds, up to a day
+	MaxSize  int64         // up to 10000
+}
+
+// XCfgSet changes a stream's idempotency window, and if it differs forgets all idempotent IDs.
+// It may fail with [ErrNotFound] or [stream.ErrBadWindow].
+func (c *commands) XCfgSet(a XCfgSetArgs) error {
+	seconds := a.Duration / time.Second
+	if a.Duration%time.Second != 0 || seconds < 0 || seconds > stream.MaxWindowSeconds || a.MaxSize < 0 || a.MaxSize > stream.MaxWindowSize {
+		return stream.ErrBadWindow
+	}
+	return c.openStream(a.Stream, func(k *cursor, s *object.Stream) (bool, error) {
+		old := s.Window()
+		window := stream.Window{Seconds: cmp.Or(int(seconds), old.Seconds), Size: cmp.Or(int(a.MaxSize), old.Size)}
+		k.silent = true
+		return window != old, s.SetWindow(window)
+	})
+}
+
+// XIdmpRecord gives an entry that is in a stream an idempotent ID, as a log does when it is replayed.
+// It may fail with [ErrNotFound], [stream.ErrNoEntry] or [stream.ErrOtherReceipt].
+func (c *commands) XIdmpRecord(key, producerID, idempotentID string, id XID) error {
+	if producerID == "" || idempotentID == "" {
+		return invalid("the producer's ID or the idempotent ID is empty")
+	}
+	return c.write(key, func(k cursor) error {
+		k.silent = true
+		return streams.edit(&k, key, receiptSize(producerID, idempotentID), nil, func(s *object.Stream) (bool, error) {
+			err := s.Record(producerID, idempotentID, id, c.now())
+			return err == nil, err
+		})
+	})
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/stream"
+)
+
+// XReadGroupArgs says what to read as a consumer. The fields that it shares with [XReadArgs] mean the same.
+type XReadGroupArgs struct {
+	Group, Consumer string
+
+	Streams []string
+	From    []XStart
+	Count   int64
+	Block   bool
+	Timeout time.Duration
+
+	// NoAck keeps new entries from becoming pending.
+	NoAck bool
+	// Claim first takes the pending entries that were given up, or have been idle for so long. It applies with [XNew].
+	Claim Maybe[time.Duration]
+}
+
+// XReadGroup is [DB.XRead] for a consumer, which it creates if need be. Each new entry goes to one consumer
+// of the group, and is pending until [DB.XAck]. A stream that is read with [XAfter] is always in the result.
+//
+// It fails with [ErrNoGroup] if a stream or its group is missing, or goes while it waits.
+// It is never refused for room, as a full store is emptied by reading.
+func (c *commands) XReadGroup(ctx context.Context, a XReadGroupArgs) ([]XStream, error) {
+	r, err := newStreamRead(a)
+	for _, from := range r.From {
+		if from.kind == startLast {
+			err = invalid("XLast is not for XReadGroup")
+		}
+	}
+	switch {
+	case err != nil:
+	case a.Claim.Value < 0:
+		err = invalid("Claim is negative")
+	case a.Block:
+		r.Block = c.tx == nil
+		err = c.block(ctx, wait{keys: a.Streams, timeout: a.Timeout, typ: object.TypeStream, orGone: true, attempt: r.deliver})
+		r.stopAlarm()
+	case len(a.Streams) == 1:
+		err = r.deliver(c)
+	default:
+		err = c.writing(a.Streams, r.deliver)
+	}
+	return r.result(err)
+}
+
+func (r *streamRead) deliver(c *commands) error {
+	if len(r.Streams) > 1 { // so that a failure delivers nothing
+		for _, key := range r.Streams {
+			if err := c.viewGroup(key, r.Group, func(*stream.Group) {}); err != nil {
+				return orNoGroup(key, r.Group, err)
+			}
+		}
+	}
+	for i, key := range r.Streams {
+		err := c.asConsumer(key, r.Group, r.Consumer, func(_ *cursor, consumer *stream.Consumer, now int64) bool {
+			return r.deliverFrom(key, r.From[i], consumer, now)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if r.got == nil && r.Block && r.mayClaim(c.now()) {
+		r.setAlarm(c)
+	}
+	return orNotFound(r.got != nil, nil)
+}
+
+func (r *streamRead) deliverFrom(key string, from XStart, consumer *stream.Consumer, now int64) (changed bool) {
+	got, count := XStream{Stream: key}, streamCount(r.Count)
+	if from.kind == startAfter {
+		got.Messages, _ = orEmpty(consumer.History(from.after, count, now), nil)
+		r.got = append(r.got, got)
+		return false // Redis neither logs nor counts a repeated delivery
+	}
+	if r.mayClaim(now) {
+		got.Messages, got.Claimed = consumer.ClaimIdle(r.Claim.Value.Milliseconds(), count, now)
+	}
+	if r.Claim.OK && got.Claimed == nil {
+		got.Claimed = []stream.Delivery{}
+	}
+	switch claimed := len(got.Messages); {
+	case claimed == 0:
+		got.Messages = consumer.Read(count, r.NoAck, now)
+	case claimed != count:
+		got.Messages = append(got.Messages, consumer.Read(count-claimed, r.NoAck, now)...)
+	}
+	if len(got.Messages) > 0 {
+		r.got = append(r.got, got)
+	}
+	return len(got.Messages) > 0
+}
+
+// mayClaim reports whether any entry could be idle enough. One that was given up counts as idle since 1970.
+func (r *streamRead) mayClaim(now int64) bool {
+	return r.Claim.OK && r.Claim.Value.Milliseconds() <= now
+}
+
+// setAlarm arranges another attempt for when a pending entry will have been idle long enough.
+func (r *streamRead) setAlarm(c *commands) {
+	r.stopAlarm()
+	soonest, due := int64(0), -1
+	for i, key := range r.Streams {
+		_ = c.openGroup(key, r.Group, func(_ *cursor, g *stream.Group) bool { // the attempt has just found it
+			if wait, ok := g.UntilIdle(r.Claim.Value.Milliseconds(), c.now()); ok && (due < 0 || wait < soonest) {
+				soonest, due = wait, i
+			}
+			return false
+		})
+	}
+	if due < 0 {
+		return
+	}
+	db, key := c.engine.view(c.db), strings.Clone(r.Streams[due])
+	r.alarm = time.AfterFunc(time.Duration(soonest)*time.Millisecond, func() {
+		_ = db.write(key, func(k cursor) error { k.wake(key); return nil }) // closing the store ends the wait too
+	})
+}
+
+func (r *streamRead) stopAlarm() {
+	if r.alarm != nil {
+		r.alarm.Stop()
+	}
+}

@@ -19,6 +19,8 @@ type Call struct {
 	Spec *Spec
 	// RESP3 asks for the shapes that differ from RESP2's, such as nested pairs of member and score.
 	RESP3 bool
+	// InScript is set by a script for its own calls, which Redis keeps repeatable.
+	InScript bool
 
 	engine *Engine // under Do, one that has only the table
 	conn   *Conn   // nil under Do

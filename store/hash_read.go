@@ -53,10 +53,10 @@ func (c *commands) HExists(key, field string) (ok bool, err error) {
 	return ok && !c.lapsed(key, field, deadline), err
 }
 
-// HLen returns the number of fields.
+// HLen returns the number of fields. Only under [Options.LazyExpiry] does it count any that have expired but are not yet freed.
 func (c *commands) HLen(key string) (n int64, err error) {
 	err = hashes.view(c, key, func(h object.Hash) {
-		if n = int64(h.Len()); h.Soonest() != 0 {
+		if n = int64(h.Len()); h.Soonest() != 0 && !c.engine.opts.LazyExpiry {
 			n -= int64(h.Overdue(c.now()))
 		}
 	})

@@ -34,6 +34,7 @@ type Stats struct {
 // DatabaseStats describes one database.
 type DatabaseStats struct {
 	Keys, VolatileKeys int64
+	VolatileHashes     int64 // those with a field that expires
 	DataMemory         int64 // the bytes of keys and values
 	TableMemory        int64 // the bytes of the tables that find them
 	ExpiryMemory       int64 // the bytes of the index of their deadlines
@@ -141,6 +142,7 @@ func (s *DatabaseStats) addSpace(sp *space) {
 	table := int64(sp.table.MemoryUsage())
 	s.Keys += sp.held.keys
 	s.VolatileKeys += sp.held.volatile()
+	s.VolatileHashes += sp.timedHashes
 	s.DataMemory += sp.held.bytes - int64(sp.structure)
 	s.TableMemory += table
 	s.ExpiryMemory += int64(sp.structure) - table

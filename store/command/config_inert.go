@@ -10,10 +10,8 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-// inertSettings returns the settings that tools and test harnesses send, but that change nothing here.
-// Most tune what marrow does not have. Those that would promise something accept only the value that is true.
-func inertSettings() []Setting {
-	positive, percent := readNumber(numberRange{parseSettingInt, 1, math.MaxInt32}), readNumber(numberRange{parseSettingInt, 0, 100})
+// constantSettings returns the settings that would promise something with any value but the one that they have.
+func constantSettings() []Setting {
 	return []Setting{
 		fixedSetting("databases", strconv.Itoa(store.Databases)),
 		fixedSetting("daemonize", "no"),
@@ -26,7 +24,12 @@ func inertSettings() []Setting {
 		pinnedSetting("activedefrag", "no", readSwitch, "marrow does not defragment memory"),
 		pinnedSetting("maxmemory-clients", "0", readClientMemory, "marrow does not evict clients"),
 		pinnedSetting("min-replicas-to-write", "0", readNumber(anySmallInt), "marrow has no replicas").formerly("min-slaves-to-write"),
+	}
+}
 
+// inertSettings returns the settings that tools and test harnesses send, but that tune something marrow does not have.
+func inertSettings() []Setting {
+	return []Setting{
 		inertSetting("save", "", readSavePoints),
 		inertSetting("appendfsync", "everysec", readOneOf("everysec", "always", "no")),
 		inertSetting("aof-use-rdb-preamble", "yes", readSwitch),
@@ -39,8 +42,8 @@ func inertSettings() []Setting {
 		inertSetting("key-load-delay", "0", readNumber(anySmallInt)).hide(),
 
 		inertSetting("repl-backlog-size", "1048576", readNumber(numberRange{parseSettingSize, 1, math.MaxInt64})),
-		inertSetting("repl-ping-replica-period", "10", positive).formerly("repl-ping-slave-period"),
-		inertSetting("repl-timeout", "60", positive),
+		inertSetting("repl-ping-replica-period", "10", readNumber(anyPeriod)).formerly("repl-ping-slave-period"),
+		inertSetting("repl-timeout", "60", readNumber(anyPeriod)),
 		inertSetting("min-replicas-max-lag", "10", readNumber(anySmallInt)).formerly("min-slaves-max-lag"),
 		inertSetting("replica-read-only", "yes", readSwitch).formerly("slave-read-only"),
 		inertSetting("replica-serve-stale-data", "yes", readSwitch).formerly("slave-serve-stale-data"),
@@ -49,7 +52,7 @@ func inertSettings() []Setting {
 		inertSetting("dynamic-hz", "yes", readSwitch),
 		inertSetting("activerehashing", "yes", readSwitch),
 		inertSetting("active-expire-effort", "1", readNumber(numberRange{parseSettingInt, 1, 10})),
-		inertSetting("maxmemory-eviction-tenacity", "10", percent),
+		inertSetting("maxmemory-eviction-tenacity", "10", readNumber(numberRange{parseSettingInt, 0, 100})),
 		inertSetting("lazyfree-lazy-eviction", "no", readSwitch),
 		inertSetting("lazyfree-lazy-expire", "no", readSwitch),
 		inertSetting("lazyfree-lazy-server-del", "no", readSwitch),

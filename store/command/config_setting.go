@@ -72,6 +72,7 @@ type numberRange struct {
 var (
 	anyCount    = numberRange{parseSettingInt, 0, math.MaxInt64}
 	anySmallInt = numberRange{parseSettingInt, 0, math.MaxInt32}
+	anyPeriod   = numberRange{parseSettingInt, 1, math.MaxInt32}
 	anySize     = numberRange{parseSettingSize, 0, math.MaxInt64}
 )
 

@@ -40,6 +40,8 @@ func storeSettings() []Setting {
 		threshold("list-compress-depth", anySmallInt, func(c *config) *int { return &c.ListCompressDepth }),
 		threshold("stream-node-max-bytes", anySize, func(c *config) *int { return &c.StreamNodeMaxBytes }),
 		threshold("stream-node-max-entries", anyCount, func(c *config) *int { return &c.StreamNodeMaxEntries }),
+		threshold("stream-idmp-duration", numberRange{parseSettingInt, 1, 86400}, func(c *config) *int { return &c.StreamIDMPDuration }),
+		threshold("stream-idmp-maxsize", numberRange{parseSettingInt, 1, 10000}, func(c *config) *int { return &c.StreamIDMPMaxSize }),
 		threshold("hll-sparse-max-bytes", anySize, func(c *config) *int { return &c.HLLSparseMaxBytes }),
 	}
 }

@@ -57,7 +57,7 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 	groups := append(builtinGroups(), absentGroups()...)
 	e.settings.add(storeSettings()...)
 	if db != nil {
-		extensions = append([]Extension{e.measuring(), e.clientsExtension(), {Settings: inertSettings()}}, extensions...)
+		extensions = append([]Extension{e.measuring(), e.clientsExtension(), {Settings: append(constantSettings(), inertSettings()...)}}, extensions...)
 	}
 	for _, x := range extensions {
 		groups, e.info = append(groups, x.Groups...), append(e.info, x.Info...)

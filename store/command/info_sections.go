@@ -126,7 +126,7 @@ type cpuTime struct {
 func (r *report) keyspace() {
 	for i, db := range r.stats.Databases {
 		if db.Keys > 0 { // an avg_ttl of 0 is how Redis says that it has no estimate
-			r.add(fmt.Sprint("db", i), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0,subexpiry=%d", db.Keys, db.VolatileKeys, 0))
+			r.add(fmt.Sprint("db", i), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0,subexpiry=%d", db.Keys, db.VolatileKeys, db.VolatileHashes))
 		}
 	}
 }

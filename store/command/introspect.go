@@ -101,7 +101,7 @@ func (s *Spec) summary() string {
 
 func commandList(c *Call) Reply {
 	p, keep := c.parse(2), func(*Spec) bool { return true }
-	for p.option("FILTERBY", 2) && len(p.rest) == 2 {
+	if p.option("FILTERBY", 2) {
 		switch kind, filter := p.next(), strings.ToLower(p.next()); {
 		case is(kind, "MODULE"):
 			keep = func(*Spec) bool { return false }
@@ -148,7 +148,7 @@ func keysOfCall(c *Call, shape func(key string, access Access) Reply) Reply {
 	for i := range spec.Keys {
 		k := &spec.Keys[i]
 		access := k.accessOf(spec.Name, args)
-		if !k.eachKey(args, func(i int) { keys = append(keys, shape(args[i], access)) }) {
+		if !k.eachKey(args, func(i int) { keys = append(keys, shape(args[i], access)) }) && k.Counted {
 			keys = nil
 			break
 		}
@@ -164,12 +164,15 @@ func (k *KeySpec) accessOf(command string, args []string) Access {
 	has := func(from int, words ...string) bool {
 		return slices.ContainsFunc(args[min(from, len(args)):], func(arg string) bool { return containsWord(words, arg) })
 	}
+	compares := func(from int) bool { return has(from, "IFEQ", "IFNE", "IFDEQ", "IFDNE") }
 	switch {
+	case command == "set" && !has(3, "GET") && compares(3):
+		return updates
 	case command == "set" && !has(3, "GET"):
 		return overwrites
 	case command == "bitfield" && onlyGetsFields(args[2:]):
 		return reads
-	case command == "delex" && !has(2, "IFEQ", "IFNE", "IFDEQ", "IFDNE"):
+	case command == "delex" && !compares(2):
 		return KeyRM | KeyDelete
 	}
 	return k.Access &^ (KeyVariable | KeyIncomplete)

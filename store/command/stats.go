@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/store"
 )
 
 // run is the one path of every command that a Conn, an EXEC or a script runs.
@@ -20,16 +21,15 @@ func (e *Engine) run(c *Call) (reply Reply) {
 	if spec.Flags&Blocking != 0 && !c.InTx {
 		reply, end = e.runBlocking(c, start)
 	} else {
-		reply = c.perform(start)
-	}
-	if end == 0 {
-		end = e.uptime()
+		reply, end = c.perform(start), e.uptime()
 	}
 	took, record := end-start, e.stats.recordOf(c.conn.id, spec)
 	record.add(took, e.stats.tracking.Load())
 	if reply.IsError() {
 		record.failed.Add(1)
-		e.stats.errors.add(reply.text)
+		if !reply.isRelayed() {
+			e.stats.errors.add(reply.text)
+		}
 	}
 	if e.slowLog.wants(took) && spec.Flags&SkipSlowlog == 0 {
 		e.slowLog.add(c.conn, spec, args, took)
@@ -47,11 +47,11 @@ func (e *Engine) uptime() time.Duration { return time.Since(e.started) }
 type stopwatch struct {
 	context.Context
 	engine  *Engine
-	stopped time.Duration
+	stopped store.Maybe[time.Duration]
 }
 
 func (s *stopwatch) Block() context.Context {
-	s.stopped = s.engine.uptime()
+	s.stopped = store.Some(s.engine.uptime())
 	return waitingContext(s.Context)
 }
 
@@ -63,13 +63,16 @@ func waitingContext(ctx context.Context) context.Context {
 	return ctx
 }
 
-// runBlocking also returns the uptime at which the command began to wait, or 0.
+// runBlocking also returns the uptime at which the command began to wait, or if it never did, ended.
 func (e *Engine) runBlocking(c *Call, start time.Duration) (Reply, time.Duration) {
 	watch := &stopwatch{Context: c.Context, engine: e}
 	c.Context = watch
 	reply := c.perform(start)
 	c.Context = watch.Context
-	return reply, watch.stopped
+	if !watch.stopped.OK {
+		return reply, e.uptime()
+	}
+	return reply, watch.stopped.Value
 }
 
 // Reject counts a command that is refused before it runs, and returns the error reply. The Spec may be nil.

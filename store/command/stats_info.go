@@ -23,7 +23,7 @@ func (e *Engine) measuring() Extension {
 			IntSetting("slowlog-log-slower-than", &log.slowerThan, -1, math.MaxInt64),
 			IntSetting("slowlog-max-len", &log.maxLen, 0, math.MaxInt64),
 			IntSetting("slowlog-entry-max-argc", &log.maxArgs, 2, math.MaxInt32),
-			MemorySetting("slowlog-entry-max-string-len", &log.maxBytes, 1, math.MaxInt64),
+			IntSetting("slowlog-entry-max-string-len", &log.maxBytes, 1, math.MaxInt64),
 			IntSetting("latency-monitor-threshold", &e.spikes.threshold, 0, math.MaxInt64),
 			switchSetting("latency-tracking", &e.stats.tracking),
 			{Name: "latency-tracking-info-percentiles", Get: e.stats.showPercentiles, Set: e.stats.setPercentiles},

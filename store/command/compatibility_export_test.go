@@ -1,0 +1,8 @@
+package command
+
+// The kinds of setting, for the compatibility page.
+var (
+	StoreSettings    = storeSettings
+	ConstantSettings = constantSettings
+	InertSettings    = inertSettings
+)

@@ -89,11 +89,8 @@ func shutdown(c *Call) Reply {
 	for _, hook := range c.engine.shutdown {
 		hook()
 	}
-	if transport := c.conn.transport; transport != nil {
-		transport.Close(true)
-		return Reply{}
-	}
-	return OK()
+	c.conn.hangUp(true)
+	return Reply{}
 }
 
 // millisTimeout reads a timeout in whole milliseconds.

@@ -34,6 +34,7 @@ var debugSubcommands = []struct {
 	{"POPULATE <count> [<prefix> [<size>]]", "Create the strings key:0, key:1 and so on, up to 1 GiB.", 1, 3, debugPopulate},
 	{"PROTOCOL <type>", "A sample reply of a RESP3 type.", 1, 1, debugProtocol},
 	{"SET-ACTIVE-EXPIRE 0|1", "Stop or start the sweeps that free expired keys.", 1, 1, debugSetActiveExpire},
+	{"SET-DISABLE-DENY-SCRIPTS 0|1", "Forbid or allow DEBUG in scripts.", 1, 1, debugAllowInScripts},
 	{"SLEEP <seconds>", "Hold up the whole store, for at most 10 seconds.", 1, 1, debugSleep},
 }
 
@@ -120,6 +121,20 @@ func debugSetActiveExpire(c *Call, args []string) Reply {
 	return done(c.DB.Reconfigure(func(opts *store.Options) { opts.LazyExpiry = on == 0 }))
 }
 
+func debugAllowInScripts(c *Call, args []string) Reply {
+	on, _ := strconv.Atoi(args[0])
+	if c.conn == nil {
+		return errSubcommandSyntax(c.Args) // Do has no scripts
+	}
+	c.engine.scriptsMayDebug.Store(on != 0)
+	return OK()
+}
+
+// Scriptable reports whether a script may run a command.
+func (c *Call) Scriptable(spec *Spec) bool {
+	return spec.Flags&NoScript == 0 || spec.Name == "debug" && c.engine.scriptsMayDebug.Load()
+}
+
 func debugSleep(c *Call, args []string) Reply {
 	seconds, _ := num.ParseScore(args[0])
 	if seconds > longestSleep.Seconds() {
@@ -165,8 +180,8 @@ func debugProtocol(c *Call, args []string) Reply {
 	case names[i] != "push":
 	case !c.RESP3:
 		return Errorf("ERR RESP2 is not supported by this command")
-	case c.conn.transport != nil:
-		c.conn.transport.Push(Push(Bulk("server-cpu-usage"), Int(42)), 3)
+	default:
+		c.conn.push(Push(Bulk("server-cpu-usage"), Int(42)))
 	}
 	return protocolSamples[i].reply
 }

@@ -25,6 +25,8 @@ type Engine struct {
 	slowLog  slowLog
 	spikes   latencyMonitor
 	awaiting atomic.Int64 // clients blocked in WAIT or WAITAOF
+
+	scriptsMayDebug atomic.Bool
 }
 
 // Extension adds to an [Engine]. Every field is optional.

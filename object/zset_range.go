@@ -54,14 +54,39 @@ func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
 
 // RemoveRange deletes the members in r, and returns how many there were.
 func (z *ZSet) RemoveRange(r skiplist.Range) int {
-	if z.big != nil {
-		return z.big.RemoveRange(r)
-	}
 	lo, hi := z.ranks(r)
-	if lo < hi {
+	z.removeRanks(lo, hi)
+	return hi - lo
+}
+
+func (z *ZSet) removeRanks(lo, hi int) {
+	switch {
+	case lo == hi:
+	case z.big != nil:
+		z.big.RemoveRange(skiplist.ByRank(int64(lo), int64(hi-1)))
+	default:
 		z.small.Delete(z.small.Seek(2*lo), 2*(hi-lo))
 	}
-	return hi - lo
+}
+
+// Pop removes and returns up to n members from the lowest score up, or from the highest down.
+func (z *ZSet) Pop(n int, highest bool) []Z {
+	if n == 1 && z.big != nil && z.Len() > 0 { // a queue's usual step needs no search by rank
+		pop := z.big.PopMin
+		if highest {
+			pop = z.big.PopMax
+		}
+		member, score, _ := pop()
+		return []Z{{score, member}}
+	}
+	lo, hi := 0, min(max(n, 0), z.Len())
+	if highest {
+		lo, hi = z.Len()-hi, z.Len()
+	}
+	popped := make([]Z, 0, hi-lo)
+	z.walk(lo, hi, highest, true, func(m Z) { popped = append(popped, m) })
+	z.removeRanks(lo, hi)
+	return popped
 }
 
 // Range yields the members in r with their scores. If the loop changes the

@@ -46,26 +46,27 @@ func (c *commands) zRemRange(key, event string, r Range) (n int64, err error) {
 
 // ZPopMin removes and returns the member with the lowest score, or up to count of them, lowest first.
 func (c *commands) ZPopMin(key string, count ...int64) ([]Z, error) {
-	return c.zPop(key, "zpopmin", Range{}, count...)
+	return c.zPop(key, false, count...)
 }
 
 // ZPopMax is [DB.ZPopMin] from the highest score down.
 func (c *commands) ZPopMax(key string, count ...int64) ([]Z, error) {
-	return c.zPop(key, "zpopmax", Range{}.Reverse(), count...)
+	return c.zPop(key, true, count...)
 }
 
-func (c *commands) zPop(key, event string, from Range, count ...int64) (popped []Z, err error) {
-	switch {
-	case len(count) == 0:
-		from = from.First(1)
-	case len(count) == 1 && count[0] >= 0:
-		from = from.First(count[0])
-	default:
-		return nil, invalid("want at most one count, and not a negative one")
+func (c *commands) zPop(key string, highest bool, count ...int64) (popped []Z, err error) {
+	n, event := 1, "zpopmin"
+	if highest {
+		event = "zpopmax"
+	}
+	if len(count) > 0 {
+		if n = listInt(count[0]); n < 0 || len(count) > 1 {
+			return nil, invalid("want at most one count, and not a negative one")
+		}
 	}
 	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
-		popped = z.AppendRange(nil, from)
-		return z.RemoveRange(from) > 0, nil
+		popped = z.Pop(n, highest)
+		return len(popped) > 0, nil
 	})
 	return orEmpty(popped, err)
 }
@@ -82,18 +83,16 @@ const (
 // ZMPop pops up to count members from the first of the keys that has any, and says which key
 // that was. It returns [ErrNotFound] if none has.
 func (c *commands) ZMPop(end ZEnd, count int64, keys ...string) (key string, popped []Z, err error) {
-	from, event := Range{}, "zpopmin"
+	highest := strings.EqualFold(string(end), string(ZMax))
 	switch {
 	case count <= 0 || len(keys) == 0:
 		return "", nil, invalid("want a positive count and at least one key")
-	case strings.EqualFold(string(end), string(ZMax)):
-		from, event = from.Reverse(), "zpopmax"
-	case !strings.EqualFold(string(end), string(ZMin)):
+	case !highest && !strings.EqualFold(string(end), string(ZMin)):
 		return "", nil, invalid("the end is neither MIN nor MAX")
 	}
 	err = c.writing(keys, func(c *commands) (err error) {
 		for _, candidate := range keys {
-			if popped, err = c.zPop(candidate, event, from, count); err != nil {
+			if popped, err = c.zPop(candidate, highest, count); err != nil {
 				return err
 			}
 			if len(popped) > 0 {

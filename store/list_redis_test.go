@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -63,12 +62,7 @@ func listSteps(w *twin) []func(k, other, v string) {
 		func(k, _, v string) { n := number(); w.is(db.LRem(k, n, v)).like("LREM", k, n, v) },
 		func(k, _, v string) {
 			i := number()
-			if err := db.LSet(k, i, v); errors.Is(err, store.ErrIndexOutOfRange) {
-				// Redis's LSET may convert the list before it refuses, which a failed command here never does.
-				w.is("", store.ErrNotFound).like("LINDEX", k, i)
-			} else {
-				w.ok(err).like("LSET", k, i, v)
-			}
+			w.ok(db.LSet(k, i, v)).like("LSET", k, i, v)
 		},
 		func(k, o, v string) {
 			op, pivot := pick(w, "BEFORE", "after", "before", "AFTER", "at"), pick(w, o, v, "7")

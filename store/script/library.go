@@ -64,10 +64,12 @@ func errorReply(c vm.Call) int {
 		return c.Return(errorTable(badArguments))
 	}
 	text := strings.TrimPrefix(vm.CString(string(given)), "-")
-	if !strings.Contains(text, " ") { // it has no code
-		text = "ERR " + text
+	code, message, ok := strings.Cut(text, " ")
+	if !ok {
+		code, message = "ERR", text
 	}
-	return c.Return(vm.NewRecord("err", c.Substring(strings.Trim(text, "\r\n"))))
+	c.Reserve(int64(len(text)))
+	return c.Return(vm.NewRecord("err", lua.LString(code+" "+strings.Trim(message, "\r\n"))))
 }
 
 func statusReply(c vm.Call) int {

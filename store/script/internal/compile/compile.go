@@ -29,6 +29,7 @@ const (
 // Helpers are the functions that rewritten code calls.
 type Helpers struct {
 	Concat    *lua.LFunction // (a, b, ...) is a .. b .. ...
+	Length    *lua.LFunction // (v) is #v
 	Store     *lua.LFunction // (t, k, v) is t[k] = v
 	SetGlobal *lua.LFunction // (v) assigns to a global
 	HoldKey   *lua.LFunction // (k) returns a stand-in for a constructor's [k]
@@ -49,7 +50,7 @@ type Linker struct {
 // Compile compiles a chunk. As in Lua, a name that starts with '@' or '=' is shown without it,
 // and any other as a quoted string. The result keeps no part of source, and may be shared.
 func Compile(source, name string, linker *Linker) (proto *lua.FunctionProto, err error) {
-	r := rewriter{linker: linker, unit: &unit{name: name}}
+	r := rewriter{linker: linker, unit: &unit{name: name}, mentionsLen: strings.Contains(source, "__len")}
 	defer func() {
 		if problem := recover(); problem != nil {
 			refused, ok := problem.(refusal)

@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
@@ -38,7 +39,9 @@ func (r *rewriter) expr(e ast.Expr) ast.Expr {
 	case *ast.UnaryMinusOpExpr:
 		r.operation(e, &e.Expr)
 	case *ast.UnaryLenOpExpr:
-		r.operation(e, &e.Expr)
+		if r.operation(e, &e.Expr); r.mentionsLen {
+			return r.call(r.linker.Length, e.Line(), single(e.Expr))
+		}
 	case *ast.UnaryNotOpExpr:
 		e.Expr = r.expr(e.Expr)
 	case *ast.LogicalOpExpr:
@@ -61,7 +64,7 @@ func (r *rewriter) expr(e ast.Expr) ast.Expr {
 func (r *rewriter) number(e *ast.NumberExpr) {
 	f, ok := numeral.Parse(e.Value)
 	if !ok {
-		panic(refusal{e.Line(), fmt.Sprintf("malformed number near '%.80s'", e.Value)})
+		panic(refusal{e.Line(), fmt.Sprintf("malformed number near '%.80s'", strings.ToValidUTF8(e.Value, ""))})
 	}
 	e.Value = strconv.FormatFloat(f, 'g', -1, 64)
 	r.countConstant(e.Value, e.Line())

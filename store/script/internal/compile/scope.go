@@ -19,6 +19,8 @@ type rewriter struct {
 	unit   *unit
 	linked []*lua.LFunction
 
+	mentionsLen bool // gopher-lua obeys a table's __len, and Lua 5.1 does not
+
 	fn       *function
 	depth    int
 	search   int // see maxSearch

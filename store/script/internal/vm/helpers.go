@@ -10,6 +10,7 @@ import (
 
 var helpers = compile.Helpers{
 	Concat:    Function(concat),
+	Length:    Function(length),
 	Store:     Function(store),
 	SetGlobal: refuseWrite,
 	HoldKey:   Function(holdKey),

@@ -18,7 +18,7 @@ func primitiveMeta() *lua.LTable {
 		return Function(func(c Call) int { return c.refuse(action, 0, c.Arg(1)) })
 	}
 	return Fields{
-		"__index": refuse("index"), "__newindex": refuse("index"), "__call": refuse("call"), "__len": refuse("get length of"),
+		"__index": refuse("index"), "__newindex": refuse("index"), "__call": refuse("call"), "__len": Function(length),
 		"__add": arithmetic("__add", func(a, b float64) float64 { return a + b }),
 		"__sub": arithmetic("__sub", func(a, b float64) float64 { return a - b }),
 		"__mul": arithmetic("__mul", func(a, b float64) float64 { return a * b }),
@@ -54,6 +54,16 @@ func arithmetic(event string, apply func(a, b float64) float64) lua.LValue {
 		}
 		return c.refuse(doArithmetic, 0, left)
 	})
+}
+
+func length(c Call) int {
+	switch v := c.Arg(1).(type) {
+	case lua.LString:
+		return c.Return(Int(len(v)))
+	case *lua.LTable:
+		return c.Return(Int(v.Len()))
+	}
+	return c.refuse("get length of", 0, c.Arg(1))
 }
 
 // concat joins its arguments from the right, as many at a time as are strings or numbers.

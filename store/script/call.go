@@ -91,7 +91,7 @@ func (r *runner) dispatch(c vm.Call, words []string) command.Reply {
 		refusal = errUnknown
 	case refusal.IsError():
 		refusal = errArity
-	case spec.Flags&command.NoScript != 0:
+	case !r.inner.Scriptable(spec):
 		refusal = errNotAllowed
 	case r.readOnly && spec.Flags&(command.Write|command.MayReplicate) != 0:
 		refusal = errReadOnly

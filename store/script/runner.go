@@ -66,6 +66,7 @@ func (r *runner) run(req request) (reply command.Reply) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.request, r.tx, r.inner, r.full = req, tx, c.Within(tx), full
+		r.inner.InScript = true
 		r.watch.begin()
 		defer r.watch.end()
 		reply = r.execute()

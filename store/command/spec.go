@@ -135,7 +135,7 @@ func (k *KeySpec) eachKey(args []string, visit func(i int)) bool {
 	last := first + k.Last
 	switch {
 	case first >= len(args):
-		return false
+		return k.Last < 0 && !k.Counted && !k.Half // an open-ended list may be empty
 	case k.Counted:
 		n, ok := num.ParseInt(args[first])
 		if !ok || n < 0 || n > int64((len(args)-first-1)/step) {

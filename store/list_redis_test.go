@@ -61,7 +61,7 @@ func listSteps(w *twin) []func(k, other, v string) {
 		},
 		func(k, _, v string) { n := number(); w.is(db.LRem(k, n, v)).like("LREM", k, n, v) },
 		func(k, _, v string) {
-			i := number()
+			i := max(-1<<31+1, min(number(), 1<<31-1)) // Redis cuts this index to 32 bits
 			w.ok(db.LSet(k, i, v)).like("LSET", k, i, v)
 		},
 		func(k, o, v string) {

@@ -81,8 +81,8 @@ func (c *Conn) appendInfo(dst []byte, args []string) []byte {
 		p.db, counts[pubsub.Channel], counts[pubsub.Pattern], counts[pubsub.Shard], c.transaction.length.Load()-1, p.watched)
 	dst = fmt.Appendf(dst, " qbuf=%d qbuf-free=0 argv-mem=%d multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d tot-mem=%d events=r",
 		max(peer.Input, request), argBytes, queued, peer.Output, int64(peer.Input+peer.Output+argBytes+mem.SizeOf[Conn]())+queued)
-	return fmt.Appendf(dst, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-cmds=%d\n",
-		command, defaultUser, p.tracking.target(), c.Protocol(), p.libName, p.libVersion, c.commands.Load())
+	return fmt.Appendf(dst, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+		command, defaultUser, p.tracking.target(), c.Protocol(), p.libName, p.libVersion, peer.Received, peer.Sent, c.commands.Load())
 }
 
 // requestSize returns the bytes in a command's RESP, and in its arguments alone.

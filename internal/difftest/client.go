@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-const patience = time.Minute
+const patience = 10 * time.Second
 
 // A client is a connection to Redis that returns replies as they were sent.
 type client struct {

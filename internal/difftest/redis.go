@@ -21,6 +21,7 @@ type Redis struct {
 	id      string  // the caller's
 	control *client
 	events  *client
+	recent  []call
 }
 
 // StartRedis starts a server for the length of the test.
@@ -57,7 +58,8 @@ func (r *Redis) reset(s Setup) {
 func (r *Redis) ask(c call) exchange {
 	before := time.Now().UnixMilli()
 	raw, err := r.reply(c.Args)
-	require.NoError(r.tb, err, "Redis did not answer %s", c)
+	require.NoError(r.tb, err, "Redis answered %s with %q, after %s", c, raw, r.recent)
+	r.recent = append(r.recent[max(len(r.recent)-8, 0):], c)
 	reply, err := parse(raw)
 	require.NoError(r.tb, err)
 	return exchange{Call: c, Time: clockOf(reply, before, time.Now().UnixMilli()), Reply: raw, Events: r.drain()}

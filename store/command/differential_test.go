@@ -15,6 +15,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -116,12 +117,13 @@ func TestEveryDataCommandHasAGrammar(t *testing.T) {
 		maps.Copy(used, commandsIn(g.Samples(50)))
 	}
 	var missing []string
+	dataless := regexp.MustCompile(`\|help$|^function|^pfselftest$`)
 	for _, group := range command.BuiltinGroups() {
 		if slices.Contains([]string{"connection", "server", "bf", "cf"}, group.Name) {
 			continue // not data commands, or not Redis's own
 		}
 		for _, spec := range group.Specs {
-			if !used[spec.Name] && !strings.HasSuffix(spec.Name, "|help") && !strings.HasPrefix(spec.Name, "function") {
+			if !used[spec.Name] && !dataless.MatchString(spec.Name) {
 				missing = append(missing, spec.Name)
 			}
 		}

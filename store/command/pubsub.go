@@ -113,7 +113,7 @@ func publish(c *Call) Reply  { return integer(c.DB.Publish(c.Args[1], c.Args[2])
 func sPublish(c *Call) Reply { return integer(c.DB.SPublish(c.Args[1], c.Args[2])) }
 func numPat(c *Call) Reply   { return integer(c.DB.PubSubNumPat()) }
 
-// listingChannels asks the hub, as the typed method lets "" and "*" match the empty name and all others.
+// listingChannels asks the hub, as the typed method takes an empty pattern to mean all.
 func listingChannels(kind pubsub.Kind) func(*Call) Reply {
 	return func(c *Call) Reply {
 		if len(c.Args) > 3 {
@@ -121,7 +121,8 @@ func listingChannels(kind pubsub.Kind) func(*Call) Reply {
 		}
 		names := bridge.EngineOf(c.DB).PubSub().Topics(kind, "*")
 		if len(c.Args) == 3 {
-			names = slices.DeleteFunc(names, func(name string) bool { return !glob.Match(c.Args[2], name) })
+			pattern := c.Args[2] // here even "*" does not match the empty name
+			names = slices.DeleteFunc(names, func(name string) bool { return name == "" && pattern != "" || !glob.Match(pattern, name) })
 		}
 		return Strings(names...)
 	}

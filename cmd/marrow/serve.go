@@ -22,7 +22,10 @@ An address that is not loopback needs a password, which is read from
 --password-file or else from $` + passwordVariable + `. It travels in the clear.
 
 Policies: noeviction, adaptive (the best for a cache), volatile-ttl, and allkeys-
-or volatile- with lru, lfu, lrm or random. CONFIG SET changes other settings.`
+or volatile- with lru, lfu, lrm or random. CONFIG SET changes other settings.
+
+If it listens only locally, it leaves half of the processors to its clients.
+$GOMAXPROCS overrides that.`
 
 func newServeCommand() *cobra.Command {
 	var f serveFlags
@@ -68,6 +71,7 @@ type service struct {
 func (s service) run(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	defer tuneRuntime(s.addrs)()
 
 	db, err := store.Open(s.store)
 	if err != nil {

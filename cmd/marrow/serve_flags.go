@@ -66,7 +66,7 @@ func (f serveFlags) addrs(hasPassword bool) (addrs []net.Addr, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("--listen: %w (want host:port, such as 127.0.0.1:6379)", err)
 		}
-		if !addr.IP.IsLoopback() && !hasPassword {
+		if isExposed(addr) && !hasPassword {
 			return nil, fmt.Errorf("--listen: %q is not loopback, so it needs a password: set $%s or --password-file", text, passwordVariable)
 		}
 		addrs = append(addrs, addr)

@@ -28,6 +28,7 @@ func parse(p *Parser, limits Limits, input string, step int) (requests [][]strin
 			if args == nil {
 				break
 			}
+			p.Peek(make([]string, 0, 4)) // which must change nothing
 			kept := make([]string, len(args))
 			for i, arg := range args {
 				kept[i] = strings.Clone(arg)
@@ -143,6 +144,21 @@ func TestRandomRequestsSurviveAnySplit(t *testing.T) {
 		got, err := parse(new(Parser), roomy, input.String(), 1+rng.IntN(16<<rng.IntN(14)))
 		require.NoError(t, err)
 		require.True(t, assert.ObjectsAreEqual(want, got))
+	}
+}
+
+func TestPeekGivesTheKeysToCome(t *testing.T) {
+	for _, last := range []string{"", "GET c\r\n", "*2\r\n$3\r\nGET\r\n$1\r\nc\r", "*1\r\n$-1\r\n"} {
+		var p Parser
+		p.Fill(copy(p.Space(), multibulk("GET", "now")+multibulk("SET", "a", "v")+multibulk("PING")+multibulk("GET", "b")+last))
+		_, err := p.Next(&roomy)
+		require.NoError(t, err)
+		keys, requests := p.Peek(make([]string, 0, 8))
+		assert.Equal(t, []string{"a", "b"}, keys)
+		assert.Equal(t, 3, requests)
+		keys, requests = p.Peek(make([]string, 0, 1))
+		assert.Equal(t, []string{"a"}, keys)
+		assert.Equal(t, 1, requests)
 	}
 }
 

@@ -24,3 +24,6 @@ type Peer struct {
 	Input, Output   int   // bytes buffered
 	Received, Sent  int64 // bytes so far
 }
+
+// Selected returns the index of the connection's database.
+func (c *Conn) Selected() int { return c.call.DB.Index() }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -23,8 +22,6 @@ type client struct {
 	conn     net.Conn
 	link     link
 	session  *command.Conn
-	ctx      context.Context
-	cancel   context.CancelFunc
 	admitted bool
 	closing  atomic.Bool  // no further command runs
 	idle     atomic.Int64 // seconds, counted while there is a timeout; or busy
@@ -40,7 +37,6 @@ type client struct {
 
 func newClient(s *Server, conn net.Conn) *client {
 	c := &client{server: s, conn: conn, link: newLink(conn)}
-	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.out.init(c)
 	c.idle.Store(busy)
 	return c
@@ -76,6 +72,7 @@ func (c *client) runBatch() {
 			c.reject(err)
 			break
 		}
+		c.prefetch(args)
 		c.takePushes()
 		c.reply(c.call(args))
 	}
@@ -90,7 +87,7 @@ func (c *client) call(args []string) (reply command.Reply) {
 			reply = command.Errorf("ERR internal error: the command panicked")
 		}
 	}()
-	return c.session.Serve(c.ctx, args)
+	return c.session.Serve(c.server.ctx, args)
 }
 
 func (c *client) report(cause any, name string) {
@@ -121,7 +118,6 @@ func (c *client) warn(reason string) {
 
 // disconnect sends what is queued, unless the client was killed, and closes the connection.
 func (c *client) disconnect() {
-	c.cancel()
 	sent := c.out.finish()
 	if c.out.overrun {
 		c.warn("too many unread messages")
@@ -141,7 +137,6 @@ func (c *client) Close(flush bool) {
 		c.out.refusePushes()
 	} else {
 		c.out.abandon()
-		c.cancel()
 	}
 }
 

@@ -31,7 +31,7 @@ func (s *Server) startReaping() {
 	s.running.Go(func() {
 		for tick := time.Tick(time.Second); ; {
 			select {
-			case <-s.closing:
+			case <-s.ctx.Done():
 				return
 			case <-tick:
 				s.reap()

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/resp"
 )
 
@@ -15,6 +16,9 @@ type input struct {
 	ahead   backlog      // read while a command held the parser's buffer
 	ended   bool         // nothing follows that
 	waiting atomic.Int64 // the size of both, for other goroutines
+
+	keys       [bridge.MaxPrefetch]string
+	prefetched int // requests to come that need no prefetch
 }
 
 // read gives the parser more, and reports whether there was any.

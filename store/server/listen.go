@@ -48,7 +48,7 @@ func (s *Server) Serve(ln net.Listener) error {
 		default:
 			s.log.Warn("cannot accept a client", "error", err, "retry", backoff)
 			select {
-			case <-s.closing:
+			case <-s.ctx.Done():
 			case <-time.After(backoff):
 			}
 			backoff = min(2*backoff, lastBackoff)

@@ -73,11 +73,11 @@ func (c *client) mayBeOwed(size int64) bool {
 	if !limit.exceeded(size-uncounted, &c.out.repliesOverSoft) && (size <= maxForStranger || c.session.Authenticated()) {
 		return true
 	}
-	if c.ctx.Err() == nil {
+	if !c.closing.Load() {
 		c.server.counts.overOutput.Add(1)
 		c.warn("its replies exceed client-output-buffer-limit")
-		c.Close(false)
 	}
+	c.Close(false)
 	return false
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/marrow/marrow/internal/pipe"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
+	"github.com/marrow/marrow/store/script"
 )
 
 // ErrClosed is what [Server.Serve] and [Server.Dial] return after [Server.Close].
@@ -20,6 +21,7 @@ var ErrClosed = errors.New("server: closed")
 
 // Server serves one store to any number of listeners. It is safe for concurrent use.
 type Server struct {
+	db       *store.DB
 	engine   *command.Engine
 	log      *slog.Logger
 	settings settings
@@ -27,7 +29,9 @@ type Server struct {
 	unread   atomic.Int64 // bytes queued for all clients
 	dials    atomic.Uint64
 
-	closing chan struct{}
+	// Only Close cancels commands: a script runs to its end even if its client has gone.
+	ctx     context.Context
+	cancel  context.CancelFunc
 	running sync.WaitGroup // calls of Serve, and clients
 
 	mu        sync.Mutex
@@ -38,14 +42,16 @@ type Server struct {
 }
 
 // New returns a server whose clients start in db's database. It starts no goroutine.
+// Scripts are included; to change their limits, pass [script.Commands] as an extension.
 func New(db *store.DB, opts Options, extensions ...command.Extension) *Server {
 	s := &Server{
+		db:      db,
 		log:     cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		closing: make(chan struct{}),
 		clients: map[*client]struct{}{},
 	}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.settings.init(opts)
-	own := []command.Extension{s.extension(opts.OnShutdown)}
+	own := []command.Extension{s.extension(opts.OnShutdown), script.Commands(script.Options{})}
 	s.engine = command.New(db, append(own, extensions...)...)
 	return s
 }
@@ -69,13 +75,11 @@ type memoryAddr uint64
 func (memoryAddr) Network() string  { return "memory" }
 func (a memoryAddr) String() string { return "memory:" + strconv.FormatUint(uint64(a), 10) }
 
-// Close closes the listeners and the connections, and waits for their goroutines, and so for
-// the commands that are running. The store stays open. A second call does nothing.
+// Close closes the listeners and the connections, stops scripts, and waits for every
+// goroutine. The store stays open. A second call does nothing.
 func (s *Server) Close() error {
 	s.mu.Lock()
-	if !s.closed() {
-		close(s.closing)
-	}
+	s.cancel()
 	listeners := s.listeners
 	s.listeners = nil
 	for c := range s.clients {
@@ -91,14 +95,7 @@ func (s *Server) Close() error {
 	return err
 }
 
-func (s *Server) closed() bool {
-	select {
-	case <-s.closing:
-		return true
-	default:
-		return false
-	}
-}
+func (s *Server) closed() bool { return s.ctx.Err() != nil }
 
 // start gives a connection its goroutine, or closes it if the server is closed.
 func (s *Server) start(conn net.Conn) bool {

@@ -100,6 +100,16 @@ func TestCloseEndsEveryKindOfClientAndLeavesTheStore(t *testing.T) {
 	})
 }
 
+func TestCloseStopsAnEndlessScript(t *testing.T) {
+	f := newFixture(t, Options{})
+	subscriber := f.dial().send("SUBSCRIBE c\r\n").expect(subscribed("c"))
+	p := f.dial().send(array("EVAL", "redis.call('PUBLISH', 'c', 'begun') while true do end", "0"))
+	subscriber.expect(array("message", "c", "begun"))
+	require.NoError(t, f.Close())
+	assert.Empty(t, p.rest())
+	assert.NoError(t, f.db.Set("k", "v", 0))
+}
+
 func TestDialHonoursItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"math/bits"
+	"runtime"
+
+	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/record"
+)
+
+// cachedKeys is about how many keys stay in the CPU's cache unaided.
+const cachedKeys = 8 << 10
+
+// Prefetch is [bridge.Prefetch]. A look-up misses the cache twice, for its bucket and then for its
+// record, and the locks of successive commands keep their misses from overlapping. Here the
+// locks are taken first, and each kind of load has a short loop of its own.
+func (e *engine) Prefetch(db int, keys []string) (worthwhile bool) {
+	var hashes [bridge.MaxPrefetch]uint64
+	var held uint64
+	n := 0
+	for _, key := range keys {
+		hash := e.hash(key)
+		if i := e.shardOf(hash); held>>i&1 != 0 || e.shards[i].lock.Main().TryLock() {
+			held, hashes[n] = held|1<<i, hash
+			n++
+		}
+	}
+
+	var entries [bridge.MaxPrefetch]*record.Entry
+	spaces, size := *e.databases[db].Load(), 0
+	for i, hash := range hashes[:n] {
+		table := &spaces[e.shardOf(hash)].table
+		entries[i], _ = table.Guess(hash)
+		size += table.Len()
+	}
+	var sum byte
+	for _, entry := range entries[:n] {
+		if entry == nil {
+			continue
+		}
+		if key := entry.Key(); key != "" {
+			sum += key[0] + key[len(key)-1]
+		}
+	}
+	runtime.KeepAlive(sum) // or the compiler drops the loads
+
+	for ; held != 0; held &= held - 1 {
+		e.shards[bits.TrailingZeros64(held)].lock.Unlock()
+	}
+	return size*len(e.shards) > n*cachedKeys
+}

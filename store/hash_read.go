@@ -112,25 +112,20 @@ func (c *commands) HRandFieldWithValues(key string, count int64) ([]FieldValue, 
 // HScan is [DB.Scan] for the fields of a hash, and returns each followed by its value.
 // A listpack comes back whole, whatever the cursor and the count.
 func (c *commands) HScan(key string, cursor uint64, match string, count int64) (fieldsAndValues []string, next uint64, err error) {
-	next, err = c.scanFields(key, cursor, match, count, func(field, value string) {
-		fieldsAndValues = append(fieldsAndValues, field, value)
-	})
-	return fieldsAndValues, next, err
+	return scanFields(c, key, cursor, match, count, 2, func(page []string, field, value string) []string { return append(page, field, value) })
 }
 
 // HScanNoValues is [DB.HScan] without the values.
 func (c *commands) HScanNoValues(key string, cursor uint64, match string, count int64) (fields []string, next uint64, err error) {
-	next, err = c.scanFields(key, cursor, match, count, func(field, _ string) { fields = append(fields, field) })
-	return fields, next, err
+	return scanFields(c, key, cursor, match, count, 1, func(page []string, field, _ string) []string { return append(page, field) })
 }
 
 // HScanSeq yields the fields of a whole [DB.HScan]. The loop body may use the store. An error ends the loop.
 func (c *commands) HScanSeq(key, match string) iter.Seq2[FieldValue, error] {
-	return paged(func(cursor uint64) (page []FieldValue, next uint64, err error) {
-		next, err = c.scanFields(key, cursor, match, pageSize, func(field, value string) {
-			page = append(page, FieldValue{field, value})
+	return paged(func(cursor uint64) ([]FieldValue, uint64, error) {
+		return scanFields(c, key, cursor, match, pageSize, 1, func(page []FieldValue, field, value string) []FieldValue {
+			return append(page, FieldValue{field, value})
 		})
-		return page, next, err
 	})
 }
 
@@ -166,17 +161,23 @@ func sampleFields[T any](c *commands, key string, count int64, part func(field, 
 	return picks, err
 }
 
-func (c *commands) scanFields(key string, cursor uint64, match string, count int64, visit func(field, value string)) (next uint64, err error) {
+// scanFields builds a page with add, which appends so many items for each field.
+func scanFields[T any](c *commands, key string, cursor uint64, match string, count int64, items int, add func([]T, string, string) []T) (page []T, next uint64, err error) {
+	const overshoot = 8 // a scan finishes the bucket that it is in
 	n, err := scanCount(count)
 	if err != nil {
-		return 0, err
+		return nil, 0, err
 	}
 	err = hashes.view(c, key, func(h object.Hash) {
 		next = h.ScanAt(c.nowFor(&h), cursor, n, func(field, value string) {
-			if matches(match, field) {
-				visit(field, value)
+			if !matches(match, field) {
+				return
 			}
+			if page == nil {
+				page = make([]T, 0, items*min(h.Len(), min(n, pageSize)+overshoot))
+			}
+			page = add(page, field, value)
 		})
 	})
-	return next, err
+	return page, next, err
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/marrow/marrow/object"
@@ -61,7 +62,13 @@ func (p *parser) fieldTime(c *Call, u *timeUnit) (time.Duration, time.Time) {
 	return ttl, at
 }
 
+// oneUpdated is the commonest reply, made once.
+var oneUpdated = Array(Int(int64(store.FieldUpdated)))
+
 func statuses(all []store.FieldStatus, err error) Reply {
+	if len(all) == 1 && all[0] == store.FieldUpdated {
+		return oneUpdated
+	}
 	return unless(err, arrayOf(all, func(s store.FieldStatus) Reply { return Int(int64(s)) }))
 }
 
@@ -123,102 +130,38 @@ func (u *timeUnit) hTTL(c *Call) Reply {
 		return c.afterType(&p)
 	}
 	expiries, err := c.DB.HTTL(c.Args[1], fields...)
-	numbers := make([]int64, len(expiries))
-	for i, e := range expiries {
-		numbers[i] = u.ofField(c, e)
+	times := fieldTimes{expiries: expiries, unit: u}
+	if slices.ContainsFunc(expiries, isFarOff) {
+		times.now = c.DB.Now().UnixMilli()
 	}
-	return unless(err, arrayOf(numbers, Int))
+	return unless(err, Reply{kind: KindArray, items: times})
 }
 
-// ofField gives a field's expiry in this unit. Unlike a key's, it is rounded up.
-func (u *timeUnit) ofField(c *Call, e store.FieldExpiry) int64 {
+// isFarOff reports whether a TTL may be longer than its time.Duration says.
+func isFarOff(e store.FieldExpiry) bool { return e.TTL.Milliseconds() == longestDuration }
+
+// fieldTimes is the items of a reply to HTTL and its like.
+type fieldTimes struct {
+	expiries []store.FieldExpiry
+	unit     *timeUnit
+	now      int64 // if any is far off
+}
+
+func (t fieldTimes) len() int { return len(t.expiries) }
+
+// at rounds up, unlike the commands for a key's TTL.
+func (t fieldTimes) at(i int) Reply {
+	e := t.expiries[i]
 	millis := e.TTL.Milliseconds()
 	switch {
 	case !e.Exists:
-		return int64(store.FieldMissing)
+		return Int(int64(store.FieldMissing))
 	case !e.HasTTL:
-		return int64(store.FieldHadNoTTL)
-	case u.absolute:
+		return Int(int64(store.FieldHadNoTTL))
+	case t.unit.absolute:
 		millis = e.At.UnixMilli()
-	case millis == longestDuration:
-		millis = e.At.UnixMilli() - c.DB.Now().UnixMilli()
+	case isFarOff(e):
+		millis = e.At.UnixMilli() - t.now
 	}
-	return (millis + u.millis - 1) / u.millis
-}
-
-// exArgs is the arguments of HGETEX and HSETEX.
-type exArgs struct {
-	fields   []string
-	ttl      time.Duration
-	at       time.Time
-	bare     bool // PERSIST or KEEPTTL
-	fnx, fxx bool
-}
-
-// exArgs reads them in any order. With values it is for HSETEX.
-func (p *parser) exArgs(c *Call, values bool) (a exArgs) {
-	bare, width := "PERSIST", int64(1)
-	if values {
-		bare, width = "KEEPTTL", 2
-	}
-	for p.more() {
-		switch unit := unitNamed(p.rest[0]); {
-		case p.word("FIELDS"):
-			if p.require(a.fields == nil, errFieldsTwice); !p.more() {
-				p.fail(errArity(c.Spec.Name))
-			}
-			a.fields = p.fieldBlock(width, errEXCount)
-		case unit != nil || is(p.rest[0], bare):
-			if p.next(); a.bare || a.ttl != 0 || !a.at.IsZero() {
-				p.fail(Errorf("ERR Only one of EX, PX, EXAT, PXAT or %s arguments can be specified", bare))
-			}
-			a.readLifetime(c, p, unit)
-		case values && (is(p.rest[0], "FNX") || is(p.rest[0], "FXX")):
-			p.require(!a.fnx && !a.fxx, errEXConditions)
-			a.fnx = p.word("FNX")
-			a.fxx = !a.fnx && p.word("FXX")
-		default:
-			p.failUnknown()
-		}
-	}
-	p.require(a.fields != nil, errFieldsMissing)
-	return a
-}
-
-func (a *exArgs) readLifetime(c *Call, p *parser, unit *timeUnit) {
-	if a.bare = unit == nil; a.bare {
-		return
-	}
-	p.require(p.more(), errEXNoTime)
-	if a.ttl, a.at = p.fieldTime(c, unit); a.ttl == 0 && a.at.IsZero() {
-		a.at = time.UnixMilli(0) // to the typed commands, a TTL of 0 is none
-	}
-}
-
-func unitNamed(option string) *timeUnit {
-	for _, unit := range [...]*timeUnit{inSeconds, inMillis, atSeconds, atMillis} {
-		if is(option, unit.option) {
-			return unit
-		}
-	}
-	return nil
-}
-
-func hGetEX(c *Call) Reply {
-	p := c.parse(2)
-	a := p.exArgs(c, false)
-	if p.failed() {
-		return c.afterType(&p)
-	}
-	return maybeBulks(c.DB.HGetEXWithArgs(c.Args[1], store.HGetEXOptions{TTL: a.ttl, ExpireAt: a.at, Persist: a.bare}, a.fields...))
-}
-
-func hSetEX(c *Call) Reply {
-	p := c.parse(2)
-	a := p.exArgs(c, true)
-	if p.failed() {
-		return p.err
-	}
-	options := store.HSetEXOptions{FNX: a.fnx, FXX: a.fxx, TTL: a.ttl, ExpireAt: a.at, KeepTTL: a.bare}
-	return oneOrZero(c.DB.HSetEXWithArgs(c.Args[1], options, a.fields...))
+	return Int((millis + t.unit.millis - 1) / t.unit.millis)
 }

@@ -66,8 +66,10 @@ type XPending struct {
 // XPending sums up a group's pending entries. It may fail with [ErrNoGroup].
 func (c *commands) XPending(key, group string) (sum XPending, err error) {
 	err = c.viewGroup(key, group, func(g *stream.Group) {
-		info := g.Info()
-		sum = XPending{Count: int64(info.Pending), Lower: info.FirstPending, Higher: info.LastPending}
+		n, lower, higher := g.PendingSpan()
+		if sum = (XPending{Count: int64(n), Lower: lower, Higher: higher}); n == 0 {
+			return
+		}
 		for consumer := range g.Consumers() {
 			if info := consumer.Info(); info.Pending > 0 {
 				sum.Consumers = append(sum.Consumers, info)

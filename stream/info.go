@@ -42,8 +42,6 @@ type GroupInfo struct {
 	LagKnown         bool  // a wrong EntriesRead can make even a known Lag negative
 	Consumers        int
 	Pending, Nacked  int // Pending includes Nacked, which have no owner
-	// The lowest and highest pending IDs, or zero.
-	FirstPending, LastPending ID
 }
 
 // Info describes the group.
@@ -53,10 +51,15 @@ func (g *Group) Info() GroupInfo {
 		Consumers: g.consumers.Len(), Pending: g.pending.Len(), Nacked: g.nacked,
 	}
 	info.Lag, info.LagKnown = g.Lag()
-	if info.Pending > 0 {
-		info.FirstPending, info.LastPending = g.pending.ceiling(ID{}).id, g.pending.floor(MaxID()).id
-	}
 	return info
+}
+
+// PendingSpan returns how many entries are pending, and the lowest and highest of their IDs.
+func (g *Group) PendingSpan() (n int, first, last ID) {
+	if n = g.pending.Len(); n > 0 {
+		first, last = g.pending.ceiling(ID{}).id, g.pending.floor(MaxID()).id
+	}
+	return n, first, last
 }
 
 // ConsumerInfo describes a consumer. Its times are in Unix milliseconds.

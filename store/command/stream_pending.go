@@ -80,12 +80,14 @@ func xpending(c *Call) Reply {
 	}))
 }
 
+var nonePending = Array(Int(0), Null(), Null(), NullArray())
+
 func pendingSummary(sum store.XPending, err error) Reply {
 	switch {
 	case err != nil:
 		return failStream(err)
 	case sum.Count == 0:
-		return Array(Int(0), Null(), Null(), NullArray())
+		return nonePending
 	}
 	return Array(Int(sum.Count), idReply(sum.Lower), idReply(sum.Higher), arrayOf(sum.Consumers, func(c stream.ConsumerInfo) Reply {
 		return Strings(c.Name, Int(int64(c.Pending)).Text())

@@ -67,7 +67,7 @@ func (p *parser) rangeBound(text string, seq uint64, inward func(store.XID) (sto
 	if open {
 		var ok bool
 		id, ok = inward(id)
-		p.require(len(text) > 1 || text != "-" && text != "+", errStreamID)
+		p.require(text != "-" && text != "+", errStreamID)
 		p.require(ok, errNone)
 	}
 	return id

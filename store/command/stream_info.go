@@ -67,35 +67,63 @@ func xinfoStream(c *Call) Reply {
 	if err != nil {
 		return failNeeding(err, errNoStream)
 	}
-	edge := func(m *store.Maybe[store.XMessage]) Reply {
-		if !m.OK {
-			return Null()
-		}
-		return messageReply(&m.Value)
-	}
-	return streamInfoReply(&info.Info,
-		Bulk("groups"), Int(int64(info.Groups)),
-		Bulk("first-entry"), edge(&info.FirstEntry),
-		Bulk("last-entry"), edge(&info.LastEntry),
-	)
+	return Reply{kind: KindMap, items: (*streamInfoItems)(&info)}
 }
 
-func streamInfoReply(info *stream.Info, more ...Reply) Reply {
-	return Map(append(append(make([]Reply, 0, 26+len(more)),
-		Bulk("length"), Int(int64(info.Length)),
-		Bulk("radix-tree-keys"), Int(int64(info.Nodes)),
-		Bulk("radix-tree-nodes"), Int(int64(info.TreeNodes)),
-		Bulk("last-generated-id"), idReply(info.LastID),
-		Bulk("max-deleted-entry-id"), idReply(info.MaxDeletedID),
-		Bulk("entries-added"), Int(info.EntriesAdded),
-		Bulk("recorded-first-entry-id"), idReply(info.FirstID),
-		Bulk("idmp-duration"), Int(int64(info.Window.Seconds)),
-		Bulk("idmp-maxsize"), Int(int64(info.Window.Size)),
-		Bulk("pids-tracked"), Int(int64(info.Producers)),
-		Bulk("iids-tracked"), Int(int64(info.Receipts)),
-		Bulk("iids-added"), Int(info.Recorded),
-		Bulk("iids-duplicates"), Int(info.Duplicates),
-	), more...)...)
+// streamFacts is what both forms of XINFO STREAM begin with.
+var streamFacts = [...]struct {
+	name  string
+	value func(*stream.Info) Reply
+}{
+	{"length", func(s *stream.Info) Reply { return Int(int64(s.Length)) }},
+	{"radix-tree-keys", func(s *stream.Info) Reply { return Int(int64(s.Nodes)) }},
+	{"radix-tree-nodes", func(s *stream.Info) Reply { return Int(int64(s.TreeNodes)) }},
+	{"last-generated-id", func(s *stream.Info) Reply { return idReply(s.LastID) }},
+	{"max-deleted-entry-id", func(s *stream.Info) Reply { return idReply(s.MaxDeletedID) }},
+	{"entries-added", func(s *stream.Info) Reply { return Int(s.EntriesAdded) }},
+	{"recorded-first-entry-id", func(s *stream.Info) Reply { return idReply(s.FirstID) }},
+	{"idmp-duration", func(s *stream.Info) Reply { return Int(int64(s.Window.Seconds)) }},
+	{"idmp-maxsize", func(s *stream.Info) Reply { return Int(int64(s.Window.Size)) }},
+	{"pids-tracked", func(s *stream.Info) Reply { return Int(int64(s.Producers)) }},
+	{"iids-tracked", func(s *stream.Info) Reply { return Int(int64(s.Receipts)) }},
+	{"iids-added", func(s *stream.Info) Reply { return Int(s.Recorded) }},
+	{"iids-duplicates", func(s *stream.Info) Reply { return Int(s.Duplicates) }},
+}
+
+func streamFact(info *stream.Info, i int) Reply {
+	if i%2 == 0 {
+		return Bulk(streamFacts[i/2].name)
+	}
+	return streamFacts[i/2].value(info)
+}
+
+type streamInfoItems store.XInfoStream
+
+func (*streamInfoItems) len() int { return 2*len(streamFacts) + 6 }
+
+func (s *streamInfoItems) at(i int) Reply {
+	switch i - 2*len(streamFacts) {
+	case 0:
+		return Bulk("groups")
+	case 1:
+		return Int(int64(s.Groups))
+	case 2:
+		return Bulk("first-entry")
+	case 3:
+		return maybeMessage(&s.FirstEntry)
+	case 4:
+		return Bulk("last-entry")
+	case 5:
+		return maybeMessage(&s.LastEntry)
+	}
+	return streamFact(&s.Info, i)
+}
+
+func maybeMessage(m *store.Maybe[store.XMessage]) Reply {
+	if !m.OK {
+		return Null()
+	}
+	return messageReply(&m.Value)
 }
 
 func xinfoFull(c *Call) Reply {
@@ -117,10 +145,14 @@ func xinfoFull(c *Call) Reply {
 	if err != nil {
 		return failNeeding(err, errNoStream)
 	}
-	return streamInfoReply(&info.Info,
+	items := make([]Reply, 0, 2*len(streamFacts)+4)
+	for i := range 2 * len(streamFacts) {
+		items = append(items, streamFact(&info.Info, i))
+	}
+	return Map(append(items,
 		Bulk("entries"), messagesReply(info.Entries),
 		Bulk("groups"), arrayOf(info.GroupList, fullGroupReply),
-	)
+	)...)
 }
 
 func fullGroupReply(g store.XInfoStreamGroup) Reply {

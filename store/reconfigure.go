@@ -14,7 +14,11 @@ import (
 func (e *engine) current() *Options { return e.published.Load() }
 
 // Options returns the options in force, with their defaults filled in. It takes no lock.
-func (c *commands) Options() Options { return c.engine.current().withDefaults() }
+func (c *commands) Options() Options {
+	opts := *c.engine.current()
+	opts.LFU = new(*opts.LFU)
+	return opts
+}
 
 // Reconfigure lets change edit the options of the whole store, which stands still meanwhile: change
 // must not use it. Edits to OnRemove, Now and Seed are ignored. After an error nothing has changed.
@@ -46,24 +50,30 @@ func (c *commands) Reconfigure(change func(*Options)) error {
 // configure puts valid options in force.
 func (e *engine) configure(opts Options) {
 	resumed := e.opts.LazyExpiry && !opts.LazyExpiry
+	rebudget := e.current() == nil || opts.MaxMemory != e.opts.MaxMemory || opts.MaxKeys != e.opts.MaxKeys || opts.Policy != e.opts.Policy
 	e.opts.adopt(opts)
 	e.published.Store(&opts)
 	e.feed.events.Store(uint32(opts.KeyspaceEvents))
 
 	model := e.tracker.MemoryUsage()
 	e.tracker.Configure(opts.tracking())
+	if rebudget {
+		e.recount(opts)
+		e.chargeFixed(e.tracker.MemoryUsage() - model)
+	}
+	if resumed {
+		e.sweeper.Wake(e.clock.Millis())
+	}
+}
 
+// recount gives the budget its new limits, and the figures that those need. Room that writers have claimed stays theirs.
+func (e *engine) recount(opts Options) {
 	before := e.budget.counted(e.posted())
 	e.budget.configure(opts, len(e.shards))
 	for sh := range e.each(e.allShards()) {
 		e.refresh(sh)
 	}
 	e.budget.add(e.budget.counted(e.posted()).minus(before))
-	e.chargeFixed(e.tracker.MemoryUsage() - model)
-
-	if resumed {
-		e.sweeper.Wake(e.clock.Millis())
-	}
 }
 
 // posted returns all that the shards have told the budget, whether it was counting or not.
@@ -84,7 +94,7 @@ func (e *engine) refresh(sh *shard) {
 	}
 	for sp := range e.spacesOf(sh) {
 		sp.floor = 0
-		if sp.table.Len() == 0 {
+		if sp.table.Len() == 0 && sp.structure > 0 {
 			e.reset(sh, sp)
 		} else {
 			e.count(sh, sp, tally{})

@@ -29,7 +29,7 @@ func info(c *Call) Reply {
 	if err != nil {
 		return Fail(err)
 	}
-	r := &report{call: c, stats: stats, opts: c.DB.Options()}
+	r := &report{call: c, stats: stats, opts: c.DB.Options(), fields: make([]infoField, 0, 48)}
 	names := slices.Clone(infoOrder)
 	for _, section := range c.engine.info {
 		if !containsWord(names, section.Name) {
@@ -37,6 +37,7 @@ func info(c *Call) Reply {
 		}
 	}
 	var text strings.Builder
+	text.Grow(4 << 10)
 	for _, name := range names {
 		if wantsSection(c.Args[1:], name) {
 			r.write(&text, name)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/bits"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -166,53 +165,22 @@ func (t *callTotals) add(r *callRecord) {
 	t.took += time.Duration(r.nanos.Load())
 }
 
+// calls counts those of all commands.
+func (s *callStats) calls() int64 {
+	var sum callTotals
+	for i := range s.records {
+		if record := s.records[i].Load(); record != nil {
+			sum.add(record)
+		}
+	}
+	return sum.calls
+}
+
 func (s *callStats) reset() {
 	for i := range s.records {
 		s.records[i].Store(nil)
 	}
 	s.errors.reset()
-}
-
-// errorStats counts error replies by their first word.
-type errorStats struct {
-	mu     sync.Mutex
-	total  int64
-	byCode map[string]*int64
-}
-
-const (
-	// Scripts can invent codes without end. As in Redis, one too many leaves only tooManyCodes until a reset.
-	mostErrorCodes = 128
-	tooManyCodes   = "ERRORSTATS_DISABLED"
-	longestCode    = 31
-)
-
-func (s *errorStats) add(text string) {
-	code, _, ok := strings.Cut(text[:min(len(text), longestCode)], " ")
-	if !ok {
-		code = "ERR"
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.total++
-	switch count := s.byCode[code]; {
-	case len(s.byCode) == 1 && s.byCode[tooManyCodes] != nil:
-	case count != nil:
-		*count++
-	case len(s.byCode) == mostErrorCodes:
-		s.byCode = map[string]*int64{tooManyCodes: new(int64(1))}
-	case s.byCode == nil:
-		s.byCode = map[string]*int64{}
-		fallthrough
-	default:
-		s.byCode[strings.Clone(code)] = new(int64(1))
-	}
-}
-
-func (s *errorStats) reset() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.total, s.byCode = 0, nil
 }
 
 // rateMeter turns a count into a rate over the time since it was last asked, as no goroutine samples it.

@@ -39,10 +39,7 @@ func (e *Engine) measuring() Extension {
 }
 
 func (e *Engine) totalsInfo(add func(name, value string)) {
-	var calls int64
-	for _, t := range e.stats.totals(e.table.specs) {
-		calls += t.calls
-	}
+	calls := e.stats.calls()
 	add("total_commands_processed", infoInt(calls))
 	add("instantaneous_ops_per_sec", infoInt(e.stats.rate.perSecond(calls, e.uptime())))
 

@@ -93,13 +93,11 @@ func (l *List) Rotate(fromFront, toFront bool) (string, bool) {
 }
 
 // Set replaces the item at an index (LSET). It reports false if there is none.
-// As in Redis, a listpack with no room for item converts even then.
 func (l *List) Set(index int, item string) bool {
-	l.expect(item)
 	if n := l.Len(); index < -n || index >= n {
 		return false
 	}
-	if l.quick == nil {
+	if l.expect(item); l.quick == nil {
 		return l.packed.Replace(l.packed.Seek(index), item)
 	}
 	l.quick.Set(index, item)

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -61,8 +62,13 @@ func listSteps(w *twin) []func(k, other, v string) {
 		},
 		func(k, _, v string) { n := number(); w.is(db.LRem(k, n, v)).like("LREM", k, n, v) },
 		func(k, _, v string) {
-			i := max(-1<<31+1, min(number(), 1<<31-1)) // Redis cuts this index to 32 bits
-			w.ok(db.LSet(k, i, v)).like("LSET", k, i, v)
+			i := number()
+			if err := db.LSet(k, i, v); errors.Is(err, store.ErrIndexOutOfRange) {
+				// Redis's LSET may convert the list before it refuses, which a failed command here never does.
+				w.is("", store.ErrNotFound).like("LINDEX", k, i)
+			} else {
+				w.ok(err).like("LSET", k, i, v)
+			}
 		},
 		func(k, o, v string) {
 			op, pivot := pick(w, "BEFORE", "after", "before", "AFTER", "at"), pick(w, o, v, "7")

@@ -28,7 +28,7 @@ func TestBadDecimalsChangeNothing(t *testing.T) {
 
 func ExampleDB_IncrByDecimal() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	_ = db.Set("total", "9007199254740993", 0) // no float64 holds this
 	total, _ := db.IncrByDecimal("total", "0.5")

@@ -18,6 +18,7 @@ type wait struct {
 	cancel context.CancelCauseFunc
 	resume func()
 	paused bool
+	later  []Reply // pushes that must follow the command's reply; the Conn's lock guards it
 }
 
 // beginWait returns a wait that also ends if the client leaves or is killed.
@@ -37,6 +38,20 @@ func (c *Conn) endWait(w *wait) {
 	c.setWait(nil)
 	w.cancel(nil)
 	w.resume()
+	for _, message := range w.later {
+		c.push(message)
+	}
+}
+
+// postpone keeps a push until the client's wait is over, and reports false if there is none.
+// A transport would send it at once, ahead of the reply of the command that caused it.
+func (c *Conn) postpone(message Reply) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.wait != nil {
+		c.wait.later = append(c.wait.later, message)
+	}
+	return c.wait != nil
 }
 
 func (c *Conn) setWait(w *wait) {

@@ -53,23 +53,20 @@ func (t *ticket) invalidate(keys Reply, writer uint64) bool {
 	case noLoop && writer == c.id:
 		return false
 	case redirect == nil:
-		c.pushRESP3(Push(Bulk("invalidate"), keys))
+		if message := Push(Bulk("invalidate"), keys); c.resp3.Load() && (writer != c.id || !c.postpone(message)) {
+			c.push(message)
+		}
 	case redirect.closed.Load():
 		t.broken.Store(true)
-		c.pushRESP3(Push(Bulk("tracking-redir-broken"), Int(int64(redirect.id))))
+		if c.resp3.Load() { // a RESP2 client would take a push for a reply
+			c.push(Push(Bulk("tracking-redir-broken"), Int(int64(redirect.id))))
+		}
 	case redirect.resp3.Load():
 		redirect.push(Push(Bulk("invalidate"), keys))
 	case redirect.Subscribed():
 		redirect.push(Push(Bulk("message"), Bulk("__redis__:invalidate"), keys))
 	}
 	return true
-}
-
-// pushRESP3 drops a push that a RESP2 client would take for a reply.
-func (c *Conn) pushRESP3(message Reply) {
-	if c.resp3.Load() {
-		c.push(message)
-	}
 }
 
 // A prefix has the clients that want to hear of every key that starts with it.
@@ -90,7 +87,7 @@ func (t *tracker) broadcast(key string, writer uint64) {
 	c := t.engine.clients.find(writer)
 	if c == nil {
 		t.announce([]string{key}, writer)
-	} else if c.broadcasts = append(c.broadcasts, key); len(c.broadcasts) == maxBatch { // this is c's goroutine
+	} else if c.broadcasts = append(c.broadcasts, key); len(c.broadcasts) == maxBatch { // c is running this write, or blocked on it
 		c.flushBroadcasts()
 	}
 }

@@ -144,3 +144,15 @@ func TestTrackingNotesAKeyBeforeReadingIt(t *testing.T) {
 	}}}}}
 	newSite(t, store.Options{}, racy).visit("HELLO 3", "CLIENT TRACKING ON", "RACYGET k").heard(invalidation("k"))
 }
+
+func TestTrackingDoesNotLetABlockedReadBeCached(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, store.Options{})
+		v := s.visit("HELLO 3", "CLIENT TRACKING ON")
+		reply := v.start("XREAD BLOCK 0 STREAMS s $")
+		synctest.Wait()
+		s.visit("XADD s 1 f v")
+		assert.Contains(t, <-reply, "1-0")
+		v.heard(invalidation("s"), invalidation("s")) // the write's, and one that follows the reply
+	})
+}

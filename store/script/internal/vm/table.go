@@ -75,7 +75,7 @@ func (m *VM) SetAt(t *lua.LTable, i int, value lua.LValue) {
 	if Writable(t); i >= 1 && i < lua.MaxArrayIndex {
 		m.setIndex(t, i, value)
 	} else {
-		m.setHashed(t, lua.LNumber(i), value)
+		setHashed(t, lua.LNumber(i), value)
 	}
 }
 
@@ -93,7 +93,7 @@ func (m *VM) set(t *lua.LTable, key, value lua.LValue) {
 	if i, ok := index(key); ok {
 		m.setIndex(t, i, value)
 	} else {
-		m.setHashed(t, key, value)
+		setHashed(t, key, value)
 	}
 }
 
@@ -111,7 +111,7 @@ func (m *VM) setIndex(t *lua.LTable, i int, value lua.LValue) {
 	case i == n+1 && !absent:
 		m.push(t, value)
 	default:
-		if m.setHashed(t, lua.LNumber(i), value); !absent && coverOf(t) == nil {
+		if setHashed(t, lua.LNumber(i), value); !absent && coverOf(t) == nil {
 			t.Metatable = sparseCover(Metatable(t))
 		}
 	}
@@ -150,22 +150,39 @@ func evict(t *lua.LTable, key lua.LValue) lua.LValue {
 	return value
 }
 
-func (m *VM) setHashed(t *lua.LTable, key, value lua.LValue) {
-	strings := stringsField.In(t)
-	if value.Type() == lua.LTNil {
-		if t.RawGetH(key) != lua.LNil {
-			t.RawSetH(key, value)
+func setHashed(t *lua.LTable, key, value lua.LValue) {
+	if t.RawGetH(key).Type() != lua.LTNil {
+		t.RawSetH(key, value)
+	} else if value.Type() != lua.LTNil {
+		// gopher-lua never forgets a key. Adding one ends any traversal, so that is the time to.
+		if len(*keysField.In(t)) > 16+2*(len(*stringsField.In(t))+len(*othersField.In(t))) {
+			forgetDeleted(t)
 		}
-		return
+		add(t, key, value)
 	}
-	if *strings == nil && key.Type() == lua.LTString {
-		*strings = map[string]lua.LValue{} // or it would get room for 32
+}
+
+// add is RawSetH for a key that is absent, with half the allocations.
+func add(t *lua.LTable, key, value lua.LValue) {
+	keys, positions := keysField.In(t), positionsField.In(t)
+	if *keys == nil {
+		*keys, *positions = make([]lua.LValue, 0, 4), map[lua.LValue]int{}
 	}
-	// gopher-lua never forgets a key. Adding one ends any traversal, so that is the time to.
-	if len(*keysField.In(t)) > 16+2*(len(*strings)+len(*othersField.In(t))) && t.RawGetH(key) == lua.LNil {
-		forgetDeleted(t)
+	if _, known := (*positions)[key]; !known {
+		(*positions)[key], *keys = len(*keys), append(*keys, key)
 	}
-	t.RawSetH(key, value)
+	if name, ok := key.(lua.LString); ok {
+		put(stringsField.In(t), string(name), value)
+	} else {
+		put(othersField.In(t), key, value)
+	}
+}
+
+func put[K comparable](m *map[K]lua.LValue, key K, value lua.LValue) {
+	if *m == nil {
+		*m = map[K]lua.LValue{}
+	}
+	(*m)[key] = value
 }
 
 func forgetDeleted(t *lua.LTable) {
@@ -173,7 +190,7 @@ func forgetDeleted(t *lua.LTable) {
 	fresh.Metatable = t.Metatable
 	for _, key := range *keysField.In(t) {
 		if value := t.RawGetH(key); value != lua.LNil {
-			fresh.RawSetH(key, value)
+			add(fresh, key, value)
 		}
 	}
 	*t = *fresh

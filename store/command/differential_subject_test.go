@@ -16,6 +16,7 @@ import (
 	"github.com/marrow/marrow/internal/pubsub"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
+	"github.com/marrow/marrow/store/script"
 )
 
 // A subject is marrow as the differential test sees it.
@@ -52,7 +53,7 @@ func newSubject(t *testing.T, setup difftest.Setup) *subject {
 	bridge.EngineOf(s.db).PubSub().Join(func(m pubsub.Message) {
 		s.events = append(s.events, difftest.Event{Channel: m.Channel, Key: m.Payload})
 	}).Add(pubsub.Pattern, difftest.EventPattern, nil)
-	s.engine = command.New(s.db)
+	s.engine = command.New(s.db, script.Commands(script.Options{}))
 	s.conn = s.engine.Attach(subjectWire{s}, nil)
 	hello, err := s.conn.Do(t.Context(), "HELLO", strconv.Itoa(setup.Protocol))
 	require.NoError(t, err)

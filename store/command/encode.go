@@ -25,6 +25,16 @@ func (r Reply) StreamRESP(w io.Writer, dst []byte, protocol int) ([]byte, error)
 	return dst, e.err
 }
 
+// Size returns about how many bytes the reply takes, in memory or encoded: its strings, and 16 for each item.
+func (r Reply) Size() int64 {
+	n := r.Len()
+	size := int64(len(r.text)) + 16*int64(n)
+	for i := range n {
+		size += r.items.at(i).Size()
+	}
+	return size
+}
+
 type encoder struct {
 	w     io.Writer // nil to keep everything in dst
 	err   error
@@ -101,8 +111,9 @@ func (e *encoder) items(dst []byte, r *Reply) []byte {
 		}
 		return dst
 	}
+	var item Reply // declared in the loop, it would escape
 	for i := 0; i < n && e.err == nil; i++ {
-		item := r.items.at(i)
+		item = r.items.at(i)
 		dst = e.spill(e.reply(dst, &item))
 	}
 	return dst

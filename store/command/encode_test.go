@@ -44,6 +44,12 @@ func TestStreamingGivesTheSameBytesInLittleMemory(t *testing.T) {
 	assert.True(t, bytes.Equal(reply.AppendRESP([]byte("before"), 3), append(w.Bytes(), rest...)))
 }
 
+func TestEncodingAllocatesNothing(t *testing.T) {
+	reply, buf := Array(Map(Bulk("k"), Float(1.5)), Strings("ab"), Int(1)), make([]byte, 0, 100)
+	assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = reply.StreamRESP(io.Discard, buf, 2) }))
+	assert.EqualValues(t, 6*16+3, reply.Size())
+}
+
 func TestStreamingStopsAtAnError(t *testing.T) {
 	r, w := io.Pipe()
 	require.NoError(t, r.Close())

@@ -64,7 +64,7 @@ func (f fixture) listen(kind string) func() *peer {
 	case "memory":
 		return f.dial
 	case "unix":
-		dir, err := os.MkdirTemp("", "marrow") //nolint:usetesting // TempDir can outgrow a socket path
+		dir, err := os.MkdirTemp("", "marrow") // TempDir can outgrow a socket path
 		require.NoError(f.tb, err)
 		f.tb.Cleanup(func() { _ = os.RemoveAll(dir) })
 		network, address = kind, filepath.Join(dir, "s")
@@ -82,10 +82,10 @@ func (f fixture) listen(kind string) func() *peer {
 	}
 }
 
-func onEveryLink(t *testing.T, test func(t *testing.T, f fixture, dial func() *peer), specs ...command.Spec) {
+func onEveryLink(t *testing.T, test func(t *testing.T, f fixture, dial func() *peer)) {
 	for _, kind := range []string{"memory", "tcp", "unix", "wrapped"} {
 		t.Run(kind, func(t *testing.T) {
-			f := newFixture(t, Options{}, specs...)
+			f := newFixture(t, Options{})
 			test(t, f, f.listen(kind))
 		})
 	}

@@ -27,8 +27,9 @@ func (o *output) push(message command.Reply, protocol int) bool {
 		w = &o.held
 		o.hasHeld.Store(true)
 	}
+	// The size is checked first, so that a huge message is not copied for each subscriber.
 	limit := o.client.server.settings.output.Load().pubSub
-	if limit.exceeded(o.unsent.Load()+o.held.size+textSize(message), &o.pushesOverSoft) {
+	if limit.exceeded(o.unsent.Load()+o.held.size+message.Size(), &o.pushesOverSoft) {
 		o.sealed, o.overrun = true, true
 		_, _ = io.WriteString(w, overrunNotice)
 		return false
@@ -45,15 +46,4 @@ func (o *output) refusePushes() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.seal()
-}
-
-// textSize lets a huge message be refused before it is copied for each subscriber.
-func textSize(r command.Reply) (size int64) {
-	for i := range r.Len() {
-		size += textSize(r.At(i))
-	}
-	if r.Kind() == command.KindBulk || r.Kind() == command.KindStatus {
-		size += int64(len(r.Text()))
-	}
-	return size
 }

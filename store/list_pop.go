@@ -158,7 +158,9 @@ func (c *commands) moveItem(source, destination string, from, to listEnd) (item 
 		if _, err := c.push(destination, []string{next}, to, true); err != nil {
 			return err
 		}
-		item, err = c.pop(source, from)
+		if item, err = c.pop(source, from); err == nil {
+			c.engine.shards[c.engine.shardOf(c.engine.hash(source))].changes-- // Redis counts the push and the pop as one change
+		}
 		return err
 	})
 	return item, err

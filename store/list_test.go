@@ -42,6 +42,14 @@ func TestListKeepsItsTTLThroughConversionsAndRotation(t *testing.T) {
 	assert.NoError(t, store.Audit(db))
 }
 
+func TestAMoveIsOneChange(t *testing.T) {
+	db := open(t, store.Options{})
+	must(db.RPush("from", "a", "b"))
+	before := db.Stats().Changes
+	must(db.RPopLPush("from", "to"))
+	assert.Equal(t, before+1, db.Stats().Changes)
+}
+
 func TestFailedListCommandsChangeNothing(t *testing.T) {
 	db := open(t, store.Options{MaxKeys: 2})
 	must(db.RPush("l", "a", "b"))

@@ -21,18 +21,12 @@ var adminCommands = slices.Concat(configCommands, introspectionCommands, slowLog
 
 // absentGroups holds the commands about replicas and clusters, which answer as a Redis without any does.
 func absentGroups() []Group {
-	noCluster := refuseWith("ERR This instance has cluster support disabled")
 	return []Group{
 		{"generic", []Spec{
 			{Name: "wait", Arity: 3, Flags: Blocking, Run: waitForReplicas},
 			{Name: "waitaof", Arity: 4, Flags: Blocking, Run: waitForLogs},
 		}},
-		{"cluster", []Spec{
-			{Name: "cluster", Arity: -2, Run: noCluster},
-			{Name: "asking", Arity: 1, Flags: Fast, Run: noCluster},
-			{Name: "readonly", Arity: 1, Flags: anyState | Fast, Run: noCluster},
-			{Name: "readwrite", Arity: 1, Flags: anyState | Fast, Run: noCluster},
-		}},
+		{"cluster", clusterCommands()},
 	}
 }
 

@@ -50,6 +50,9 @@ func TestEveryHelpNamesItsSubcommands(t *testing.T) {
 	v := newSite(t, store.Options{}).visit()
 	for _, name := range v.Serve(t.Context(), strings.Fields("COMMAND LIST FILTERBY PATTERN *|*")).Strings() {
 		parent, sub, _ := strings.Cut(strings.ToUpper(name), "|")
+		if parent == "CLUSTER" {
+			continue // which refuses HELP too
+		}
 		lines := v.Serve(t.Context(), []string{parent, "HELP"}).Strings()
 		assert.True(t, slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, sub) }), name)
 	}

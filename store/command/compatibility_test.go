@@ -47,7 +47,7 @@ func commandGroups(t *testing.T, client *redis.Client) map[string][]string {
 	for name, doc := range docs.(map[any]any) {
 		doc := doc.(map[any]any)
 		entry := "`" + strings.ToUpper(name.(string)) + "`"
-		if subcommands, ok := doc["subcommands"].(map[any]any); ok {
+		if subcommands, ok := doc["subcommands"].(map[any]any); ok && name != "cluster" { // which refuses them all
 			var names []string
 			for sub := range subcommands {
 				_, sub, _ := strings.Cut(sub.(string), "|")

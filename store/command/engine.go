@@ -75,7 +75,3 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 	e.stats.init(len(e.table.specs))
 	return e
 }
-
-// OutOfMemory reports whether Redis would refuse a command before running it, because it
-// could add data to a store that is over its limit and cannot evict. It takes no lock.
-func (c *Call) OutOfMemory(spec *Spec) bool { return spec.Flags&DenyOOM != 0 && c.DB.OverLimit() }

@@ -91,7 +91,9 @@ func (c *commands) expired(entry *record.Entry) bool {
 	return entry.HasDeadline() && c.overdue(entry)
 }
 
-func (c *commands) overdue(entry *record.Entry) bool { return entry.Deadline() < c.now() }
+func (c *commands) overdue(entry *record.Entry) bool {
+	return entry.Deadline() < c.now() && !c.caller().SeesExpired
+}
 
 // now returns Unix milliseconds. In a transaction it stands still.
 func (c *commands) now() int64 {

@@ -32,6 +32,8 @@ type Observer interface {
 type Caller struct {
 	ID      uint64
 	NoTouch bool // its reads do not count toward eviction
+	// SeesExpired shows it the keys that have expired but are not yet freed. It needs NoTouch, and must not write.
+	SeesExpired bool
 }
 
 // Anchor is embedded in every view of a store.

@@ -12,6 +12,13 @@ var functionCommands = []Spec{
 		"LIST [LIBRARYNAME <pattern>] [WITHCODE]", "An empty list."),
 }
 
+// moduleCommands are for clients that ask what the server has loaded.
+var moduleCommands = []Spec{
+	{Name: "module", Arity: -2},
+	{Name: "module|list", Arity: 2, Flags: Admin | NoScript, Run: func(*Call) Reply { return Array() }},
+	helpSpec("module", "LIST", "An empty list, as marrow loads no modules."),
+}
+
 func functionFlush(c *Call) Reply {
 	switch mode := c.Args[2:]; {
 	case len(mode) > 1:

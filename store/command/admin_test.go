@@ -21,7 +21,7 @@ func TestServerAnswersAsOneWithNoReplicas(t *testing.T) {
 		v.expect("WAIT 1 1500", "0", "WAITAOF 0 1 500", "[0 0]", "MULTI", "OK", "WAIT 1 0", "QUEUED", "EXEC", "[0]")
 		require.Equal(t, 2*time.Second, time.Since(start))
 		time.Sleep(7 * time.Microsecond)
-		v.expect("TIME", `["946684802" "7"]`, "LASTSAVE", "946684800", "ROLE", `["master" 0 []]`,
+		v.expect("TIME", `["946684802" "7"]`, "LASTSAVE", "946684800", "MODULE LIST", "[]", "ROLE", `["master" 0 []]`,
 			"CLUSTER SLOTS", "(error) ERR This instance has cluster support disabled")
 
 		waiter := s.visit()
@@ -123,7 +123,7 @@ func TestDebugLooksWithoutTouching(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		v := newSite(t, store.Options{}).visit("CONFIG SET list-max-listpack-size 2", "RPUSH l a b c", "DEBUG SET-ACTIVE-EXPIRE 0", "SET k v PX 1")
 		time.Sleep(5500 * time.Millisecond)
-		v.must("DEBUG DIGEST-VALUE l", "DEBUG OBJECT l")
+		v.must("DEBUG DIGEST-VALUE l k", "DEBUG OBJECT l", "DEBUG OBJECT k")
 		assert.Regexp(t, "encoding:quicklist lru:[0-9]+ lru_seconds_idle:5 ql_nodes:2 ql_avg_node:1.50 ", v.say("DEBUG OBJECT l"))
 		v.expect("DBSIZE", "2", "DEBUG SET-ACTIVE-EXPIRE 1", "OK")
 		time.Sleep(time.Second)

@@ -53,11 +53,11 @@ func debugCommand(c *Call) Reply {
 	return errSubcommandSyntax(c.Args)
 }
 
-// unnoticed runs fn with the store held still, in a way that counts as no use of the keys that it reads.
+// unnoticed runs fn with the store held still, in a way that neither counts as a use of keys nor frees expired ones.
 func (c *Call) unnoticed(fn func(*store.Tx) Reply) (reply Reply) {
 	err := c.DB.AtomicAll(func(tx *store.Tx) error {
 		view := *tx
-		bridge.SetCaller(&view, bridge.Caller{NoTouch: true})
+		bridge.SetCaller(&view, bridge.Caller{NoTouch: true, SeesExpired: true})
 		reply = fn(&view)
 		return nil
 	})

@@ -39,6 +39,8 @@ func (r *report) server() {
 	const day = 24 * time.Hour
 	e := r.call.engine
 	r.add("redis_version", RedisVersion)
+	r.add("redis_git_sha1", "00000000") // as from a Redis that was not built in a checkout
+	r.addZeros("redis_git_dirty")
 	r.add("server_name", "marrow")
 	r.add("redis_mode", "standalone")
 	r.add("os", runtime.GOOS+" "+runtime.GOARCH)

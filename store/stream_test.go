@@ -14,8 +14,8 @@ import (
 	"github.com/marrow/marrow/stream"
 )
 
-func xadd(db *store.DB, key string) store.XID {
-	return must(db.XAdd(store.XAddArgs{Stream: key, Values: []string{"f", "v"}}))
+func xadd(db *store.DB) store.XID {
+	return must(db.XAdd(store.XAddArgs{Stream: "s", Values: []string{"f", "v"}}))
 }
 
 // openWithGroup returns a store whose empty stream "s" has the group "g".
@@ -55,7 +55,7 @@ func startRead[A any](ctx context.Context, read func(context.Context, A) ([]stor
 func TestXReadWaitsForWhatCameAfterItsStart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := open(t, store.Options{})
-		xadd(db, "s")
+		xadd(db)
 		args := store.XReadArgs{Streams: []string{"other", "s"}, Block: true}
 		first, second := startRead(t.Context(), db.XRead, args), startRead(t.Context(), db.XRead, args)
 		must(db.Del("s"))
@@ -65,7 +65,7 @@ func TestXReadWaitsForWhatCameAfterItsStart(t *testing.T) {
 
 		var want readOutcome
 		require.NoError(t, db.Atomic([]string{"s"}, func(tx *store.Tx) error {
-			want.ids = []store.XID{xadd((*store.DB)(tx), "s"), xadd((*store.DB)(tx), "s")}
+			want.ids = []store.XID{xadd((*store.DB)(tx)), xadd((*store.DB)(tx))}
 			return nil
 		}))
 		assert.Equal(t, want, <-first)
@@ -81,8 +81,8 @@ func TestXReadGroupServesInOrderOfArrival(t *testing.T) {
 		db := openWithGroup(t, store.Options{})
 		ctx, cancel := context.WithCancel(t.Context())
 		ann, bob, cy := startRead(ctx, db.XReadGroup, asConsumer("ann")), startRead(ctx, db.XReadGroup, asConsumer("bob")), startRead(ctx, db.XReadGroup, asConsumer("cy"))
-		assert.Equal(t, []store.XID{xadd(db, "s")}, (<-ann).ids)
-		assert.Equal(t, []store.XID{xadd(db, "s")}, (<-bob).ids)
+		assert.Equal(t, []store.XID{xadd(db)}, (<-ann).ids)
+		assert.Equal(t, []store.XID{xadd(db)}, (<-bob).ids)
 		cancel()
 		assert.ErrorIs(t, (<-cy).err, context.Canceled)
 		assert.EqualValues(t, 2, must(db.XPending("s", "g")).Count)
@@ -115,7 +115,7 @@ func TestXReadGroupWaitsToClaim(t *testing.T) {
 		args := asConsumer("bob")
 		args.Claim = store.Some(time.Minute)
 		ann, bob := startRead(t.Context(), db.XReadGroup, asConsumer("ann")), startRead(t.Context(), db.XReadGroup, args)
-		ids, start := []store.XID{xadd(db, "s")}, time.Now()
+		ids, start := []store.XID{xadd(db)}, time.Now()
 		assert.Equal(t, ids, (<-ann).ids)
 		assert.Equal(t, ids, (<-bob).ids)
 		assert.Equal(t, time.Minute, time.Since(start))
@@ -141,7 +141,7 @@ func TestOnlyEntriesDisturbAWatchOnAStream(t *testing.T) {
 		return w.Spoiled()
 	}
 	var ids []store.XID
-	assert.True(t, disturbs(func() { ids = append(ids, xadd(db, "s"), xadd(db, "s"), xadd(db, "s")) }))
+	assert.True(t, disturbs(func() { ids = append(ids, xadd(db), xadd(db), xadd(db)) }))
 	assert.False(t, disturbs(func() {
 		require.NoError(t, db.XGroupCreate("s", "slow", store.XAfter(store.XID{})))
 		must(db.XReadGroup(t.Context(), asConsumer("ann")))
@@ -176,19 +176,19 @@ func TestXRangeSeqEndsThoughTheStreamGrows(t *testing.T) {
 	db := open(t, store.Options{})
 	var want, got []store.XID
 	for range 1000 {
-		want = append(want, xadd(db, "s"))
+		want = append(want, xadd(db))
 	}
 	for m, err := range db.XRangeSeq("s", want[1], stream.MaxID()) {
 		require.NoError(t, err)
 		got = append(got, m.ID)
-		xadd(db, "s")
+		xadd(db)
 	}
 	assert.Equal(t, want[1:], got)
 }
 
 func TestStreamCopyIsIndependent(t *testing.T) {
 	db := openWithGroup(t, store.Options{})
-	id := xadd(db, "s")
+	id := xadd(db)
 	must(db.XReadGroup(t.Context(), asConsumer("ann")))
 	value, _, err := db.Export("s")
 	require.NoError(t, err)

@@ -49,7 +49,7 @@ func (s *Stream) AddGroup(name string) (g *Group, added bool) {
 		s.groups = rax.New[*Group]()
 	}
 	g = &Group{stream: s, name: strings.Clone(name), read: Unknown}
-	g.queues.init()
+	g.init()
 	s.groups.Set(name, g)
 	s.bytes += sizeOf[Group](name)
 	return g, true

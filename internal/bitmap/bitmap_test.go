@@ -103,9 +103,10 @@ func TestCombineMatchesABitLoop(t *testing.T) {
 	for round := range 400 {
 		op, longest := Op(round%8), 0
 		sources := make([][]byte, 1+rng.IntN(4))
-		if op == Not {
+		switch op {
+		case Not:
 			sources = sources[:1]
-		} else if op == Diff1 || op == AndOr {
+		case Diff1, AndOr:
 			sources = append(sources, nil)
 		}
 		for i := range sources {

@@ -31,6 +31,9 @@ type Sort struct {
 	Offset, Count int64 // skip Offset items, and take at most Count, where 0 means all
 	Order         Order
 	Alpha         bool // compare bytes rather than numbers
+
+	// Repeatable sorts with Alpha a set that By would leave unsorted, as a set has no order of its own.
+	Repeatable bool
 }
 
 // Unsorted reports whether By keeps the collection's own order.
@@ -70,13 +73,13 @@ func (c *commands) sortKey(key string, sort *Sort) (items []string, missing []bo
 }
 
 // SortStore replaces destination with a list of the result of [DB.Sort], and returns its length.
-// So that the list is the same every time, a set that By leaves unsorted is sorted with Alpha.
+// It is always Repeatable.
 func (c *commands) SortStore(key, destination string, sort Sort) (n int64, err error) {
 	s, err := sort.check()
 	if err != nil {
 		return 0, err
 	}
-	s.storing = true
+	s.repeatable = true
 	err = c.transact(s.locks(key, destination), exclusive, func(c *commands) error {
 		c.spare(key, destination)
 		items, _, err := s.run(c, key)

@@ -18,7 +18,7 @@ type sorter struct {
 	direction     int
 	alpha         bool
 	unsorted      bool
-	storing       bool
+	repeatable    bool
 	fetched       int64 // bytes
 }
 
@@ -26,7 +26,7 @@ func (s *Sort) check() (sorter, error) {
 	direction, err := s.Order.direction()
 	job := sorter{
 		by: parseSortPattern(s.By), get: make([]sortPattern, len(s.Get)),
-		offset: max(s.Offset, 0), count: s.Count, direction: cmp.Or(direction, 1), alpha: s.Alpha,
+		offset: max(s.Offset, 0), count: s.Count, direction: cmp.Or(direction, 1), alpha: s.Alpha, repeatable: s.Repeatable,
 	}
 	if job.unsorted = s.Unsorted(); s.Count <= 0 {
 		job.count = math.MaxInt64
@@ -96,7 +96,7 @@ func (s *sorter) load(c *commands, key string) (items []string, err error) {
 		return nil, ErrWrongType
 	}
 	value := c.engine.objectOf(l.entry)
-	if value.Type() == object.TypeSet && s.unsorted && s.storing {
+	if value.Type() == object.TypeSet && s.unsorted && s.repeatable {
 		s.unsorted, s.alpha = false, true
 	}
 	n, backward := value.Len(), s.unsorted && s.direction < 0 && value.Type() != object.TypeSet

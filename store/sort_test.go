@@ -72,3 +72,12 @@ func TestSortStoreEvictsNeitherOfItsKeys(t *testing.T) {
 	}
 	require.NoError(t, store.Audit(db))
 }
+
+func TestRepeatableSortOrdersOnlySets(t *testing.T) {
+	db := open(t, store.Options{})
+	must(db.SAdd("set", "b", "c", "a"))
+	must(db.RPush("list", "b", "c", "a"))
+	s := store.Sort{By: "nosort", Repeatable: true}
+	require.Equal(t, []string{"a", "b", "c"}, must(db.Sort("set", s)))
+	require.Equal(t, []string{"b", "c", "a"}, must(db.Sort("list", s)))
+}

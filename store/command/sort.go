@@ -35,6 +35,7 @@ func findSortStore(args []string) (last []int) {
 func sortItems(c *Call) Reply {
 	p := c.parse(2)
 	sort, destination := p.sort(c.Spec.Flags&Write != 0)
+	sort.Repeatable = c.InScript
 	var r Reply
 	switch key := c.Args[1]; {
 	case p.failed():

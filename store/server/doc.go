@@ -20,10 +20,11 @@
 //	client-output-buffer-limit  32 MiB     of unread messages, or 8 MiB for a minute; the
 //	                                       subscriber is told so after the last, and closed
 //
-// A reply is encoded as the client reads it, so one of any size takes no more than those 16 MiB.
-// They fall to 64 KiB while all clients together have 256 MiB unread. A client that waits for
-// this reason may go on writing, up to its query buffer's limit. Before AUTH, one that leaves
-// 256 KiB unread is closed.
+// A reply is encoded as the client reads it, so encoding one of any size takes no more than those
+// 16 MiB. They fall to 64 KiB while all clients together have 256 MiB unread. A client that waits
+// for this reason may go on writing, up to its query buffer's limit. To close such a client
+// instead, and to bound a reply's size, set the normal class of client-output-buffer-limit.
+// Before AUTH, a client is closed once it is owed 256 KiB.
 //
 // # Safety
 //

@@ -79,12 +79,12 @@ func (a memoryAddr) String() string { return "memory:" + strconv.FormatUint(uint
 // goroutine. The store stays open. A second call does nothing.
 func (s *Server) Close() error {
 	s.mu.Lock()
-	s.cancel()
 	listeners := s.listeners
 	s.listeners = nil
 	for c := range s.clients {
 		c.Close(false)
 	}
+	s.cancel() // last, so that no client is sent the error of a cancelled command
 	s.mu.Unlock()
 
 	var err error

@@ -22,7 +22,7 @@
 //
 //	source                  524,288 tokens, nested 1,000 deep
 //	table constructor       25,550 list items
-//	calls                   20,000 deep; 512 in a coroutine; 200 through library functions
+//	calls                   20,000 deep, and 200 through library functions
 //	results of unpack       8,000, less its arguments
 //	reply                   1,000 deep
 //	JSON                    1,000 deep unless set otherwise, and at most 4,000

@@ -21,7 +21,7 @@ func TestLuaIsRedisLua(t *testing.T) {
 		`return {cmsgpack.unpack(cmsgpack.pack({1, "a"})), struct.size("i"), bit.bor(1, 2)}`:           `[[1 "a"] 4 3]`,
 
 		`local t = {} for i = 1, 7000 do t[i] = "x" end return {select("#", unpack(t)), #table.concat(t, "", 1, 3000)}`: `[7000 3000]`,
-		`local function f(n) return n == 0 and 0 or 1 + f(n - 1) end return {f(300), coroutine.wrap(f)(300)}`:           `[300 300]`,
+		`local function f(n) return n == 0 and 0 or 1 + f(n - 1) end return {f(300), coroutine.wrap(f)(3000)}`:          `[300 3000]`,
 
 		`return {tostring(0.1 + 0.2), 1e15 .. "", 1234567.5 .. "", 1/0 .. ""}`:        `["0.3" "1e+15" "1234567.5" "inf"]`,
 		`return {redis.call("echo", 1e15), redis.call("echo", 0.1 + 0.2), 3.99}`:      `["1000000000000000" "0.30000000000000004" 3]`,

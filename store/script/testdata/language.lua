@@ -34,6 +34,7 @@ local fs = {} for i = 1, 3 do fs[i] = function() return i end end return {fs[1](
 local f while true do do local v = "kept" f = function() return v end break end end local a, b, c = 1, 2, 3 return f()
 local f for i = 1, 3 do local v = i if i == 2 then local w = v * 2 f = function() return w end break end end local a, b, c, d, e, g, h, j = 0, 0, 0, 0, 0, 0, 0, 0 return f()
 local fs, i = {}, 0 repeat local v = i i = i + 1 fs[i] = function() return v end until v == 2 return {fs[1](), fs[3]()}
+local function f(n) if n == 0 then error("deep") end local ok, e = pcall(f, n - 1) local a = (function() return (function() return n end)() + 0 end)() error(e .. a, 0) end return select(2, pcall(f, 40))
 -- Varargs
 local function f(...) return arg.n, arg[2] end return {f(1, 2, 3)}
 local function f(...) return select("#", ...), (...) end return {f(7, nil, nil)}

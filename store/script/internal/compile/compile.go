@@ -50,7 +50,7 @@ type Linker struct {
 // Compile compiles a chunk. As in Lua, a name that starts with '@' or '=' is shown without it,
 // and any other as a quoted string. The result keeps no part of source, and may be shared.
 func Compile(source, name string, linker *Linker) (proto *lua.FunctionProto, err error) {
-	r := rewriter{linker: linker, unit: &unit{name: name}, mentionsLen: strings.Contains(source, "__len")}
+	r := rewriter{linker: linker, unit: &unit{name: name, text: len(source)}, mentionsLen: strings.Contains(source, "__len")}
 	defer func() {
 		if problem := recover(); problem != nil {
 			refused, ok := problem.(refusal)

@@ -25,6 +25,14 @@ type Variable struct {
 type unit struct {
 	name  string
 	sites []Site
+	text  int // bytes of source, which bound those of the names in sites
+}
+
+// SharedSize returns about the memory that a function's last constant refers to.
+func SharedSize(last *lua.LUserData) int64 {
+	const siteSize = 112 // with two operands
+	u := last.Value.(*unit)
+	return int64(len(u.name)) + int64(u.text) + siteSize*int64(len(u.sites))
 }
 
 // Locate returns the site of an instruction of p, given the line that gopher-lua reports for it.

@@ -7,14 +7,11 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// gopher-lua allocates all of a thread's frames at once, so a coroutine gets few.
-const (
-	coroutineFrames = 512
-	maxSpareThreads = 8
-)
+const maxSpareThreads = 8
 
 var coroutineOptions = lua.Options{
-	CallStackSize: coroutineFrames, RegistrySize: 128, RegistryGrowStep: 1 << 10, RegistryMaxSize: 1 << 15,
+	CallStackSize: maxFrames, MinimizeStackMemory: true,
+	RegistrySize: 128, RegistryGrowStep: 1 << 11, RegistryMaxSize: 1 << 16,
 }
 
 const (
@@ -102,7 +99,7 @@ func (m *VM) launch(co *Coroutine) {
 	if last := len(m.spare) - 1; last >= 0 {
 		thread, m.spare = m.spare[last], m.spare[:last]
 	} else {
-		m.Reserve(goroutineSize + coroutineFrames*frameSize)
+		m.Reserve(goroutineSize + stackSize)
 		thread, _ = m.main.NewThread()
 		thread.SetContext(pacer{m})
 	}

@@ -17,6 +17,8 @@ type Error struct {
 	Site    compile.Site // in the innermost Lua function; zero if there was none
 }
 
+const stackOverflow = "stack overflow"
+
 // thrown is the panic that carries a Lua error.
 type thrown struct{ value lua.LValue }
 
@@ -73,6 +75,9 @@ func misuse(action string, source compile.Variable, typ lua.LValueType) string {
 // Protect calls the value that lies under the top nargs. Its results replace them all;
 // after an error, nothing does.
 func (c Call) Protect(nargs int) *Error {
+	if *depthField.In(c.L)+1 >= maxFrames { // guard needs a frame
+		c.Fail(stackOverflow)
+	}
 	c.nest()
 	failure := c.protect(c.L, nargs)
 	c.nesting--
@@ -91,11 +96,7 @@ func (m *VM) protect(l *lua.LState, nargs int) *Error {
 		return nil
 	}
 	m.nesting = nesting
-	object := err.(*lua.ApiError).Object //nolint:errorlint // PCall returns nothing else
-	if failure, ok := object.(*Error); ok {
-		return failure
-	}
-	return &Error{Value: lua.LString("stack overflow"), Stopped: m.stopped} // there was no room for guard
+	return err.(*lua.ApiError).Object.(*Error) //nolint:errorlint // guard lets nothing else through
 }
 
 // guard makes a call, and examines an error while its frames are still there.
@@ -127,7 +128,11 @@ func (c Call) examine(problem any) *Error {
 		site, _ := locate(c.L, 0)
 		failure.Value = lua.LString(c.Where(0) + reword(message, site))
 	default:
-		c.stopped = fmt.Errorf("internal error: %v", problem)
+		if problem == "lua callstack overflow" {
+			failure.Value = lua.LString(c.Where(0) + stackOverflow)
+		} else {
+			c.stopped = fmt.Errorf("internal error: %v", problem)
+		}
 	}
 	failure.Stopped = c.stopped
 	return failure
@@ -145,7 +150,7 @@ func reword(message string, site compile.Site) string {
 	case strings.HasPrefix(message, "too many recursions in"):
 		return "loop in " + words[4]
 	case message == "registry overflow":
-		return "stack overflow"
+		return stackOverflow
 	}
 	return message
 }

@@ -4,6 +4,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/store/script/internal/compile"
 )
 
 // ValueSize is the room that a value takes in an array or a register.
@@ -19,8 +20,9 @@ const (
 	functionSize    = 64
 	upvalueSize     = 64
 	protoSize       = 1536
-	instructionSize = 48 // with its line and site
+	instructionSize = 12 // with its line
 	frameSize       = 80
+	stackSize       = maxFrames // a pointer for every eight frames
 	goroutineSize   = 8 << 10
 
 	// Shorter strings are counted at each use, which is cheaper than remembering them.
@@ -93,6 +95,10 @@ func (c *census) add(value lua.LValue) {
 		}
 	case *Buffer:
 		c.bytes += int64(cap(v.bytes))
+	case *lua.LUserData:
+		if c.first(mem.Erase(v)) {
+			c.bytes += compile.SharedSize(v)
+		}
 	case *cover:
 		if v.meta != nil {
 			c.add(v.meta)
@@ -134,10 +140,17 @@ func (c *census) open(value lua.LValue) {
 		c.bytes += tableSize
 		c.add(v.body)
 		if v.thread != nil {
-			c.bytes += goroutineSize + coroutineFrames*frameSize
-			c.addAll(*registersField.In(v.thread))
+			c.addThread(v.thread)
 		}
 	}
+}
+
+func (c *census) addThread(thread *lua.LState) {
+	c.bytes += goroutineSize + stackSize
+	if _, started := thread.GetStack(0); started {
+		c.bytes += frameSize * int64(*depthField.In(thread))
+	}
+	c.addAll(*registersField.In(thread))
 }
 
 func (c *census) addProto(p *lua.FunctionProto) {

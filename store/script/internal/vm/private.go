@@ -17,6 +17,7 @@ var (
 
 	registersField = mem.FieldOf[lua.LState, []lua.LValue]("reg", "array")
 	wantedField    = mem.FieldOf[lua.LState, int]("currentFrame", "NRet")
+	depthField     = mem.FieldOf[lua.LState, int]("currentFrame", "Idx")
 	keepOpenField  = mem.FieldOf[lua.LState, bool]("hasErrorFunc")    // unless set, an error closes every frame's upvalues
 	openField      = mem.FieldOf[lua.LState, *lua.Upvalue]("uvcache") // outermost first
 	nextOpenField  = mem.FieldOf[lua.Upvalue, *lua.Upvalue]("next")

@@ -23,7 +23,7 @@ const (
 	MaxResults = 8000
 
 	// Size is about the memory of an idle machine.
-	Size = maxFrames*frameSize + 32<<10
+	Size = stackSize + 24<<10
 )
 
 // ErrMemory stops a script that would hold more than its limit.
@@ -63,7 +63,7 @@ type run struct {
 func New(library *Library, host Host) *VM {
 	m := &VM{Host: host, library: library, globals: NewTable(0, 0)}
 	m.main = lua.NewState(lua.Options{
-		SkipOpenLibs: true, CallStackSize: maxFrames,
+		SkipOpenLibs: true, CallStackSize: maxFrames, MinimizeStackMemory: true,
 		RegistrySize: 1 << 10, RegistryGrowStep: 1 << 15, RegistryMaxSize: maxRegisters,
 	})
 	m.main.Options = coroutineOptions // threads inherit them

@@ -15,7 +15,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	conn := command.New(db, script.Commands(script.Options{})).Conn()
 	defer conn.Close()
 
@@ -39,7 +39,7 @@ func ExampleOptions() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	conn := command.New(db, script.Commands(script.Options{MaxMemory: 1 << 20})).Conn()
 	defer conn.Close()
 

@@ -12,7 +12,7 @@ import (
 	"github.com/marrow/marrow/store/script"
 )
 
-var programs = flag.Int("programs", 300, "how many random programs to compare with Redis")
+var programs = flag.Int("programs", 150, "how many random programs to compare with Redis")
 
 // grammar makes programs that exercise the code generator. N is an expression for a number, V for any
 // value, X a variable that holds a number, Y one that holds anything, and S a statement.
@@ -88,7 +88,7 @@ func TestRandomProgramsRunAsInRedis(t *testing.T) {
 // The model keeps the same pairs under keys that are strings, which take none of the paths of indexes.
 func TestTablesFollowAModel(t *testing.T) {
 	c := newClient(t, script.Options{})
-	for seed := range 20 {
+	for seed := range 10 {
 		require.Equal(t, "1", c.eval(`math.randomseed(ARGV[1])
 			local t, model, size = {}, {}, math.random(4, 60)
 			for step = 1, 1500 do

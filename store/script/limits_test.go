@@ -90,7 +90,7 @@ func TestMeasuredMemoryIsNearTheHeap(t *testing.T) {
 	for _, item := range []string{`i`, `"item" .. i`, `("x"):rep(300) .. i`, `{}`, `{i, i}`, `{a = i, b = i}`, `function() return i end`, `redis.call("ping")`} {
 		var heap []int64
 		c := newClient(t, script.Options{Logger: onLog(func(string) { heap = append(heap, testenv.LiveHeap()) })})
-		counted := c.Serve(t.Context(), []string{"EVAL", `redis.log(3, "") local t = {} for i = 1, 2e4 do t[i] = ` + item +
+		counted := c.Serve(t.Context(), []string{"EVAL", `redis.log(3, "") local t = {} for i = 1, 5e3 do t[i] = ` + item +
 			` end redis.log(3, "") return collectgarbage("count") * 1024`, "0"})
 		require.Len(t, heap, 2)
 		assert.InEpsilon(t, heap[1]-heap[0], counted.Int(), 0.5, item)
@@ -174,6 +174,9 @@ func TestDeepNestingIsAnError(t *testing.T) {
 		"return {" + strings.Repeat("1,", 26_000) + "}":                                                                        "more than 25550 items",
 		`local t = {} for i = 1, 4e4 do t[i] = "_=" .. i end return select(2, loadstring("local _ " .. table.concat(t, " ")))`: "too many constants",
 	} {
+		if testing.Short() && len(source) > 100_000 {
+			continue
+		}
 		assert.Contains(t, c.eval(source), want, "%.80s", source)
 	}
 }

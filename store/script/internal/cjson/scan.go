@@ -123,7 +123,7 @@ func codeUnit(s string) rune {
 func (d *decoder) scanNumber(token string) {
 	digits := strings.TrimPrefix(token, "-")
 	named := len(digits) >= 3 && (strings.EqualFold(digits[:3], "inf") || strings.EqualFold(digits[:3], "nan"))
-	invalid := named || token[0] == '+' || len(digits) > 1 && digits[0] == '0' && strings.Contains("0123456789xX", digits[1:2])
+	invalid := named || token[0] == '+' || len(digits) > 1 && digits[0] == '0' && strings.ContainsAny(digits[1:2], "0123456789xX")
 	if token[0] != '-' && token[0]-'0' > 9 && (!invalid || d.decodeInvalid == 0) {
 		d.reject("invalid token", 0)
 		return

@@ -81,9 +81,10 @@ func refuseIf(err error, source string) {
 		if line == parse.EOF {
 			line, near = 1+strings.Count(source, "\n"), "<eof>"
 		}
-		if reason == "syntax error" {
+		switch reason {
+		case "syntax error":
 			reason = "unexpected symbol"
-		} else if reason == "parse error" {
+		case "parse error":
 			reason = "'=' expected"
 		}
 		panic(refusal{line, fmt.Sprintf("%s near '%.80s'", reason, near)})

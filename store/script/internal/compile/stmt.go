@@ -7,10 +7,9 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 )
 
-// block rewrites statements in a scope of their own, which starts with the given locals.
-func (r *rewriter) block(body []ast.Stmt, names ...string) []ast.Stmt {
+// block rewrites statements in a scope of their own.
+func (r *rewriter) block(body []ast.Stmt) []ast.Stmt {
 	outer := len(r.fn.locals)
-	r.fn.locals = append(r.fn.locals, names...)
 	r.stmts(body)
 	r.fn.locals = r.fn.locals[:outer]
 	return body

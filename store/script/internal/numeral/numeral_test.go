@@ -18,7 +18,7 @@ func TestConversionsDoNotDependOnTheProcessor(t *testing.T) {
 }
 
 func FuzzPrefixIsTheLongestNumber(f *testing.F) {
-	for _, seed := range []string{"12,", "-1.5e+3x", "1e", ".e1", "0x", "0x1.8p-1]", "+Infinit", "-nan", "1_0", "5.."} {
+	for _, seed := range []string{"12,", "-1.5e+3x", "1e", ".e1", "0x", "0x1.8p-1]", "+Infin", "-nan", "1_0", "5.."} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {

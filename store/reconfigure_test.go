@@ -20,7 +20,7 @@ import (
 
 func ExampleDB_Reconfigure() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	_ = db.MSet("a", "1", "b", "2", "c", "3")
 
 	_ = db.Reconfigure(func(o *store.Options) { o.MaxKeys, o.Policy = 2, store.AllKeysLRU })

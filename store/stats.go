@@ -119,15 +119,15 @@ func (e *engine) stats() Stats {
 
 func (s *Stats) addShard(sh *shard) {
 	for outcome, n := range sh.lock.Drain() {
-		sh.counts.reads[outcome] += n
+		sh.reads[outcome] += n
 	}
 	s.Keys += sh.held.keys
 	s.VolatileKeys += sh.held.volatile()
 	s.UsedMemory += sh.held.bytes
 	s.HistoryMemory += int64(sh.historyBytes)
 	s.Changes += sh.changes
-	s.Hits += sh.counts.reads[hit]
-	s.Misses += sh.counts.reads[miss]
+	s.Hits += sh.reads[hit]
+	s.Misses += sh.reads[miss]
 	s.ExpiredKeys += sh.expired
 	s.ExpiredFields += sh.expiredFields
 	s.EvictedKeys += sh.evicted

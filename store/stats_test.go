@@ -45,7 +45,8 @@ func TestStatsAddUpOverDatabases(t *testing.T) {
 	stats := db.Stats()
 	used := stats.FixedMemory + stats.HistoryMemory
 	for i, d := range stats.Databases {
-		assert.Equal(t, map[int][2]int64{3: {20, 20}, 5: {30, 0}}[i], [2]int64{d.Keys, d.VolatileKeys})
+		assert.Equal(t, map[int]int64{3: 20, 5: 30}[i], d.Keys)
+		assert.Equal(t, map[int]int64{3: 20}[i], d.VolatileKeys)
 		used += d.DataMemory + d.TableMemory + d.ExpiryMemory
 	}
 	assert.Equal(t, stats.UsedMemory, used)

@@ -20,7 +20,7 @@ import (
 
 func ExampleIntSetting() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	var workers atomic.Int64
 	conn := command.New(db, command.Extension{Settings: []command.Setting{command.IntSetting("workers", &workers, 0, 8)}}).Conn()
 	defer conn.Close()

@@ -84,7 +84,7 @@ func TestCorruptHLLIsLeftAsItWas(t *testing.T) {
 func TestHLLInAFullStore(t *testing.T) {
 	db := open(t, store.Options{MaxMemory: 128 << 10})
 	must(db.PFAdd("k", "a", "b"))
-	for i := 0; db.Set(keyN(i), "filler", 0) == nil; {
+	for i := 0; db.Set(keyN(i), strings.Repeat("x", 2000), 0) == nil; { // so few that no table frees much by resizing
 		i++
 	}
 	require.ErrorIs(t, errOf(db.PFAdd("k", numerals(0, 5000)...)), store.ErrOOM)

@@ -115,6 +115,8 @@ type grant struct {
 	// Evictions are reported only after the room is used: a callback may write, and would wait for it.
 	errands  []errand
 	failures int
+
+	keepsErrands bool // its holder runs them
 }
 
 // makeRoom frees keys across the store, with no shard locked on entry, until need fits.
@@ -195,7 +197,8 @@ func (e *engine) finish(g *grant) {
 	if e.tracker.RefitDue() {
 		e.tracker.Refit(e.survey)
 	}
-	errands := g.errands
-	g.errands = nil
-	e.report(errands)
+	if errands := g.errands; errands != nil && !g.keepsErrands {
+		g.errands = nil
+		e.report(errands)
+	}
 }

@@ -28,6 +28,7 @@ type wait struct {
 type waiter struct {
 	wait
 	ctx    context.Context
+	anchor anchor   // its writes are its own, whoever makes them
 	locked []string // keys and also
 	seats  []seat   // nil once it has its result
 	result chan error
@@ -67,7 +68,7 @@ func (c *commands) block(ctx context.Context, on wait) error {
 	}
 	var w *waiter
 	err := c.takeTurn(&on, locked, func(c *commands) {
-		w = &waiter{wait: on, ctx: ctx, locked: locked, result: make(chan error, 1)}
+		w = &waiter{wait: on, ctx: ctx, anchor: c.anchor, locked: locked, result: make(chan error, 1)}
 		c.enqueue(w)
 	})
 	if w == nil {
@@ -94,7 +95,7 @@ func (c *commands) takeTurn(on *wait, locked []string, enqueue func(*commands)) 
 		if ahead == nil {
 			return err
 		}
-		c.engine.serve(ahead)
+		c.engine.report([]errand{{serve: ahead}})
 	}
 }
 

@@ -58,8 +58,9 @@ func (k *cursor) wake(key string) {
 }
 
 // serve gives each of a key's waiters an attempt, as one step. No lock is held on entry.
-func (e *engine) serve(a *audience) {
-	c, hash := e.view(a.db), e.hash(a.key)
+// It returns the errands that this leaves, so that a key made ready here waits behind those that already were.
+func (e *engine) serve(a *audience) []errand {
+	c, hash, g := e.view(a.db), e.hash(a.key), &grant{keepsErrands: true}
 	for need := shardSet(1) << e.shardOf(hash); need != 0; {
 		t := c.begin(someKeys(nil), exclusive)
 		t.shards, need = need, 0
@@ -74,8 +75,9 @@ func (e *engine) serve(a *audience) {
 				c.serveInTurn(a, hash)
 			}
 			return nil
-		}, new(grant))
+		}, g)
 	}
+	return g.errands
 }
 
 func (c *commands) serveInTurn(a *audience, hash uint64) {
@@ -92,7 +94,9 @@ func (c *commands) serveInTurn(a *audience, hash uint64) {
 		if typ != w.typ && !w.orGone || w.ctx.Err() != nil {
 			continue
 		}
-		if err := w.attempt(c); !isMissing(err) {
+		c.anchor, w.anchor = w.anchor, c.anchor
+		err := w.attempt(c)
+		if c.anchor, w.anchor = w.anchor, c.anchor; !isMissing(err) {
 			for _, key := range w.also {
 				t.keep = append(t.keep, identity(e.hash(key), c.db))
 			}

@@ -96,6 +96,15 @@ func TestBlockingOrder(t *testing.T) {
 			assert.Equal(t, "baton", mover.got())
 		}
 	})
+	inBubble(t, "keys are served in the order that they became ready", store.Options{}, func(t *testing.T, db *store.DB) {
+		startWaiting(func() (string, error) { return db.BRPopLPush(t.Context(), "first", "third", 0) })
+		earlier, later := waitToPop(t.Context(), db, 0, "second"), waitToPop(t.Context(), db, 0, "second", "third")
+		require.NoError(t, db.AtomicAll(func(tx *store.Tx) error {
+			must(tx.RPush("first", "a"))
+			return errOf(tx.RPush("second", "b"))
+		}))
+		assert.Equal(t, []string{"second=b", "third=a"}, []string{earlier.got(), later.got()})
+	})
 	inBubble(t, "a move to the wrong type fails and passes the item on", store.Options{}, func(t *testing.T, db *store.DB) {
 		require.NoError(t, db.Set("string", "", 0))
 		mover := startWaiting(func() (string, error) { return db.BLMove(t.Context(), "q", "string", "left", "left", 0) })

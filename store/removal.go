@@ -68,9 +68,9 @@ type errand struct {
 
 // report runs errands. Blocked callers go first, so that a slow callback does not hold them up.
 func (e *engine) report(errands []errand) {
-	for i := range errands {
+	for i := 0; i < len(errands); i++ {
 		if a := errands[i].serve; a != nil {
-			e.serve(a)
+			errands = append(errands, e.serve(a)...)
 		}
 	}
 	for i := range errands {

@@ -116,3 +116,15 @@ func TestFaultsAreFoundShrunkAndReplayed(t *testing.T) {
 	require.Len(t, reports, 1)
 	assert.Regexp(t, `^seed .*\n  SET .* EX \d+\n  PEXPIRETIME `, reports[0])
 }
+
+func FuzzParsers(f *testing.F) {
+	f.Add("p = 2*a {1..3}\nA [B|C] #({p} \"x\")<1,2> ~ near 5 at idle")
+	f.Add("%1\r\n$1\r\na\r\n*2\r\n:1\r\n_\r\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		g, err := Parse(text)
+		assert.Equal(t, err == nil, g != nil)
+		if v, err := parse([]byte(text)); err == nil {
+			assert.True(t, rules{}.equal(v, v))
+		}
+	})
+}

@@ -111,6 +111,7 @@ func exec(c *Call) Reply {
 	if t.doomed {
 		return Errorf("EXECABORT Transaction discarded because of previous errors.")
 	}
+	defer followSelect(c)
 	var replies []Reply
 	err := t.lock(c.DB, func(tx *store.Tx) (err error) {
 		if tx.Index() != c.DB.Index() { // the watch began in another database
@@ -124,10 +125,14 @@ func exec(c *Call) Reply {
 	if errors.Is(err, store.ErrWatchFailed) {
 		return NullArray()
 	}
-	if index := conn.db; index != c.DB.Index() {
+	return unless(err, Array(replies...))
+}
+
+// followSelect moves a client's own Call to the database that its queue has selected.
+func followSelect(c *Call) {
+	if index := c.conn.db; index != c.DB.Index() {
 		selectIndex(c, index)
 	}
-	return unless(err, Array(replies...))
 }
 
 // lock runs fn with as few shards locked as will do.

@@ -10,7 +10,7 @@ import (
 
 func ExampleConn_Do() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	conn := command.New(db).Conn()
 	defer conn.Close()
 
@@ -28,7 +28,7 @@ func ExampleConn_Do() {
 func ExampleConn_Receive() {
 	ctx := context.Background()
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	conn := command.New(db).Conn()
 	defer conn.Close()
 

@@ -20,7 +20,13 @@ var transactionCommands = []Spec{
 
 // MaxQueued is how many bytes the commands between MULTI and EXEC may hold,
 // counting 16 for each argument. One more is an error, and EXEC then aborts.
+// It also bounds their replies: a large one that does not fit is replaced by an error.
 const MaxQueued = 1 << 30
+
+// smallReply is the size of a reply that EXEC always keeps, such as a count or an error.
+const smallReply = 256
+
+var errReplyDropped = Errorf("ERR the command ran, but its reply was dropped: EXEC's would pass %d bytes", MaxQueued)
 
 // transaction is a Conn's MULTI and WATCH.
 type transaction struct {
@@ -159,12 +165,19 @@ func (c *Conn) runQueue(tx *store.Tx) []Reply {
 	defer func() { *call = Call{} }()
 	call.RESP3 = c.call.RESP3
 	c.sign(call.DB)
-	replies, start := make([]Reply, len(t.queue)), 0
+	replies, start, room := make([]Reply, len(t.queue)), 0, int64(MaxQueued)
 	for i, q := range t.queue {
-		if replies[i] = call.Run(q.spec, t.args[start:q.end:q.end]); replies[i].kind == KindNone {
-			replies[i] = OK() // an array can have no gaps
+		reply := call.Run(q.spec, t.args[start:q.end:q.end])
+		switch size := reply.Size(); {
+		case reply.kind == KindNone:
+			reply = OK() // an array can have no gaps
+		case size <= smallReply:
+		case size > room:
+			reply = errReplyDropped
+		default:
+			room -= size
 		}
-		start = q.end
+		replies[i], start = reply, q.end
 	}
 	return replies
 }

@@ -86,6 +86,24 @@ func TestQueueIsBounded(t *testing.T) {
 	v.expect("EXEC", "(error) EXECABORT Transaction discarded because of previous errors.", "GET n", "(nil)")
 }
 
+func TestExecsReplyIsBounded(t *testing.T) {
+	const fit = command.MaxQueued >> 20
+	megabyte := command.Bulk(strings.Repeat("x", 1<<20))
+	big := command.Extension{Groups: []command.Group{{Name: "test", Specs: []command.Spec{{
+		Name: "big", Arity: 1, Run: func(*command.Call) command.Reply { return megabyte },
+	}}}}}
+	v := newSite(t, store.Options{}, big).visit("MULTI")
+	for range fit + 1 {
+		v.must("BIG")
+	}
+	v.must("INCR n")
+	reply, err := v.Do(t.Context(), "EXEC")
+	require.NoError(t, err)
+	assert.False(t, reply.At(fit-1).IsError())
+	assert.ErrorContains(t, reply.At(fit).Err(), "its reply was dropped")
+	assert.Equal(t, int64(1), reply.At(fit+1).Int())
+}
+
 func BenchmarkConn(b *testing.B) {
 	for _, c := range []struct{ name, setup, lines string }{
 		{"PING", "PING", "PING"},

@@ -161,3 +161,14 @@ func BenchmarkHashSetDeadline(b *testing.B) {
 		})
 	}
 }
+
+// Each round expires one field of many, and puts it back with a later deadline.
+func BenchmarkHashExpire(b *testing.B) {
+	const n = 100_000
+	h, fields := timedHash(n)
+	for i := 0; b.Loop(); i++ {
+		h.Expire(math.MaxInt64, 1, nil)
+		h.Set(fields[i%n], "value")
+		h.SetDeadline(fields[i%n], 1<<41+int64(i))
+	}
+}

@@ -141,6 +141,8 @@ func (s *scripting) flush(c *command.Call) command.Reply {
 
 func debug(c *command.Call) command.Reply {
 	switch mode := c.Args[2]; {
+	case c.InTx:
+		return command.Errorf("ERR SCRIPT DEBUG must be called outside a pipeline")
 	case isAny(mode, "no"):
 		return command.OK()
 	case isAny(mode, "yes", "sync"):

@@ -178,7 +178,7 @@ func TestSettings(t *testing.T) {
 	p := f.listen("tcp")()
 	_, port, err := net.SplitHostPort(p.RemoteAddr().String())
 	require.NoError(t, err)
-	assert.Equal(t, "+OK", p.do("CONFIG SET client-output-buffer-limit 'replica 1kb 2 3' port "+port))
+	assert.Equal(t, "+OK", p.do("CONFIG SET client-output-buffer-limit 'replica 1kb 2 3' bind '127.0.0.1 ::1' port "+port))
 	for name, want := range map[string]string{
 		"port": port, "bind": "127.0.0.1", "proto-max-bulk-len": "536870912",
 		"client-output-buffer-limit": "normal 0 0 0 slave 1024 2 3 pubsub 33554432 8388608 60",
@@ -186,8 +186,10 @@ func TestSettings(t *testing.T) {
 		p.send("CONFIG GET " + name + "\r\n").expect(array(name, want))
 	}
 	for change, want := range map[string]string{
-		"port 1":                 "immutable",
-		"proto-max-bulk-len 1kb": "between 1048576 and",
+		"bind ::1":                 "immutable",
+		"bind '127.0.0.1 0.0.0.0'": "immutable",
+		"port 1":                   "immutable",
+		"proto-max-bulk-len 1kb":   "between 1048576 and",
 		"client-output-buffer-limit 'normal 1 2'":   "Wrong number",
 		"client-output-buffer-limit 'other 1 2 3'":  "Invalid client class",
 		"client-output-buffer-limit 'normal x 2 3'": "Error in hard",

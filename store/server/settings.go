@@ -38,8 +38,8 @@ func (s *Server) extension(onShutdown func()) command.Extension {
 		s.timeoutSetting(),
 		{Name: "client-output-buffer-limit", Get: func() string { return s.settings.output.Load().String() }, Set: s.setOutputLimits},
 		{Name: "requirepass", Get: s.settings.password, Set: s.setPassword},
-		fixedSetting("bind", s.host),
-		fixedSetting("port", s.port),
+		{Name: "bind", Get: s.host, Set: s.setBind},
+		{Name: "port", Get: s.port, Set: s.setPort},
 		{Name: "unixsocket", Get: func() string { return s.address("unix") }},
 	}}
 	if onShutdown != nil {
@@ -48,14 +48,25 @@ func (s *Server) extension(onShutdown func()) command.Extension {
 	return x
 }
 
-// fixedSetting accepts the value that it has, since tools put back all that they have read.
-func fixedSetting(name string, get func() string) command.Setting {
-	return command.Setting{Name: name, Get: get, Set: func(value string) error {
-		if value != get() {
-			return errors.New("can't set immutable config")
-		}
-		return nil
-	}}
+var errImmutable = errors.New("can't set immutable config")
+
+// setPort accepts the value that it has, since tools put back all that they have read.
+func (s *Server) setPort(port string) error {
+	if port != s.port() {
+		return errImmutable
+	}
+	return nil
+}
+
+// setBind changes no listener. It accepts the present address, with any
+// loopback ones beside it, as test harnesses give "127.0.0.1 ::1".
+func (s *Server) setBind(list string) error {
+	hosts, present := strings.Split(list, " "), s.host()
+	foreign := func(host string) bool { return host != present && !net.ParseIP(host).IsLoopback() }
+	if !slices.Contains(hosts, present) || slices.ContainsFunc(hosts, foreign) {
+		return errImmutable
+	}
+	return nil
 }
 
 func (s *Server) setOutputLimits(text string) error {

@@ -48,12 +48,10 @@ func (s *Server) extension(onShutdown func()) command.Extension {
 	return x
 }
 
-var errImmutable = errors.New("can't set immutable config")
-
 // setPort accepts the value that it has, since tools put back all that they have read.
 func (s *Server) setPort(port string) error {
 	if port != s.port() {
-		return errImmutable
+		return errors.New("Unable to listen on this port: listeners are immutable") //nolint:staticcheck // it begins as Redis's does
 	}
 	return nil
 }
@@ -64,7 +62,7 @@ func (s *Server) setBind(list string) error {
 	hosts, present := strings.Split(list, " "), s.host()
 	foreign := func(host string) bool { return host != present && !net.ParseIP(host).IsLoopback() }
 	if !slices.Contains(hosts, present) || slices.ContainsFunc(hosts, foreign) {
-		return errImmutable
+		return errors.New("can't set immutable config")
 	}
 	return nil
 }

@@ -13,8 +13,9 @@ import (
 //		return n, err
 //	}
 //
-// The family locks the key, checks its type, keeps the accounts, sends the named
-// keyspace event if the value changed, and deletes a collection that ends up empty. For several keys, see multikey.go.
+// The family locks the key, checks its type, keeps the accounts, sends the named keyspace
+// event if the value changed, and deletes a collection that ends up empty.
+// For several keys, see multikey.go.
 var (
 	lists  = family[object.List, *object.List]{record.List, ListEvents, 0, object.ViewList, func(s *scratch) *object.List { return &s.list }}
 	hashes = family[object.Hash, *object.Hash]{record.Hash, HashEvents, 18, object.ViewHash, func(s *scratch) *object.Hash { return &s.hash }}
@@ -70,26 +71,38 @@ func (f *family[T, P]) empty(c *commands) T {
 }
 
 // open returns an entry's value, which shares the entry's memory.
-func (f *family[T, P]) open(e *engine, entry *record.Entry) (T, error) {
-	kind, packed := entry.Value()
-	return f.openAs(e, entry, kind, packed)
+func (f *family[T, P]) open(e *engine, entry *record.Entry) (value T, err error) {
+	err = f.show(e, entry, func(v T) { value = v })
+	return value, err
 }
 
-// openAs is open with the entry's bytes, or a copy of them, at hand.
-func (f *family[T, P]) openAs(e *engine, entry *record.Entry, kind record.Kind, packed []byte) (value T, err error) {
-	switch {
-	case kind == f.kind:
-		return f.adopt(&e.opts.Encodings, object.Listpack, packed), nil
-	case kind == record.Intset && f.kind == record.Set:
-		return f.adopt(&e.opts.Encodings, object.Intset, packed), nil
-	case kind == record.TimedHash && f.kind == record.Hash:
-		return f.adopt(&e.opts.Encodings, object.Listpackex, packed), nil
-	case kind == record.Boxed:
+// show is open that hands the value on. Each copy of one stalls the processor, and returning it takes several.
+func (f *family[T, P]) show(e *engine, entry *record.Entry, fn func(T)) error {
+	kind, packed := entry.Value()
+	if encoding := f.encodingOf(kind); encoding != "" {
+		fn(f.adopt(&e.opts.Encodings, encoding, packed))
+		return nil
+	}
+	if kind == record.Boxed {
 		if boxed, ok := entry.Object().(P); ok {
-			return *boxed, nil
+			fn(*boxed)
+			return nil
 		}
 	}
-	return value, ErrWrongType
+	return ErrWrongType
+}
+
+// encodingOf returns "" for a kind that is not one of the family's compact ones.
+func (f *family[T, P]) encodingOf(kind record.Kind) object.Encoding {
+	switch {
+	case kind == f.kind:
+		return object.Listpack
+	case kind == record.Intset && f.kind == record.Set:
+		return object.Intset
+	case kind == record.TimedHash && f.kind == record.Hash:
+		return object.Listpackex
+	}
+	return ""
 }
 
 // view lets fn read the key's value, which is empty if the key is missing.
@@ -102,11 +115,7 @@ func (f *family[T, P]) view(c *commands, key string, fn func(T)) error {
 		return err
 	}
 	defer l.done()
-	value, err := f.open(c.engine, l.entry)
-	if err == nil {
-		fn(value)
-	}
-	return err
+	return f.show(c.engine, l.entry, fn)
 }
 
 // get is view inside reading or writing. The value is good until that key is written.
@@ -139,25 +148,27 @@ func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]
 		if err := k.admit(key, record.Size(f.kind, len(key), grow, 0)); err != nil {
 			return err
 		}
-		return f.editPacked(k, key, event, f.empty(k.c), fn)
+		return f.editPacked(k, key, event, object.Listpack, nil, fn)
 	}
 	kind, packed := k.entry.Value()
 	if kind == record.Boxed {
 		return f.editBoxed(k, key, event, grow, fn)
 	}
-	value, err := f.openAs(k.c.engine, k.entry, kind, k.sh.workspace().withRoom(packed, grow))
-	if err == nil && len(packed)+grow > cap(packed) {
-		err = k.admit(key, record.Size(kind, len(key), len(packed)+grow, k.deadline()))
+	encoding := f.encodingOf(kind)
+	if encoding == "" {
+		return ErrWrongType
 	}
-	if err != nil {
-		return err
+	if len(packed)+grow > cap(packed) {
+		if err := k.admit(key, record.Size(kind, len(key), len(packed)+grow, k.deadline())); err != nil {
+			return err
+		}
 	}
-	return f.editPacked(k, key, event, value, fn)
+	return f.editPacked(k, key, event, encoding, k.sh.workspace().withRoom(packed, grow), fn)
 }
 
-func (f *family[T, P]) editPacked(k *cursor, key, event string, opened T, fn change[T]) error {
+func (f *family[T, P]) editPacked(k *cursor, key, event string, encoding object.Encoding, opened []byte, fn change[T]) error {
 	value := f.scratch(k.sh.workspace())
-	*value = opened
+	*value = f.adopt(&k.c.engine.opts.Encodings, encoding, opened)
 	defer func() { *value = *new(T) }()
 
 	changed, err := fn(value)

@@ -31,14 +31,27 @@ type Call struct {
 // have RESP2's shapes. The context ends a blocking command's wait.
 //
 // Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
-func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (Reply, error) {
-	reply := do(ctx, (*store.DB)(db), isTx(db), args)
-	return reply, reply.Err()
-}
-
-func isTx[T *store.DB | *store.Tx](db T) bool {
-	_, ok := any(db).(*store.Tx)
-	return ok
+func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (reply Reply, err error) {
+	c := calls.Get().(*Call)
+	for _, arg := range args { // a copy, so that the caller's slice can stay on its stack
+		c.Args = append(c.Args, arg)
+	}
+	own := c.Args
+	switch spec := c.engine.table.runnable(own); {
+	case spec == nil:
+		_, reply = c.engine.table.find(own)
+	case spec.Flags&Stateful != 0:
+		reply = Errorf("ERR '%s' needs a connection: use Engine.Conn", spec.Name)
+	default:
+		_, c.InTx = any(db).(*store.Tx)
+		c.Context, c.DB, c.Spec = ctx, (*store.DB)(db), spec
+		reply = spec.Run(c)
+	}
+	c.recycle(own)
+	if reply.kind == KindError {
+		err = reply.Err()
+	}
+	return reply, err
 }
 
 var (
@@ -46,25 +59,12 @@ var (
 	calls    = sync.Pool{New: func() any { return &Call{engine: detached()} }}
 )
 
-func do(ctx context.Context, db *store.DB, inTx bool, args []string) Reply {
+func (c *Call) recycle(args []string) {
 	const mostKept = 1024
-	c := calls.Get().(*Call)
-	c.Args = append(c.Args, args...) // a copy, so that the caller's slice can stay on its stack
-	own := c.Args
-	spec, reply := c.engine.table.find(own)
-	switch {
-	case reply.IsError():
-	case spec.Flags&Stateful != 0:
-		reply = Errorf("ERR '%s' needs a connection: use Engine.Conn", spec.Name)
-	default:
-		c.Context, c.DB, c.InTx, c.Spec = ctx, db, inTx, spec
-		reply = spec.Run(c)
-	}
-	if clear(own); len(own) <= mostKept {
-		c.Context, c.DB, c.Args = nil, nil, own[:0]
+	if clear(args); len(args) <= mostKept {
+		c.Context, c.DB, c.Args = nil, nil, args[:0]
 		calls.Put(c)
 	}
-	return reply
 }
 
 // Within returns a Call for running other commands inside a transaction that this one has opened, as a script does.

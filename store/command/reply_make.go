@@ -145,11 +145,23 @@ func unless(err error, r Reply) Reply {
 	return r
 }
 
-func done(err error) Reply                  { return unless(err, OK()) }
-func integer(n int64, err error) Reply      { return unless(err, Int(n)) }
-func oneOrZero(b bool, err error) Reply     { return unless(err, Int(oneIf(b))) }
-func bulk(text string, err error) Reply     { return unless(err, Bulk(text)) }
-func double(f float64, err error) Reply     { return unless(err, Float(f)) }
+// scalar is unless for the commonest replies. It takes their parts, as each copy of a whole Reply stalls the processor.
+//
+//go:noinline
+func scalar(kind Kind, n int64, text string, err error) Reply {
+	if err != nil {
+		return Fail(err)
+	}
+	return Reply{kind: kind, n: n, text: text}
+}
+
+func done(err error) Reply              { return scalar(KindStatus, 0, "OK", err) }
+func integer(n int64, err error) Reply  { return scalar(KindInt, n, "", err) }
+func oneOrZero(b bool, err error) Reply { return scalar(KindInt, oneIf(b), "", err) }
+func bulk(text string, err error) Reply { return scalar(KindBulk, 0, text, err) }
+func double(f float64, err error) Reply {
+	return scalar(KindFloat, int64(math.Float64bits(f)), "", err)
+}
 func bulks(texts []string, err error) Reply { return unless(err, Strings(texts...)).orNullArray() }
 
 func maybeBulks(values []store.Maybe[string], err error) Reply {

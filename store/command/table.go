@@ -83,23 +83,39 @@ func (s *Spec) subcommand(name string) *Spec {
 	return nil
 }
 
+// lookup returns the command or subcommand that args name, or nil.
+func (t *table) lookup(args []string) *Spec {
+	if len(args) == 0 {
+		return nil
+	}
+	spec := t.named(args[0])
+	if spec != nil && spec.subcommands != nil && len(args) > 1 {
+		return spec.subcommand(args[1])
+	}
+	return spec
+}
+
+// runnable is find for a caller that has no use for the error.
+func (t *table) runnable(args []string) *Spec {
+	if spec := t.lookup(args); spec != nil && spec.accepts(len(args)) && spec.Run != nil {
+		return spec
+	}
+	return nil
+}
+
 // find returns the command that args call for. If they cannot run, it returns an
 // error reply too; the Spec is then nil if there is no such command.
 func (t *table) find(args []string) (*Spec, Reply) {
-	if len(args) == 0 {
-		return nil, errUnknown([]string{""})
+	if spec := t.runnable(args); spec != nil {
+		return spec, Reply{}
 	}
-	spec := t.named(args[0])
-	if spec == nil {
-		return nil, errUnknown(args)
-	}
-	if spec.subcommands != nil && len(args) > 1 {
-		if spec = spec.subcommand(args[1]); spec == nil {
-			return nil, errUnknownSubcommand(args)
-		}
-	}
-	if !spec.accepts(len(args)) || spec.Run == nil {
+	switch spec := t.lookup(args); {
+	case spec != nil:
 		return spec, errArity(spec.Name)
+	case len(args) == 0:
+		return nil, errUnknown([]string{""})
+	case t.named(args[0]) != nil:
+		return nil, errUnknownSubcommand(args)
 	}
-	return spec, Reply{}
+	return nil, errUnknown(args)
 }

@@ -120,7 +120,7 @@ type place struct {
 // audience is those who care about one key, whether it exists or not. Its shard's lock guards it.
 type audience struct {
 	place
-	watches map[*Watch]struct{}
+	watches []*Watch
 	queue
 }
 

@@ -142,7 +142,7 @@ func (c *commands) begin(keys []string, mode lockMode) *txn {
 }
 
 func (t *txn) run(fn func(*commands) error, g *grant) error {
-	t.engine.lock(t.shards, t.mode)
+	t.lock()
 	defer t.end(g)
 	if g.room != (tally{}) {
 		t.engine.redeem(t.firstShard(), g)
@@ -153,6 +153,30 @@ func (t *txn) run(fn func(*commands) error, g *grant) error {
 	return fn(&t.commands)
 }
 
+func (t *txn) lock() {
+	e := t.engine
+	if !t.whole {
+		e.lock(t.shards, t.mode)
+		return
+	}
+	if e.guard.check(); t.mode == shared {
+		e.shards[0].lock.Group().HoldAll()
+	} else {
+		e.shards[0].lock.Group().LockAll()
+	}
+}
+
+// unlock releases the last of the transaction's shards, which have nothing to post.
+func (t *txn) unlock(rest shardSet) {
+	if t.whole {
+		t.engine.shards[0].lock.Group().Park(uint64(rest))
+		return
+	}
+	for sh := range t.engine.each(rest) {
+		sh.lock.Unlock()
+	}
+}
+
 // firstShard is where a transaction keeps the room that it has reserved.
 func (t *txn) firstShard() *shard { return &t.engine.shards[bits.TrailingZeros64(uint64(t.shards))] }
 
@@ -160,9 +184,7 @@ func (t *txn) end(g *grant) {
 	e := t.engine
 	t.done = true
 	if t.mode == shared {
-		for sh := range e.each(t.shards) {
-			sh.lock.Unlock()
-		}
+		t.unlock(t.shards)
 		return
 	}
 	if t.mode == foreign {
@@ -170,12 +192,10 @@ func (t *txn) end(g *grant) {
 	}
 	busy, overdrawn := t.settle()
 	g.errands = append(g.errands, t.errands...)
-	for sh := range e.each(t.shards &^ busy) {
-		sh.lock.Unlock()
-	}
 	for sh := range e.each(busy) {
 		g.errands = append(g.errands, e.unlock(sh)...)
 	}
+	t.unlock(t.shards &^ busy)
 	if overdrawn && !e.repay(t.keep, g) && t.mode == foreign {
 		e.repay(nil, g) // it wrote more than the store can hold
 	}

@@ -78,6 +78,7 @@ func (c *commands) admitTx(need tally, size int) (err error) {
 	case t.mode == foreign && e.canRepay(need), e.budget.reserve(sh, need):
 	case t.mode == foreign:
 		err = ErrOOM
+	case c.letsPass(sh, need):
 	default:
 		t.wanted = need
 		if !t.own.OK {
@@ -87,6 +88,17 @@ func (c *commands) admitTx(need tally, size int) (err error) {
 	}
 	t.admitted = err == nil
 	return err
+}
+
+// clientOverdraft is how far one command of a Redis client may take the store past MaxMemory.
+const clientOverdraft = 1 << 20
+
+// letsPass admits a write that would otherwise be refused, if it comes from a Redis client and the store is not yet
+// past its limit. Those clients expect a full store to be over its limit, and from then on to refuse MULTI and scripts too.
+func (c *commands) letsPass(sh *shard, need tally) bool {
+	e := c.engine
+	return c.caller().ID != 0 && need.bytes <= clientOverdraft && !e.canRepay(need) &&
+		e.budget.fits(tally{}) && e.budget.reserve(sh, tally{keys: need.keys})
 }
 
 // gather moves what all the transaction's shards have pending to the first, and returns it.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 )
 
@@ -12,14 +13,14 @@ var ErrWatchFailed = errors.New("store: a watched key was modified")
 // spoils it: a write of the same value, a new TTL, expiry, eviction, or the holder's own write.
 type Watch struct {
 	db      *DB
-	keys    map[place]*audience // nil once it has ended
+	keys    []*audience // nil once it has ended
 	spoiled atomic.Bool
 }
 
 // Watch starts watching keys. Read them, decide with no lock held, and commit with
 // [Watch.Atomic]; on [ErrWatchFailed], start again. Close a watch that is not committed.
 func (db *DB) Watch(keys ...string) (*Watch, error) {
-	w := &Watch{db: db, keys: map[place]*audience{}}
+	w := &Watch{db: db, keys: make([]*audience, 0, len(keys))}
 	if err := w.Add(db, keys...); err != nil {
 		return nil, err
 	}
@@ -39,11 +40,12 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	return db.writing(keys, func(c *commands) error {
 		for _, key := range keys {
 			k := c.seek(c.engine.hash(key), key) // one that has already expired goes now, unnoticed
-			a := k.sh.audienceOf(c.db, key)
-			if a.watches == nil {
-				a.watches = map[*Watch]struct{}{}
+			if w.Spoiled() {
+				break // and it could not tell which keys it already has
 			}
-			a.watches[w], w.keys[a.place] = struct{}{}, a
+			if a := k.sh.audienceOf(c.db, key); !slices.Contains(a.watches, w) {
+				a.watches, w.keys = append(a.watches, w), append(w.keys, a)
+			}
 		}
 		return nil
 	})
@@ -67,7 +69,7 @@ func (w *Watch) commit(keys []string, fn func(*Tx) error) error {
 		return errNilFunction
 	}
 	return w.db.runForeign(keys, func(tx *Tx) error {
-		for at := range w.keys {
+		for _, at := range w.keys {
 			c, _ := tx.in(at.db)
 			c.seek(c.engine.hash(at.key), at.key) // notices an expiry that nobody has yet
 		}
@@ -94,7 +96,7 @@ func (w *Watch) Close() {
 
 func (w *Watch) names() []string {
 	names := make([]string, 0, len(w.keys))
-	for at := range w.keys {
+	for _, at := range w.keys {
 		names = append(names, at.key)
 	}
 	return names
@@ -103,16 +105,16 @@ func (w *Watch) names() []string {
 // leave needs the keys' locks.
 func (w *Watch) leave() {
 	e := w.db.engine
-	for at, a := range w.keys {
-		delete(a.watches, w)
-		e.shards[e.shardOf(e.hash(at.key))].dismiss(a)
+	for _, a := range w.keys {
+		a.watches = slices.DeleteFunc(a.watches, func(other *Watch) bool { return other == w })
+		e.shards[e.shardOf(e.hash(a.key))].dismiss(a)
 	}
 	w.keys = nil
 }
 
 // spoilWatches also drops them, so that further writes to the key cost nothing.
 func (a *audience) spoilWatches() {
-	for w := range a.watches {
+	for _, w := range a.watches {
 		w.spoiled.Store(true)
 	}
 	a.watches = nil

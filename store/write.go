@@ -138,7 +138,7 @@ func (k *cursor) admit(key string, size int) error {
 	keys := k.sp.table.Len()
 	if k.c.tx != nil {
 		err = k.c.admitTx(need, size)
-	} else if !e.budget.reserve(k.sh, need) {
+	} else if !e.budget.reserve(k.sh, need) && !k.c.letsPass(k.sh, need) {
 		err = e.admit(k.sh, need, own, spared{identity(k.hash, k.sp.db)})
 	}
 	if k.entry != nil && k.sp.table.Len() != keys { // an eviction may have moved it

@@ -31,6 +31,9 @@ type Lock struct {
 
 	lanesUsed bool // since the last Drain
 
+	group *Group
+	bit   uint64
+
 	lanes  []Lane // this lock owns every stride-th one
 	salt   uint64
 	mask   uint32
@@ -38,19 +41,21 @@ type Lock struct {
 	count  uint32 // likewise
 }
 
-// Init prepares a group of locks, and returns the heap bytes that it took.
+// Init prepares a group of up to 64 locks, and returns the heap bytes that it took.
 // Four locks share each line of lanes, which one goroutine mostly has to itself.
 func Init(locks []*Lock) int {
 	count := 1 << bits.Len(uint(min(max(4*runtime.GOMAXPROCS(0), 16), 256)-1))
 	stride := 1 << bits.Len(uint(max(len(locks), perLine)-1))
 	lanes := make([]Lane, count*stride)
+	group := &Group{locks: locks}
 	for i, l := range locks {
+		l.group, l.bit = group, 1<<i
 		l.lanes, l.stride, l.count = lanes[i:], uint32(stride), uint32(count)
 		l.mask = uint32((count - 1) * stride)
 		// Goroutines that share a lane in one line are unlikely to in the next.
 		l.salt = bits.RotateLeft64(0x9e3779b97f4a7c15, i/perLine*7) | 1
 	}
-	return mem.Size(len(lanes) * mem.SizeOf[Lane]())
+	return mem.Size(len(lanes)*mem.SizeOf[Lane]()) + mem.Size(mem.SizeOf[Group]()) + mem.Size(len(locks)*mem.SizeOf[*Lock]())
 }
 
 // RLock excludes writers. The reader unlocks the lane that it returns.
@@ -64,7 +69,9 @@ func (l *Lock) RLock() *Lane {
 			lane.Unlock()
 		}
 	}
-	l.mu.Lock()
+	if !l.mu.TryLock() {
+		l.contend()
+	}
 	if l.reads++; l.reads == int32(l.count)*readsPerLane {
 		l.lanesUsed = true
 		l.biased.Store(true)
@@ -74,11 +81,22 @@ func (l *Lock) RLock() *Lane {
 
 // Hold excludes writers but keeps the bias. It is for readers of several locks,
 // who then have no mutexes to remember.
-func (l *Lock) Hold() { l.mu.Lock() }
+func (l *Lock) Hold() {
+	if !l.mu.TryLock() {
+		l.contend()
+	}
+}
 
 // Lock excludes everyone.
 func (l *Lock) Lock() {
-	l.mu.Lock()
+	if !l.mu.TryLock() {
+		l.contend()
+	}
+	l.exclude()
+}
+
+// exclude shuts readers out of a lock that is held.
+func (l *Lock) exclude() {
 	l.reads = 0
 	if l.biased.Load() {
 		l.unbias()

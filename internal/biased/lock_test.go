@@ -1,6 +1,7 @@
 package biased
 
 import (
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"testing"
@@ -88,4 +89,58 @@ func TestDrainLosesNoCount(t *testing.T) {
 	wg.Wait()
 	drain(l.Hold)
 	assert.Equal(t, [2]int64{readers * each / 2, readers * each / 2}, total)
+}
+
+func TestGroupExcludesEveryOtherWayToLock(t *testing.T) {
+	const n, rounds = 64, 2000
+	locks := make([]*Lock, n)
+	for i := range locks {
+		locks[i] = new(Lock)
+	}
+	Init(locks)
+	group := locks[0].Group()
+
+	var balances [n]int // they always sum to 0
+	var wg sync.WaitGroup
+	for worker := range 8 {
+		wg.Go(func() {
+			rng := rand.New(rand.NewPCG(1, uint64(worker)))
+			for range rounds {
+				low := rng.IntN(n - 1)
+				high := low + 1 + rng.IntN(n-1-low)
+				switch rng.IntN(4) {
+				case 0:
+					group.LockAll()
+					balances[low]++
+					balances[high]--
+					locks[low].Unlock()
+					group.Park(^locks[low].bit)
+				case 1:
+					group.HoldAll()
+					sum := 0
+					for _, b := range balances {
+						sum += b
+					}
+					group.Park(^uint64(0))
+					assert.Zero(t, sum)
+				case 2:
+					locks[low].Lock()
+					balances[low]--
+					runtime.Gosched()
+					locks[high].Lock()
+					balances[high]++
+					locks[low].Unlock()
+					locks[high].Unlock()
+				default:
+					read(locks[low], int(locks[low].count)*readsPerLane)
+					lane := locks[low].RLock()
+					before := balances[low]
+					runtime.Gosched()
+					assert.Equal(t, before, balances[low])
+					lane.Unlock()
+				}
+			}
+		})
+	}
+	wg.Wait()
 }

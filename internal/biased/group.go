@@ -1,0 +1,70 @@
+package biased
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+)
+
+// Group takes all the locks of one call to [Init], in a time that depends on how many others have used since.
+//
+// It does not unlock them afterwards, but parks them: they stay locked, and belong to whoever
+// first clears their bit. A run of scripts thus passes 64 locks along in one word.
+type Group struct {
+	locks   []*Lock
+	turn    sync.Mutex // held from LockAll to Park
+	parked  atomic.Uint64
+	waiting atomic.Int32 // goroutines that found a lock taken, and may be asleep on it
+}
+
+// Group returns the lock's group.
+func (l *Lock) Group() *Group { return l.group }
+
+// contend takes a lock that was not free.
+func (l *Lock) contend() {
+	g := l.group
+	g.waiting.Add(1) // first, so that Park either sees this or has already set the bit
+	if g.parked.Load()&l.bit == 0 || g.parked.And(^l.bit)&l.bit == 0 {
+		l.mu.Lock()
+	}
+	g.waiting.Add(-1)
+}
+
+// HoldAll is [Lock.Hold] for every lock. [Group.Park] must follow.
+func (g *Group) HoldAll() {
+	g.turn.Lock()
+	held := g.parked.Swap(0)
+	for all := uint64(1)<<len(g.locks) - 1; held != all; {
+		next := g.locks[bits.TrailingZeros64(^held)]
+		if !next.mu.TryLock() {
+			// Its holder may want later locks too, so wait with none of those.
+			g.unlock(held &^ (next.bit - 1))
+			held &= next.bit - 1
+			next.mu.Lock()
+		}
+		held |= next.bit
+	}
+}
+
+// LockAll is [Lock.Lock] for every lock. [Group.Park] must follow.
+func (g *Group) LockAll() {
+	g.HoldAll()
+	for _, l := range g.locks {
+		l.exclude()
+	}
+}
+
+// Park lets go of the locks in a set, by index. The caller has unlocked the others.
+func (g *Group) Park(set uint64) {
+	g.parked.Store(set)
+	if g.waiting.Load() > 0 {
+		g.unlock(g.parked.Swap(0))
+	}
+	g.turn.Unlock()
+}
+
+func (g *Group) unlock(set uint64) {
+	for ; set != 0; set &= set - 1 {
+		g.locks[bits.TrailingZeros64(set)].Unlock()
+	}
+}

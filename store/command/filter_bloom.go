@@ -25,6 +25,7 @@ var bloomCommands = []Spec{
 var (
 	errBFRate           = Errorf("ERR bad error rate")
 	errBFRateRange      = Errorf("ERR error rate must be in the range (0.000000, 1.000000)")
+	errBFRateTooLow     = Errorf("ERR error rate must be at least %g", bloom.MinRate)
 	errBFCapacity       = Errorf("ERR bad capacity")
 	errBFCapacityRange  = Errorf("ERR capacity must be in the range [1, %d]", store.MaxFilterCapacity)
 	errBFNoExpansion    = Errorf("ERR no expansion")
@@ -66,6 +67,7 @@ func (p *parser) errorRate(text string, bad, outside Reply) float64 {
 	rate, ok := num.ParseScore(text)
 	p.require(ok, bad)
 	p.require(rate > 0 && rate < 1, outside)
+	p.require(rate >= bloom.MinRate, errBFRateTooLow)
 	return rate
 }
 

@@ -102,7 +102,7 @@ func hRandField(c *Call) Reply {
 	case p.failed():
 		return p.err
 	case count < -store.MaxRepeats:
-		return c.onceFound(key, object.TypeHash, Strings(), bulks(c.DB.HRandField(key, count)))
+		return c.onceFound(key, object.TypeHash, Strings(), errTooManyRepeats)
 	case !withValues:
 		return bulks(c.DB.HRandField(key, count))
 	}

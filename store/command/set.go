@@ -67,14 +67,13 @@ func sRandMember(c *Call) Reply {
 	}
 	p.require(len(p.rest) == 1, errSyntax)
 	count := p.signed()
-	if p.failed() {
+	switch {
+	case p.failed():
 		return p.err
+	case count < -store.MaxRepeats:
+		return c.onceFound(c.Args[1], object.TypeSet, Strings(), errTooManyRepeats)
 	}
-	reply := bulks(c.DB.SRandMemberN(c.Args[1], count))
-	if count < -store.MaxRepeats {
-		return c.onceFound(c.Args[1], object.TypeSet, Strings(), reply)
-	}
-	return reply
+	return bulks(c.DB.SRandMemberN(c.Args[1], count))
 }
 
 var errMoreKeysThanArgs = Errorf("ERR Number of keys can't be greater than number of args")

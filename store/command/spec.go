@@ -1,6 +1,10 @@
 package command
 
-import "github.com/marrow/marrow/internal/num"
+import (
+	"slices"
+
+	"github.com/marrow/marrow/internal/num"
+)
 
 // Spec describes a command, for dispatch, for transactions and for COMMAND.
 type Spec struct {
@@ -153,12 +157,22 @@ func (k *KeySpec) eachKey(args []string, visit func(i int)) bool {
 	return last < len(args)
 }
 
-// appendKeys appends the keys that a call names, and reports whether it could find them all.
+// ambiguous reports whether the keyword comes more than once. The first may then be a
+// name, such as that of a consumer, or be overruled by the last, as GEORADIUS's STORE is.
+func (k *KeySpec) ambiguous(args []string) bool {
+	if k.Keyword == "" {
+		return false
+	}
+	i := slices.IndexFunc(args, func(arg string) bool { return is(arg, k.Keyword) })
+	return i >= 0 && containsWord(args[i+1:], k.Keyword)
+}
+
+// appendKeys appends the keys that a call names, and reports whether it is sure to have found them all.
 func (s *Spec) appendKeys(keys, args []string) (_ []string, ok bool) {
 	ok = true
 	for i := range s.Keys {
 		if k := &s.Keys[i]; k.Access&KeyNotKey == 0 {
-			ok = k.eachKey(args, func(i int) { keys = append(keys, args[i]) }) && ok
+			ok = k.eachKey(args, func(i int) { keys = append(keys, args[i]) }) && !k.ambiguous(args) && ok
 		}
 	}
 	return keys, ok

@@ -79,7 +79,7 @@ func setString(c *Call) Reply {
 			p.require(only == presence{} && test.option(&p), errSyntax)
 		}
 	}
-	args := store.SetArgs{NX: only.nx, XX: only.xx, If: test.condition(), KeepTTL: life.bare, Get: old || test.malformed()}
+	args := store.SetArgs{NX: only.nx, XX: only.xx, If: test.condition(), KeepTTL: life.bare, Get: old || test.malformed() && !only.nx}
 	if args.TTL, args.ExpireAt = life.resolve(c, &p); p.failed() {
 		return p.err
 	}

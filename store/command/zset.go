@@ -138,7 +138,10 @@ func rankOf(c *Call, alone func(*store.DB, string, string) (int64, error), score
 	return unless(err, twoOf(Int(found.Rank), Float(found.Score))).orNullArray()
 }
 
-var errTooManyPairs = Errorf("ERR value is out of range")
+var (
+	errTooManyPairs   = Errorf("ERR value is out of range")
+	errTooManyRepeats = Errorf("ERR value is out of range, a negative count may ask for at most %d items", store.MaxRepeats)
+)
 
 func zRandMember(c *Call) Reply {
 	key, p := c.Args[1], c.parse(2)
@@ -155,7 +158,7 @@ func zRandMember(c *Call) Reply {
 	case p.failed():
 		return p.err
 	case count < -store.MaxRepeats:
-		return c.onceFound(key, object.TypeZSet, Strings(), bulks(c.DB.ZRandMember(key, count)))
+		return c.onceFound(key, object.TypeZSet, Strings(), errTooManyRepeats)
 	case scored:
 		return c.withScores(c.DB.ZRandMemberWithScores(key, count))
 	}

@@ -19,12 +19,13 @@ type Engine struct {
 	info     []InfoSection
 	shutdown []func()
 
-	started  time.Time
-	runID    string
-	stats    callStats
-	slowLog  slowLog
-	spikes   latencyMonitor
-	awaiting atomic.Int64 // clients blocked in WAIT or WAITAOF
+	started   time.Time
+	runID     string
+	stats     callStats
+	slowLog   slowLog
+	spikes    latencyMonitor
+	awaiting  atomic.Int64 // clients blocked in WAIT or WAITAOF
+	lazyFreed atomic.Int64 // keys that flushes have left to the collector
 
 	scriptsMayDebug atomic.Bool
 }

@@ -89,6 +89,15 @@ func TestInfoDescribesTheStore(t *testing.T) {
 	})
 }
 
+func TestInfoCountsFlushedKeysAsLazilyFreed(t *testing.T) {
+	v := newSite(t, store.Options{}).visit("SET a 1", "SELECT 1", "MSET a 1 b 2", "FLUSHDB")
+	v.reports("Memory", "lazyfreed_objects", "2")
+	v.must("MULTI", "FLUSHALL ASYNC", "SET a 1", "FLUSHALL", "EXEC")
+	v.reports("Memory", "lazyfreed_objects", "3")
+	v.must("CONFIG RESETSTAT")
+	v.reports("Memory", "lazyfreed_objects", "0")
+}
+
 func TestInfoCountsCallsAndErrors(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t, store.Options{})

@@ -30,17 +30,25 @@ func (p *parser) database() int {
 
 func dbSize(c *Call) Reply { return integer(c.DB.DBSize()) }
 
-// flushing takes SYNC and ASYNC alike: the collector frees the keys either way.
+// flushing leaves the keys to the collector, with SYNC or ASYNC. As in Redis,
+// they count as freed lazily unless a transaction has asked for SYNC, the default.
 func flushing(flush func(*store.DB) error) func(*Call) Reply {
 	return func(c *Call) Reply {
 		p := c.parse(1)
-		if !p.word("SYNC") {
-			p.word("ASYNC")
-		}
+		async := !p.word("SYNC") && p.word("ASYNC")
 		if !p.end() {
 			return p.err
 		}
-		return done(flush(c.DB))
+		if c.conn == nil || c.InTx && !async {
+			return done(flush(c.DB))
+		}
+		return done(c.DB.AtomicAll(func(tx *store.Tx) error {
+			before, _ := tx.Stats() // it fails only without the whole store
+			err := flush((*store.DB)(tx))
+			after, _ := tx.Stats()
+			c.engine.lazyFreed.Add(before.Keys - after.Keys)
+			return err
+		}))
 	}
 }
 

@@ -29,6 +29,7 @@ func (e *Engine) measuring() Extension {
 			{Name: "latency-tracking-info-percentiles", Get: e.stats.showPercentiles, Set: e.stats.setPercentiles},
 		},
 		Info: []InfoSection{
+			{Name: "Memory", Fields: e.lazyFreedInfo, Reset: func() { e.lazyFreed.Store(0) }},
 			{Name: "Stats", Fields: e.totalsInfo, Reset: e.stats.reset},
 			{Name: "Stats", Fields: log.info, Reset: log.resetStats},
 			{Name: "Commandstats", Fields: e.callsInfo},
@@ -36,6 +37,10 @@ func (e *Engine) measuring() Extension {
 			{Name: "Latencystats", Fields: e.percentilesInfo},
 		},
 	}
+}
+
+func (e *Engine) lazyFreedInfo(add func(name, value string)) {
+	add("lazyfreed_objects", infoInt(e.lazyFreed.Load()))
 }
 
 func (e *Engine) totalsInfo(add func(name, value string)) {

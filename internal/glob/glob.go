@@ -11,13 +11,13 @@ import "strings"
 //
 // Every pattern is valid. A class that is never closed ends with the pattern, a range may be
 // written backwards, and a last backslash stands for itself. Three oddities of Redis are kept:
-// the empty string matches only "" and "*", ranges order bytes as signed, as on x86-64, and
+// the empty string matches only "", ranges order bytes as signed, as on x86-64, and
 // nothing matches a pattern with over 1000 runs of stars before its last item.
 //
 // Match allocates nothing and takes O(len(pattern) * len(s)) time at worst.
 func Match(pattern, s string) bool {
 	if s == "" {
-		return pattern == "" || pattern == "*"
+		return pattern == ""
 	}
 	// All other items take exactly one byte, so only the latest star ever needs another try.
 	const mostStars = 1000

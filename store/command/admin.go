@@ -1,7 +1,6 @@
 package command
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -85,15 +84,6 @@ func shutdown(c *Call) Reply {
 	}
 	c.conn.hangUp(true)
 	return Reply{}
-}
-
-// millisTimeout reads a timeout in whole milliseconds.
-func (p *parser) millisTimeout(c *Call) time.Duration {
-	const longest = math.MaxInt64 / int64(time.Millisecond)
-	ms := p.intIn(math.MinInt64, math.MaxInt64, Errorf("ERR timeout is not an integer or out of range"))
-	p.require(ms >= 0, Errorf("ERR timeout is negative"))
-	p.require(ms <= math.MaxInt64-c.wallTime().UnixMilli(), Errorf("ERR timeout is out of range"))
-	return time.Duration(min(ms, longest)) * time.Millisecond
 }
 
 func waitForReplicas(c *Call) Reply {

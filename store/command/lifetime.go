@@ -95,3 +95,13 @@ func (p *parser) timeout(c *Call) time.Duration {
 	p.require(ok, errTimeoutTooLong)
 	return timeout
 }
+
+var errTimeoutNotInteger = Errorf("ERR timeout is not an integer or out of range")
+
+// millisTimeout reads a timeout in whole milliseconds.
+func (p *parser) millisTimeout(c *Call) time.Duration {
+	ms := p.intIn(math.MinInt64, math.MaxInt64, errTimeoutNotInteger)
+	p.require(ms >= 0, errTimeoutBelow0)
+	p.require(ms <= math.MaxInt64-c.DB.Now().UnixMilli(), errTimeoutTooLong)
+	return saturatedMillis(ms)
+}

@@ -3,16 +3,12 @@ package command
 import (
 	"errors"
 	"math"
-	"time"
 
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/stream"
 )
 
 var (
-	errBlockTime     = Errorf("ERR timeout is not an integer or out of range")
-	errBlockNegative = Errorf("ERR timeout is negative")
-	errBlockTooLong  = Errorf("ERR timeout is out of range")
 	errClaimTime     = Errorf("ERR min-idle-time is not an integer or out of range")
 	errClaimNegative = Errorf("ERR min-idle-time must be a positive integer")
 	errNoGroupOption = Errorf("ERR Missing GROUP option for XREADGROUP")
@@ -68,7 +64,7 @@ func (p *parser) readOptions(c *Call, grouped bool) (a store.XReadGroupArgs, ids
 		case p.option("COUNT", 1):
 			a.Count = max(p.int(), 0)
 		case p.option("BLOCK", 1):
-			a.Block, a.Timeout = true, p.blockTime(c)
+			a.Block, a.Timeout = true, p.millisTimeout(c)
 		case groupOption("GROUP", 2):
 			a.Group, a.Consumer, hasGroup = p.next(), p.next(), true
 		case groupOption("NOACK", 0):
@@ -86,13 +82,6 @@ func (p *parser) readOptions(c *Call, grouped bool) (a store.XReadGroupArgs, ids
 	p.require(hasGroup || !grouped, errNoGroupOption)
 	a.Streams = p.rest[:len(p.rest)/2]
 	return a, p.rest[len(a.Streams):]
-}
-
-func (p *parser) blockTime(c *Call) time.Duration {
-	ms := p.intIn(math.MinInt64, math.MaxInt64, errBlockTime)
-	p.require(ms >= 0, errBlockNegative)
-	p.require(ms <= math.MaxInt64-c.DB.Now().UnixMilli(), errBlockTooLong)
-	return saturatedMillis(ms)
 }
 
 func (p *parser) readStart(text string, grouped bool) store.XStart {

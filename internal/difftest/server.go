@@ -11,7 +11,7 @@ import (
 
 const (
 	// EventClasses is the notify-keyspace-events setting of both servers.
-	EventClasses = "EA"
+	EventClasses = "EAnoc"
 	// EventPattern matches the channels whose messages are compared.
 	EventPattern = "__keyevent@*"
 )

@@ -13,19 +13,24 @@ type Field[S, F any] struct {
 }
 
 // FieldOf finds a field by name; all names but the last are of pointers to structs.
-// It panics unless the field exists with type F, which is what makes [Field.In] safe.
-func FieldOf[S, F any](path ...string) Field[S, F] {
+// Unless the field exists with type F, it sets *err, and the result must not be used.
+func FieldOf[S, F any](err *error, path ...string) Field[S, F] {
 	var offsets []uintptr
 	typ := reflect.TypeFor[*S]()
 	for _, name := range path {
-		field, ok := typ.Elem().FieldByName(name)
-		if !ok || typ.Kind() != reflect.Pointer || len(field.Index) != 1 {
-			panic(fmt.Sprintf("mem: %v has no field %s", typ, name))
+		var field reflect.StructField
+		if typ.Kind() == reflect.Pointer && typ.Elem().Kind() == reflect.Struct {
+			field, _ = typ.Elem().FieldByName(name)
+		}
+		if len(field.Index) != 1 {
+			*err = fmt.Errorf("%v has no field %s", typ, name)
+			return Field[S, F]{}
 		}
 		offsets, typ = append(offsets, field.Offset), field.Type
 	}
 	if typ != reflect.TypeFor[F]() {
-		panic(fmt.Sprintf("mem: field %v of %v is a %v", path, reflect.TypeFor[S](), typ))
+		*err = fmt.Errorf("field %v of %v is a %v", path, reflect.TypeFor[S](), typ)
+		return Field[S, F]{}
 	}
 	last := len(offsets) - 1
 	return Field[S, F]{offsets[:last], offsets[last]}

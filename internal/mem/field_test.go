@@ -14,10 +14,15 @@ func TestFieldFollowsPointersAndChecksTypes(t *testing.T) {
 		next *link
 	}
 	chain := &link{"first", &link{name: "second"}}
-	field := mem.FieldOf[link, string]("next", "name")
+	var err error
+	field := mem.FieldOf[link, string](&err, "next", "name")
+	assert.NoError(t, err)
 	*field.In(chain) += "!"
 	assert.Equal(t, &link{"first", &link{name: "second!"}}, chain)
 
-	assert.Panics(t, func() { mem.FieldOf[link, int]("name") })
-	assert.Panics(t, func() { mem.FieldOf[link, string]("missing") })
+	for _, path := range [][]string{{"next"}, {"missing"}, {"name", "name"}} {
+		err = nil
+		mem.FieldOf[link, string](&err, path...)
+		assert.Error(t, err, path)
+	}
 }

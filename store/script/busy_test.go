@@ -46,7 +46,10 @@ func TestOthersWaitAndThenGetBusy(t *testing.T) {
 		finish, start := s.start(`redis.log(3, "") return 1`), time.Now()
 		assert.Equal(t, "(error) BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.", s.other.do("PING"))
 		assert.Equal(t, 5*time.Second, time.Since(start))
-		assert.Contains(t, s.other.do("GET", "k"), "BUSY")
+		for _, args := range [][]string{{"GET", "k"}, {"WATCH", "k"}, {"SHUTDOWN"}} {
+			assert.Contains(t, s.other.do(args...), "BUSY")
+		}
+		assert.Contains(t, s.other.do("SHUTDOWN", "NOSAVE"), "turned off")
 		assert.Equal(t, 5*time.Second, time.Since(start))
 		assert.Equal(t, "1", finish())
 		assert.Equal(t, "PONG", s.other.do("PING"))

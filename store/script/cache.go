@@ -12,6 +12,7 @@ import (
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/store/command"
+	"github.com/marrow/marrow/store/script/internal/vm"
 )
 
 const (
@@ -87,6 +88,9 @@ func (c *cache) compile(source string, pin bool) (*program, command.Reply) {
 	f, body, refusal := parseShebang(source)
 	if refusal.IsError() {
 		return nil, refusal
+	}
+	if err := vm.Check(); err != nil {
+		return nil, command.Fail(err)
 	}
 	chunk, err := library().Compile(body, "@user_script")
 	if err != nil {

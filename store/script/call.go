@@ -97,9 +97,13 @@ func (r *runner) dispatch(c vm.Call, words []string) command.Reply {
 		refusal = errReadOnly
 	case r.full && spec.Flags&command.DenyOOM != 0 && !r.watch.wrote(): // once it has written, it may finish
 		refusal = command.Fail(store.ErrOOM)
-	case spec.Flags&command.Write != 0 && !r.watch.mayWrite():
-		c.Stop(errKilled)
 	default:
+		if err := r.pace(spec, words); err != nil {
+			c.Stop(err)
+		}
+		if spec.Flags&command.Write != 0 && !r.watch.mayWrite() {
+			c.Stop(errKilled)
+		}
 		return r.inner.Run(spec, words)
 	}
 	return r.inner.Reject(spec, refusal)

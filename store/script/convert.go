@@ -25,7 +25,7 @@ func toLua(c vm.Call, reply command.Reply, resp3 bool) lua.LValue {
 		return vm.NewRecord("ok", lua.LString(reply.Text()))
 	case kind == command.KindError:
 		t := vm.NewRecord(relayedField, lua.LTrue)
-		t.RawSetString("err", lua.LString(reply.Text()))
+		vm.SetField(t, "err", lua.LString(reply.Text()))
 		return t
 	case kind == command.KindBulk:
 	case kind == command.KindArray || kind == command.KindPush:
@@ -69,7 +69,7 @@ func toLua3(c vm.Call, reply command.Reply) lua.LValue {
 
 // toList and toTable keep their table on the stack while it fills, so that its memory counts.
 func toList(c vm.Call, reply command.Reply, resp3 bool) *lua.LTable {
-	c.Reserve(int64(reply.Len()) * vm.ValueSize)
+	c.ReserveItems(reply.Len())
 	items := make([]lua.LValue, reply.Len())
 	t := vm.NewList(items)
 	c.L.Push(t)
@@ -83,7 +83,7 @@ func toList(c vm.Call, reply command.Reply, resp3 bool) *lua.LTable {
 
 // toTable takes the items as keys and values if step is 2, and as keys alone if it is 1.
 func toTable(c vm.Call, reply command.Reply, step int) *lua.LTable {
-	t := vm.NewTable(0, 0)
+	t := vm.NewList(nil)
 	c.L.Push(t)
 	for i := 0; i < reply.Len(); i += step {
 		c.Work(4)

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/command"
 	"github.com/marrow/marrow/store/script"
 )
 
@@ -142,9 +144,34 @@ func TestContextStopsAScript(t *testing.T) {
 }
 
 func TestRunawayWritesAreStopped(t *testing.T) {
-	c := connect(t, newEngine(t, store.Options{MaxMemory: 1 << 20}, script.Options{MaxMemory: smallMemory}))
-	assert.Contains(t, c.eval(`for i = 1, 1e9 do redis.call("set", i, ("x"):rep(1000)) end`), "script wrote too far beyond maxmemory")
-	assert.Less(t, c.Serve(t.Context(), []string{"DBSIZE"}).Int(), int64(2500))
+	const want = "ERR script added too much to the store (the limit is 1048576 bytes); the writes that the script had made stay."
+	for _, run := range []struct {
+		opts    store.Options
+		command string
+	}{
+		{store.Options{}, `"set", i, s`},
+		{store.Options{}, `"append", "k", s`},
+		{store.Options{MaxMemory: 1 << 20}, `"set", i, s`},
+		{store.Options{MaxMemory: 1 << 20, Policy: store.AllKeysLRU}, `"rpush", i, s`},
+		{store.Options{OnRemove: func(store.Removal) {}}, `"set", "k", s`},
+	} {
+		c := connect(t, newEngine(t, run.opts, script.Options{MaxGrowth: smallMemory}))
+		assert.Contains(t, c.eval(`local s = ("x"):rep(1000) for i = 1, 3000 do redis.call(`+run.command+`) end`), want, run.command)
+		assert.Equal(t, "1", c.eval("return 1"))
+	}
+}
+
+func TestSlowCommandsDoNotDelayAStop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, err := store.Open(store.Options{})
+		require.NoError(t, err)
+		defer db.Close()
+		slow := command.Spec{Name: "slow", Arity: 1, Run: func(*command.Call) command.Reply { time.Sleep(time.Second); return command.OK() }}
+		engine := command.New(db, script.Commands(script.Options{}), command.Extension{Groups: []command.Group{{Specs: []command.Spec{slow}}}})
+		start := time.Now()
+		assert.Contains(t, connect(t, engine).eval(`while true do redis.call("slow") end`), "ran out of time (the limit is 30s)")
+		assert.Equal(t, 31*time.Second, time.Since(start))
+	})
 }
 
 func TestDeepNestingIsAnError(t *testing.T) {

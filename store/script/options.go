@@ -9,13 +9,16 @@ import (
 
 // Options configure scripting. In each number, zero means the default and a negative one means no limit.
 type Options struct {
-	// Timeout stops a script that has run for so long. The default is one minute.
+	// Timeout stops a script that has run for so long. The default is 30 seconds.
 	Timeout time.Duration
 
 	// MaxMemory stops a script that holds more bytes than this in Lua values and in its reply.
-	// Garbage does not count, so the process may use about twice as much. It also stops
-	// a script whose writes pass the store's own MaxMemory by as much. The default is 256 MiB.
+	// Garbage does not count, so the process may use two or three times as much. The default is 256 MiB.
 	MaxMemory int64
+
+	// MaxGrowth stops a script that goes on writing once it has added about so many bytes to the store.
+	// If the store has a MaxMemory, they count from there. The default is 512 MiB.
+	MaxGrowth int64
 
 	// BusyThreshold is how long other connections wait for a script before they get BUSY. It is the
 	// first value of the setting busy-reply-threshold. The default is five seconds.
@@ -26,8 +29,9 @@ type Options struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.Timeout = limit(o.Timeout, time.Minute)
+	o.Timeout = limit(o.Timeout, 30*time.Second)
 	o.MaxMemory = limit(o.MaxMemory, 256<<20)
+	o.MaxGrowth = limit(o.MaxGrowth, 512<<20)
 	o.BusyThreshold = cmp.Or(o.BusyThreshold, 5*time.Second)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	return o

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -39,10 +38,10 @@ type runner struct {
 // A session is the state of the running script.
 type session struct {
 	request
-	tx      *store.Tx
-	inner   command.Call // runs its commands
-	full    bool         // the store was over its limit at the start, and the script may not add to it
-	ceiling int64        // of the store's memory; 0 until needed
+	tx    *store.Tx
+	inner command.Call // runs its commands
+	full  bool         // the store was over its limit at the start, and the script may not add to it
+	budget
 
 	lastError command.Reply // of its commands
 	reply     command.Reply
@@ -100,38 +99,6 @@ func (r *runner) execute() command.Reply {
 	return r.reply
 }
 
-var (
-	errKilled    = errors.New("Script killed by user with SCRIPT KILL...") //nolint:revive,staticcheck // Redis's text
-	errTimeout   = errors.New("script ran out of time")
-	errOverdrawn = errors.New("script wrote too far beyond maxmemory")
-)
-
-// Poll implements [vm.Host].
-func (r *runner) Poll() error {
-	switch {
-	case r.watch.state.Load() == killed:
-		return errKilled
-	case r.watch.elapsed() > r.opts.Timeout:
-		return errTimeout
-	case r.watch.wrote() && r.overdrawn():
-		return errOverdrawn
-	}
-	return r.caller.Context.Err()
-}
-
-// overdrawn reports whether the script has taken the store further past its limit than a script may hold.
-func (r *runner) overdrawn() bool {
-	allowed := r.tx.Options().MaxMemory
-	if allowed == 0 {
-		return false
-	}
-	stats, _ := r.tx.Stats() // it cannot fail while the whole store is held
-	if r.ceiling == 0 {
-		r.ceiling = max(allowed, stats.UsedMemory)
-	}
-	return stats.UsedMemory-r.ceiling > r.opts.MaxMemory
-}
-
 // Finish implements [vm.Host].
 func (r *runner) Finish(c vm.Call) { r.reply = r.toReply(c, c.Arg(1), 0) }
 
@@ -157,22 +124,6 @@ func (r *runner) explain(failure *vm.Error) command.Reply {
 		text = "ERR unknown error"
 	}
 	return r.errorReply(t, vm.CString(text)+where)
-}
-
-// aftermath says which limit stopped a script, and what became of its writes.
-func (r *runner) aftermath(cause error) (text string) {
-	switch {
-	case errors.Is(cause, errKilled):
-		return ""
-	case errors.Is(cause, errTimeout):
-		text = fmt.Sprintf(" (the limit is %v)", r.opts.Timeout)
-	case errors.Is(cause, vm.ErrMemory), errors.Is(cause, errOverdrawn):
-		text = fmt.Sprintf(" (the limit is %d bytes)", r.opts.MaxMemory)
-	}
-	if r.watch.wrote() {
-		return text + "; the writes that the script had made stay."
-	}
-	return text + "; the script had written nothing."
 }
 
 // errorReply returns the reply for an error table, which may have come from a command.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -57,8 +58,8 @@ func (w *watch) gate(c *command.Call) command.Reply {
 		}
 		patience := w.patience()
 		switch {
-		case patience <= 0 && c.Spec.Flags&command.AllowBusy != 0:
-			return command.Reply{}
+		case patience <= 0 && runsWhileBusy(c):
+			return command.OK()
 		case patience <= 0:
 			return errBusy
 		case !w.wait(c.Context, patience):
@@ -66,6 +67,16 @@ func (w *watch) gate(c *command.Call) command.Reply {
 		}
 	}
 	return command.Reply{}
+}
+
+func runsWhileBusy(c *command.Call) bool {
+	switch c.Spec.Name {
+	case "watch": // it would wait for its keys' locks
+		return false
+	case "shutdown":
+		return slices.ContainsFunc(c.Args, func(arg string) bool { return isAny(arg, "nosave") })
+	}
+	return c.Spec.Flags&command.AllowBusy != 0
 }
 
 // patience returns the time until the running script counts as busy.

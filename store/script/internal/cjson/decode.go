@@ -1,12 +1,14 @@
 package cjson
 
 import (
+	"sync"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/marrow/marrow/store/script/internal/vm"
 )
 
-var arrayMeta = vm.Freeze(vm.Fields{arrayMark: lua.LTrue})
+var arrayMeta = sync.OnceValue(func() *lua.LTable { return vm.Freeze(vm.Fields{arrayMark: lua.LTrue}) })
 
 // A decoder keeps each unfinished table on the Lua stack, where its memory is counted.
 type decoder struct {
@@ -53,7 +55,7 @@ func (d *decoder) parse(depth int) lua.LValue {
 	if depth > min(d.decodeDepth, maxDepth) {
 		d.Fail("Found too many nested data structures (%d) at character %d", depth, d.next)
 	}
-	t := vm.NewTable(0, 0)
+	t := vm.NewList(nil)
 	d.L.Push(t)
 	if d.scan(); opening == objectBegin {
 		d.object(t, depth+1)
@@ -79,7 +81,7 @@ func (d *decoder) array(t *lua.LTable, depth int) {
 		d.SetAt(t, i, d.parse(depth))
 	}
 	if d.markArrays == 1 {
-		vm.SetMetatable(t, arrayMeta)
+		vm.SetMetatable(t, arrayMeta())
 	}
 }
 

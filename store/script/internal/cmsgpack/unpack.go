@@ -94,7 +94,7 @@ func (u *unpacker) value() lua.LValue {
 }
 
 func (u *unpacker) table(n uint64, keyed bool) lua.LValue {
-	t := vm.NewTable(0, 0)
+	t := vm.NewList(nil)
 	u.L.Push(t)
 	for i := range n {
 		if keyed {

@@ -32,6 +32,7 @@ type Helpers struct {
 	Length    *lua.LFunction // (v) is #v
 	Store     *lua.LFunction // (t, k, v) is t[k] = v
 	SetGlobal *lua.LFunction // (v) assigns to a global
+	Record    *lua.LFunction // (k, v, ...) is a constructor of a few named fields
 	HoldKey   *lua.LFunction // (k) returns a stand-in for a constructor's [k]
 	PlaceKeys *lua.LFunction // (t) replaces the stand-ins, and returns t
 	Extend    *lua.LFunction // (t, ...) adds the values after a constructor's items, and returns t

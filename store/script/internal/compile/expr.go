@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,6 +56,9 @@ func (r *rewriter) expr(e ast.Expr) ast.Expr {
 	case *ast.StringConcatOpExpr:
 		return r.concat(e)
 	case *ast.TableExpr:
+		if r.fitsRecord(e) {
+			return r.record(e)
+		}
 		return r.table(e)
 	}
 	return e
@@ -122,6 +126,24 @@ func (r *rewriter) concat(e *ast.StringConcatOpExpr) ast.Expr {
 	operands = append(operands, single(rest))
 	line := r.site(e.Line(), operands...)
 	return r.call(r.linker.Concat, line, r.exprs(operands)...)
+}
+
+// fitsRecord reports whether e has only named fields, and so few that registers can be spared for them all.
+func (r *rewriter) fitsRecord(e *ast.TableExpr) bool {
+	const spare = 64
+	return len(e.Fields) > 0 && len(r.fn.locals)+r.pending+2*len(e.Fields) < spare &&
+		!slices.ContainsFunc(e.Fields, func(field *ast.Field) bool { return !is[*ast.StringExpr](field.Key) })
+}
+
+// record makes a smaller table than the generator's code would.
+func (r *rewriter) record(e *ast.TableExpr) ast.Expr {
+	var args []ast.Expr
+	for _, field := range e.Fields {
+		args = append(args, field.Key, single(field.Value))
+	}
+	r.pending += len(args)
+	defer func() { r.pending -= len(args) }()
+	return r.call(r.linker.Record, e.Line(), r.exprs(args)...)
 }
 
 // table leaves to the generator only string keys and a fixed number of list items.

@@ -13,13 +13,6 @@ import (
 // marker starts the string constants that stand for functions. No script can guess it.
 var marker = rand.Text()
 
-// The fields of an instruction that link reads.
-const (
-	opcodeShift = 26
-	sizeFields  = 1<<18 - 1 // of OP_NEWTABLE
-	hashSizeOne = 1 << 9
-)
-
 // constant returns an expression whose value will be fn.
 func (r *rewriter) constant(fn *lua.LFunction, line int) ast.Expr {
 	i := slices.Index(r.linked, fn)
@@ -36,12 +29,6 @@ func (r *rewriter) link(p *lua.FunctionProto) {
 		if text, ok := constant.(lua.LString); ok && strings.HasPrefix(string(text), marker) {
 			n, _ := strconv.Atoi(string(text[len(marker):]))
 			p.Constants[i] = r.linked[n]
-		}
-	}
-	for i, instruction := range p.Code {
-		// Without a size hint, a table's first field allocates room for 32.
-		if int(instruction>>opcodeShift) == lua.OP_NEWTABLE && instruction&sizeFields == 0 {
-			p.Code[i] |= hashSizeOne
 		}
 	}
 	p.IsVarArg &^= lua.VarArgNeedsArg // PackArg does that

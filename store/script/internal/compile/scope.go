@@ -24,6 +24,7 @@ type rewriter struct {
 	fn       *function
 	depth    int
 	search   int // see maxSearch
+	pending  int // registers that the records being built will take
 	closures int // function expressions so far
 }
 

@@ -181,10 +181,7 @@ func (r *rewriter) store(target, value ast.Expr) ast.Stmt {
 			return at(line, &ast.FuncCallStmt{Expr: r.call(r.linker.SetGlobal, line, value)})
 		}
 	case *ast.AttrGetExpr:
-		plain := is[*ast.IdentExpr](target.Object) || is[*ast.AttrGetExpr](target.Object)
-		if !plain || !is[*ast.StringExpr](target.Key) {
-			return at(line, &ast.FuncCallStmt{Expr: r.call(r.linker.Store, line, target.Object, target.Key, value)})
-		}
+		return at(line, &ast.FuncCallStmt{Expr: r.call(r.linker.Store, line, target.Object, target.Key, value)})
 	}
 	return at(line, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{value}})
 }

@@ -119,7 +119,7 @@ func sortItems(c vm.Call) int {
 		order := c.Func(2)
 		less = func(a, b lua.LValue) bool { return lua.LVAsBool(c.Invoke(order, a, b)) }
 	}
-	c.Reserve(int64(t.Len()) * vm.ValueSize)
+	c.ReserveItems(t.Len())
 	items := slices.Clone(vm.Items(t)[:t.Len()])
 	c.L.Push(vm.NewList(items))
 	sort.Slice(items, func(i, j int) bool { return less(items[i], items[j]) })

@@ -3,6 +3,7 @@ package vm
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -18,8 +19,6 @@ type cover struct {
 const readOnlyMessage = "Attempt to modify a readonly table"
 
 var (
-	refuseWrite = Function(func(c Call) int { return c.Fail(readOnlyMessage) })
-
 	sparseIndex = Function(func(c Call) int {
 		t, key := c.Table(1), c.Arg(2)
 		value := t.RawGetH(key)
@@ -32,19 +31,17 @@ var (
 		}
 		return c.Return(value)
 	})
-	plainSparseCover = (&cover{}).metatable(Fields{"__index": sparseIndex})
+	plainSparseCover = sync.OnceValue(func() *lua.LTable { return new(cover).metatable(Fields{"__index": sparseIndex}) })
 
 	// forwarded are the other events that gopher-lua looks up by itself.
-	forwarded = []string{
-		"__newindex", "__call", "__eq", "__lt", "__le", "__unm", "__add", "__sub", "__mul", "__div", "__mod", "__pow",
-	}
+	forwarded = []string{"__call", "__eq", "__lt", "__le", "__unm", "__add", "__sub", "__mul", "__div", "__mod", "__pow"}
 )
 
 // Table returns the fields as a table that a script may change.
 func (f Fields) Table() *lua.LTable {
-	t := NewTable(0, len(f))
+	t := NewList(nil)
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		t.RawSetString(name, f[name])
+		SetField(t, name, f[name])
 	}
 	return t
 }
@@ -54,12 +51,12 @@ func Freeze(f Fields) *lua.LTable { return readOnly(f.Table(), nil) }
 
 func readOnly(contents, meta *lua.LTable) *lua.LTable {
 	c := &cover{contents: contents, meta: meta}
-	return &lua.LTable{Metatable: c.metatable(Fields{"__index": contents, "__newindex": refuseWrite})}
+	return &lua.LTable{Metatable: c.metatable(Fields{"__index": contents})}
 }
 
 func sparseCover(meta *lua.LTable) *lua.LTable {
 	if meta == nil {
-		return plainSparseCover
+		return plainSparseCover()
 	}
 	events := Fields{"__index": sparseIndex}
 	for _, event := range forwarded {

@@ -12,7 +12,8 @@ var helpers = compile.Helpers{
 	Concat:    Function(concat),
 	Length:    Function(length),
 	Store:     Function(store),
-	SetGlobal: refuseWrite,
+	SetGlobal: Function(func(c Call) int { return c.Fail(readOnlyMessage) }),
+	Record:    Function(record),
 	HoldKey:   Function(holdKey),
 	PlaceKeys: Function(placeKeys),
 	Extend:    Function(extend),
@@ -52,6 +53,15 @@ func store(c Call) int {
 	return c.Fail("loop in settable")
 }
 
+func record(c Call) int {
+	t := NewList(nil)
+	*keysField.In(t) = make([]lua.LValue, 0, c.N/2)
+	for i := 1; i < c.N; i += 2 {
+		setHashed(t, c.L.Get(i), c.L.Get(i+1))
+	}
+	return c.Return(t)
+}
+
 // A heldKey is an index that gopher-lua does not take for one, and so does not fill an array up to.
 type heldKey struct {
 	opaque
@@ -83,15 +93,15 @@ func extend(c Call) int {
 }
 
 func packArg(c Call) int {
-	t := c.appendArgs(NewTable(0, 1), 1)
-	t.RawSetString("n", Int(c.N))
+	t := c.appendArgs(NewList(nil), 1)
+	SetField(t, "n", Int(c.N))
 	return c.Return(t)
 }
 
 // appendArgs adds the arguments from first on to the end of t's array, nil ones too.
 func (c Call) appendArgs(t *lua.LTable, first int) *lua.LTable {
 	array := arrayField.In(t)
-	c.Reserve(int64(c.N) * ValueSize)
+	c.ReserveItems(c.N)
 	*array = slices.Grow(*array, c.N-first+1)
 	for i := first; i <= c.N; i++ {
 		*array = append(*array, c.L.Get(i))

@@ -15,13 +15,15 @@ type Library struct {
 	linker        compile.Linker
 	stringMeta    *lua.LTable // what gopher-lua uses
 	stringVisible *lua.LTable // what getmetatable shows
+	otherMeta     *lua.LTable // of the other values that are not tables
 }
 
 // NewLibrary returns a library of the given globals, whose tables come from [Freeze].
 // The one named "string" gives strings their methods.
 func NewLibrary(globals Fields) *Library {
-	lib := &Library{globals: globals, stringMeta: primitiveMeta(), stringVisible: Freeze(Fields{"__index": globals["string"]})}
-	lib.stringMeta.RawSetString("__index", contents(globals["string"].(*lua.LTable)))
+	lib := &Library{globals: globals, stringMeta: primitiveMeta(), otherMeta: primitiveMeta()}
+	lib.stringVisible = Freeze(Fields{"__index": globals["string"]})
+	SetField(lib.stringMeta, "__index", contents(globals["string"].(*lua.LTable)))
 	lib.linker = compile.Linker{Helpers: helpers, Builtin: lib.builtin}
 	return lib
 }
@@ -44,27 +46,23 @@ func (lib *Library) builtin(global, field string) *lua.LFunction {
 	return fn
 }
 
-var (
-	otherMeta = primitiveMeta()
-
-	missingGlobal = Fields{"__index": Function(func(c Call) int {
-		name, ok := ToString(c.Arg(2))
-		if !ok {
-			c.Fail("Second argument to luaProtectedTableError must be a string or number")
-		}
-		return c.Fail("Script attempted to access nonexistent global variable '%.1000s'", name)
-	})}
-)
+var missingGlobal = Fields{"__index": Function(func(c Call) int {
+	name, ok := ToString(c.Arg(2))
+	if !ok {
+		c.Fail("Second argument to luaProtectedTableError must be a string or number")
+	}
+	return c.Fail("Script attempted to access nonexistent global variable '%.1000s'", name)
+})}
 
 func (lib *Library) install(m *VM) {
 	for _, sample := range []lua.LValue{lua.LNil, lua.LTrue, lua.LNumber(0), runScript, new(Coroutine), Null} {
-		m.main.SetMetatable(sample, otherMeta)
+		m.main.SetMetatable(sample, lib.otherMeta)
 	}
 	m.main.SetMetatable(lua.LString(""), lib.stringMeta)
 	// Compiled code never assigns to a global, so it can read the table itself.
 	m.globals = lib.globals.Table()
 	m.globals.Metatable = missingGlobal.Table()
-	m.globals.RawSetString("_G", readOnly(m.globals, Freeze(missingGlobal)))
+	SetField(m.globals, "_G", readOnly(m.globals, Freeze(missingGlobal)))
 }
 
 // Load compiles a chunk for the running script.

@@ -7,11 +7,9 @@ import (
 	"github.com/marrow/marrow/store/script/internal/compile"
 )
 
-// ValueSize is the room that a value takes in an array or a register.
-const ValueSize = 16
-
 // The heap that gopher-lua's values take, on a 64-bit machine.
 const (
+	valueSize       = 16 // in an array or a register
 	boxSize         = 16 // of a number, or a string's header
 	tableSize       = 96
 	mapSize         = 48
@@ -77,7 +75,7 @@ func (c *census) first(p mem.Ptr) bool {
 }
 
 func (c *census) addAll(values []lua.LValue) {
-	c.bytes += int64(cap(values)) * ValueSize
+	c.bytes += int64(cap(values)) * valueSize
 	for _, value := range values {
 		c.add(value)
 	}

@@ -26,7 +26,8 @@ const (
 // process's allocation count bounds the script's; other goroutines can only make it measure sooner.
 type meter struct {
 	fuel    int64 // steps until the next pause
-	largest int64 // allocation so far
+	due     int64 // steps from then until memory is checked
+	largest int64 // string so far
 	limit   int64
 	outside int64 // see Hold
 
@@ -37,7 +38,7 @@ type meter struct {
 }
 
 func (m *meter) start(limit int64) {
-	m.limit = min(limit, math.MaxInt/2)
+	m.limit, m.due = min(limit, math.MaxInt/2), stepsPerPause
 	m.refuel()
 }
 
@@ -46,6 +47,7 @@ func (m *meter) refuel() {
 	if m.largest > longString {
 		m.fuel = max(minStepsPerPause, stepsPerPause*longString/m.largest)
 	}
+	m.due -= m.fuel
 }
 
 func (m *meter) note(size int64) { m.largest = max(m.largest, size) }
@@ -65,30 +67,44 @@ func (m *VM) Work(n int) {
 	}
 }
 
-// Reserve must come before an allocation whose size the script chooses. It stops the
+// Reserve must come before making a string whose size the script chooses. It stops the
 // script unless there is room.
 func (m *VM) Reserve(size int64) {
 	m.note(size)
-	if m.fuel -= size / bytesPerStep; m.fuel < 0 || size > m.limit/16 {
+	m.reserve(size)
+}
+
+// ReserveItems is [VM.Reserve] for an array of n values.
+func (m *VM) ReserveItems(n int) { m.reserve(int64(n) * valueSize) }
+
+func (m *VM) reserve(size int64) {
+	if size > m.limit/16 {
+		m.fuel, m.due = -1, 0
+	}
+	if m.fuel -= size / bytesPerStep; m.fuel < 0 {
 		m.pause(size)
 	}
 }
 
 // Hold is [VM.Reserve] for memory outside Lua, which counts until the script ends.
-// A negative size gives some back.
 func (m *VM) Hold(size int64) {
-	if size > 0 {
-		m.Reserve(size)
-	}
+	m.reserve(size)
 	m.outside += size
 }
 
 // pause stops the script if the host says so, or if it has no room for so many more bytes.
 func (m *VM) pause(wanted int64) {
-	m.refuel()
 	if err := m.Host.Poll(); err != nil {
 		m.Stop(err)
 	}
+	if m.due += m.fuel; m.due < 0 {
+		m.due = stepsPerPause
+		m.checkRoom(wanted)
+	}
+	m.refuel()
+}
+
+func (m *VM) checkRoom(wanted int64) {
 	room := m.limit - m.outside - wanted
 	if m.measured && room >= m.live {
 		// Near the limit, some slack keeps a script from being measured at every pause.

@@ -18,7 +18,7 @@ func primitiveMeta() *lua.LTable {
 		return Function(func(c Call) int { return c.refuse(action, 0, c.Arg(1)) })
 	}
 	return Fields{
-		"__index": refuse("index"), "__newindex": refuse("index"), "__call": refuse("call"), "__len": Function(length),
+		"__index": refuse("index"), "__call": refuse("call"), "__len": Function(length),
 		"__add": arithmetic("__add", func(a, b float64) float64 { return a + b }),
 		"__sub": arithmetic("__sub", func(a, b float64) float64 { return a - b }),
 		"__mul": arithmetic("__mul", func(a, b float64) float64 { return a * b }),

@@ -9,14 +9,17 @@ import (
 
 // gopher-lua keeps every index in a table's array, and fills the gaps. Here the array grows only
 // at its end. An index beyond that is kept among the other keys, where a cover finds it.
+//
+// It also keeps a second map, of the keys' positions, which doubles the size of a record. Here a table has
+// that map only once it has many keys, so gopher-lua itself may set fields only in a constructor.
 
-// NewTable returns a table with room for so many list items and string keys.
-func NewTable(items, fields int) *lua.LTable { return (*lua.LState).CreateTable(nil, items, fields) }
+// maxSearched is how many keys a table may have without a map of their positions.
+const maxSearched = 8
 
 // NewRecord returns a table with one field.
 func NewRecord(name string, value lua.LValue) *lua.LTable {
-	t := NewTable(0, 1)
-	t.RawSetString(name, value)
+	t := NewList(nil)
+	SetField(t, name, value)
 	return t
 }
 
@@ -60,6 +63,9 @@ func At(t *lua.LTable, i int) lua.LValue {
 
 // Field is [Get] for a string.
 func Field(t *lua.LTable, name string) lua.LValue { return contents(t).RawGetString(name) }
+
+// SetField is [VM.Set] for a string, and a table that the caller has made.
+func SetField(t *lua.LTable, name string, value lua.LValue) { setHashed(t, lua.LString(name), value) }
 
 // Set is rawset.
 func (m *VM) Set(t *lua.LTable, key, value lua.LValue) {
@@ -126,7 +132,7 @@ func (m *VM) push(t *lua.LTable, value lua.LValue) {
 	for value != nil {
 		if n := len(*array); n == cap(*array) {
 			more := max(4, n/2)
-			m.Reserve(int64(n+more) * ValueSize)
+			m.ReserveItems(n + more)
 			*array = slices.Grow(*array, more)
 		}
 		*array, value = append(*array, value), nil
@@ -136,62 +142,81 @@ func (m *VM) push(t *lua.LTable, value lua.LValue) {
 	}
 }
 
+// positionOf finds a key among t's keys, even if it has been deleted.
+func positionOf(t *lua.LTable, key lua.LValue) (position int, ok bool) {
+	if positions := *positionsField.In(t); positions != nil {
+		position, ok = positions[key]
+		return position, ok
+	}
+	position = slices.Index(*keysField.In(t), key)
+	return position, position >= 0
+}
+
 // evict removes every trace of a key that is not a string, and returns its value or Go's nil.
 func evict(t *lua.LTable, key lua.LValue) lua.LValue {
-	others, positions := *othersField.In(t), *positionsField.In(t)
-	position, ok := positions[key]
+	position, ok := positionOf(t, key)
 	if !ok {
 		return nil
 	}
+	others := *othersField.In(t)
 	value := others[key]
 	(*keysField.In(t))[position] = lua.LNil
-	delete(positions, key)
+	delete(*positionsField.In(t), key)
 	delete(others, key)
 	return value
 }
 
 func setHashed(t *lua.LTable, key, value lua.LValue) {
-	if t.RawGetH(key).Type() != lua.LTNil {
-		t.RawSetH(key, value)
-	} else if value.Type() != lua.LTNil {
-		// gopher-lua never forgets a key. Adding one ends any traversal, so that is the time to.
-		if len(*keysField.In(t)) > 16+2*(len(*stringsField.In(t))+len(*othersField.In(t))) {
-			forgetDeleted(t)
-		}
-		add(t, key, value)
-	}
-}
-
-// add is RawSetH for a key that is absent, with half the allocations.
-func add(t *lua.LTable, key, value lua.LValue) {
-	keys, positions := keysField.In(t), positionsField.In(t)
-	if *keys == nil {
-		*keys, *positions = make([]lua.LValue, 0, 4), map[lua.LValue]int{}
-	}
-	if _, known := (*positions)[key]; !known {
-		(*positions)[key], *keys = len(*keys), append(*keys, key)
-	}
+	var added bool
 	if name, ok := key.(lua.LString); ok {
-		put(stringsField.In(t), string(name), value)
+		added = put(stringsField.In(t), string(name), value)
 	} else {
-		put(othersField.In(t), key, value)
+		added = put(othersField.In(t), key, value)
+	}
+	if added {
+		enlist(t, key)
 	}
 }
 
-func put[K comparable](m *map[K]lua.LValue, key K, value lua.LValue) {
+// put reports whether it added a key.
+func put[K comparable](m *map[K]lua.LValue, key K, value lua.LValue) bool {
+	if value.Type() == lua.LTNil {
+		delete(*m, key)
+		return false
+	}
 	if *m == nil {
 		*m = map[K]lua.LValue{}
 	}
+	before := len(*m)
 	(*m)[key] = value
+	return len(*m) > before
+}
+
+// enlist gives a new key its position.
+func enlist(t *lua.LTable, key lua.LValue) {
+	if _, known := positionOf(t, key); known {
+		return
+	}
+	keys, positions := keysField.In(t), positionsField.In(t)
+	*keys = append(*keys, key)
+	switch {
+	case len(*keys) > 16+2*(len(*stringsField.In(t))+len(*othersField.In(t))):
+		forgetDeleted(t) // adding a key ends any traversal, so this is the time to
+	case *positions != nil:
+		(*positions)[key] = len(*keys) - 1
+	case len(*keys) > maxSearched:
+		*positions = make(map[lua.LValue]int, 2*len(*keys))
+		for i, key := range *keys {
+			(*positions)[key] = i
+		}
+	}
 }
 
 func forgetDeleted(t *lua.LTable) {
 	fresh := NewList(Items(t))
 	fresh.Metatable = t.Metatable
 	for _, key := range *keysField.In(t) {
-		if value := t.RawGetH(key); value != lua.LNil {
-			add(fresh, key, value)
-		}
+		setHashed(fresh, key, t.RawGetH(key))
 	}
 	*t = *fresh
 }

@@ -23,7 +23,7 @@ func after(t *lua.LTable, key lua.LValue) int {
 	if key.Type() == lua.LTNil {
 		return 0
 	}
-	if position, ok := (*positionsField.In(t))[key]; ok {
+	if position, ok := positionOf(t, key); ok {
 		return n + position + 1
 	}
 	if !isIndex { // an index may have left with the end of the array

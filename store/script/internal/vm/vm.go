@@ -10,6 +10,7 @@ package vm
 
 import (
 	"errors"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -61,7 +62,7 @@ type run struct {
 
 // New returns a machine whose globals are those of library.
 func New(library *Library, host Host) *VM {
-	m := &VM{Host: host, library: library, globals: NewTable(0, 0)}
+	m := &VM{Host: host, library: library}
 	m.main = lua.NewState(lua.Options{
 		SkipOpenLibs: true, CallStackSize: maxFrames, MinimizeStackMemory: true,
 		RegistrySize: 1 << 10, RegistryGrowStep: 1 << 15, RegistryMaxSize: maxRegisters,
@@ -75,16 +76,18 @@ func New(library *Library, host Host) *VM {
 
 // List returns the table in a global that the host fills before each script; see [VM.Refill].
 func (m *VM) List(name string) *lua.LTable {
-	t := NewTable(0, 0)
-	m.globals.RawSetString(name, t)
+	t := NewList(nil)
+	SetField(m.globals, name, t)
 	return t
 }
 
 // Refill makes t a plain list of the given strings, whatever a script did to it.
 func (m *VM) Refill(t *lua.LTable, items []string) {
-	array := *arrayField.In(t)
-	clear(array)
-	array = array[:0]
+	array := Items(t)
+	if clear(array); cap(array) > MaxResults {
+		array = nil
+	}
+	array = slices.Grow(array[:0], len(items))
 	for _, item := range items {
 		array = append(array, String(item))
 		m.note(int64(len(item)))

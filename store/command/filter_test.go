@@ -93,7 +93,7 @@ func TestFilterTexts(t *testing.T) {
 	for line := range strings.Lines(`SET s v > OK
 BF.RESERVE b x 1 > ERR bad error rate
 BF.RESERVE b 1 1 > ERR error rate must be in the range (0.000000, 1.000000)
-BF.RESERVE b 1e-12 1 > ERR invalid argument: a filter's error rate must be at least 1e-9, and below 1
+BF.RESERVE b 1e-12 1 > ERR error rate must be at least 1e-09
 BF.RESERVE b 0.1 x > ERR bad capacity
 BF.RESERVE b 0.1 0 > ERR capacity must be in the range [1, 1073741824]
 BF.RESERVE b 0.1 1 EXPANSION > ERR no expansion

@@ -1,9 +1,14 @@
 package store_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,73 +18,51 @@ import (
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/stream"
 )
 
-// anyCommand runs one random command on keys that mostly, but not always, have the right type.
-func anyCommand(db *store.DB, rng *rand.Rand, keys int) error {
-	key := func(family int) string {
-		if rng.IntN(30) == 0 {
-			family = rng.IntN(5)
-		}
-		return keyN(rng.IntN(1+rng.IntN(keys))*5 + family)
+var (
+	everyEvent     = must(store.ParseEvents("AKEnocmSTIV"))
+	tightEncodings = object.Config{
+		HashMaxListpackEntries: 4, HashMaxListpackValue: 20, SetMaxIntsetEntries: 3, SetMaxListpackEntries: 4, SetMaxListpackValue: 20,
+		ZSetMaxListpackEntries: 4, ZSetMaxListpackValue: 20, ListMaxListpackSize: 6, ListCompressDepth: 1,
+		StreamNodeMaxEntries: 3, HLLSparseMaxBytes: 70,
 	}
-	item := keyN(rng.IntN(40))[rng.IntN(2)*4:] + strings.Repeat("x", rng.IntN(20)/19*rng.IntN(300))
-	ttl := time.Duration(rng.IntN(3)) * 5 * time.Millisecond
-	commands := []func() error{
-		func() error { return db.Set(key(0), item, ttl) },
-		func() error { return errOf(db.Get(key(0))) },
-		func() error { return errOf(db.Append(key(0), item)) },
-		func() error { return db.MSet(key(0), item, key(0), item) },
-		func() error { return errOf(db.RPush(key(1), item, item, item)) },
-		func() error { return errOf(db.LPop(key(1))) },
-		func() error { return errOf(db.RPopLPush(key(1), key(1))) },
-		func() error { return errOf(db.LRange(key(1), 0, -1)) },
-		func() error { return errOf(db.HSet(key(2), item, item)) },
-		func() error { return errOf(db.HDel(key(2), item)) },
-		func() error { return errOf(db.HGetAll(key(2))) },
-		func() error { return errOf(db.SAdd(key(3), item, "1")) },
-		func() error { return errOf(db.SPop(key(3))) },
-		func() error { return errOf(db.SMove(key(3), key(3), "1")) },
-		func() error { return errOf(db.SUnionStore(key(3), key(3), key(3))) },
-		func() error { return errOf(db.ZIncrBy(key(4), 1, item)) },
-		func() error { return errOf(db.ZRem(key(4), item)) },
-		func() error { return errOf(db.ZDiffStore(key(4), key(4), key(3))) },
-		func() error { return errOf(db.Expire(key(rng.IntN(5)), ttl*1e3)) },
-		func() error { family := rng.IntN(5); return db.Rename(key(family), key(family)) },
-		func() error { return errOf(db.Copy(key(rng.IntN(5)), key(2), 1, true)) },
-		func() error {
-			a, b := key(0), key(2)
-			return db.Atomic([]string{a, b}, func(tx *store.Tx) error {
-				return errors.Join(tx.Set(a, item, ttl), errOf(tx.HSet(b, item, item)))
-			})
-		},
+)
+
+func newPlayer(db *store.DB, seed, keys int) *player {
+	return &player{Rand: rand.New(rand.NewPCG(9, uint64(seed))), db: db, keys: keys}
+}
+
+// isRoutine reports whether a random command may well have had this outcome, or one of some others.
+func isRoutine(err error, others ...error) bool {
+	routine := []error{
+		store.ErrNotFound, store.ErrWrongType, store.ErrCorruptHLL, store.ErrNoGroup, store.ErrGroupExists,
+		store.ErrWatchFailed, store.ErrLCSTooLarge, stream.ErrIDTooSmall,
 	}
-	return commands[rng.IntN(len(commands))]()
+	return err == nil || slices.ContainsFunc(append(routine, others...), func(target error) bool { return errors.Is(err, target) })
 }
 
 func TestAccountsHoldUnderEveryKindOfCommand(t *testing.T) {
-	tight := object.Config{
-		HashMaxListpackEntries: 4, HashMaxListpackValue: 20, SetMaxIntsetEntries: 3, SetMaxListpackEntries: 4, SetMaxListpackValue: 20,
-		ZSetMaxListpackEntries: 4, ZSetMaxListpackValue: 20, ListMaxListpackSize: 6, ListCompressDepth: 1,
-	}
 	for _, opts := range []store.Options{
-		{Encodings: tight},
-		{MaxMemory: 1 << 20, Policy: store.Adaptive, Encodings: tight},
+		{Encodings: tightEncodings},
+		{MaxMemory: 1 << 20, Policy: store.Adaptive, Encodings: tightEncodings},
 		{MaxMemory: 1 << 20, Policy: store.Adaptive},
 		{MaxMemory: 512 << 10, Policy: store.VolatileLFU},
 		{MaxMemory: 512 << 10},
-		{MaxKeys: 300, Policy: store.AllKeysLRU, Encodings: tight, OnRemove: func(store.Removal) {}},
+		{MaxKeys: 300, Policy: store.AllKeysLRU, Encodings: tightEncodings, OnRemove: func(store.Removal) {}},
 	} {
 		withoutSweeps(t, opts, func(t *testing.T, db *store.DB, clock *manualClock) {
 			before := testenv.LiveHeap() - db.Stats().UsedMemory
-			mayRefuse := opts.Policy == store.NoEviction && opts.MaxMemory > 0 || opts.Policy == store.VolatileLFU
+			var refusal error
+			if opts.Policy == store.NoEviction && opts.MaxMemory > 0 || opts.Policy == store.VolatileLFU {
+				refusal = store.ErrOOM
+			}
 			parallel(4, func(w int) {
-				rng := rand.New(rand.NewPCG(9, uint64(w)))
-				for range scaled(40_000) {
-					clock.advance(time.Microsecond)
-					switch err := anyCommand(db, rng, 2000); {
-					case err == nil, errors.Is(err, store.ErrNotFound), errors.Is(err, store.ErrWrongType):
-					case !mayRefuse || !errors.Is(err, store.ErrOOM):
+				p := newPlayer(db, w, 500)
+				for range scaled(16_000) {
+					clock.advance(2 * time.Microsecond)
+					if _, err := p.play(plainMoves); !isRoutine(err, refusal) {
 						t.Errorf("%v: %v", opts.Policy, err)
 					}
 				}
@@ -89,6 +72,102 @@ func TestAccountsHoldUnderEveryKindOfCommand(t *testing.T) {
 			assert.InDelta(t, testenv.LiveHeap()-before, stats.UsedMemory, float64(stats.UsedMemory/12+32<<10), "%+v", opts)
 			if opts.MaxMemory > 0 {
 				assert.LessOrEqual(t, stats.UsedMemory, opts.MaxMemory*101/100)
+			}
+		})
+	}
+}
+
+// crowd plays on a store with real time, so with sweeps and timeouts, while its options and databases change.
+// It stops after so many moves, or once the store is closed.
+func crowd(t *testing.T, db *store.DB, seed, moves int, halfway func()) {
+	var done atomic.Bool
+	var others sync.WaitGroup
+	play := func(p *player, moves []move) bool {
+		_, err := p.play(moves)
+		if !isRoutine(err, store.ErrOOM, store.ErrClosed) {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+		return !errors.Is(err, store.ErrClosed)
+	}
+	for w := range 6 {
+		others.Go(func() {
+			for p := newPlayer(db, seed*16+8+w, 12); !done.Load() && play(p, blockingMoves); {
+				time.Sleep(patience / 10)
+			}
+		})
+	}
+	parallel(3, func(w int) {
+		p := newPlayer(db, seed*16+w, 24)
+		for i := 0; i < moves && play(p, plainMoves); i++ {
+			if i%200 == 0 {
+				play(p, upheavals)
+			}
+			if w == 0 && i == moves/2 {
+				halfway()
+			}
+		}
+	})
+	done.Store(true)
+	others.Wait()
+}
+
+func TestEverythingAtOnce(t *testing.T) {
+	for seed := range 4 {
+		var db *store.DB
+		opts := store.Options{MaxMemory: int64(seed/2) << 18}
+		if seed%2 == 1 {
+			opts.OnRemove = func(r store.Removal) {
+				object.Clone(r.Object) // which reads all of it
+				_, _ = db.Exists(r.Key)
+			}
+		}
+		db = open(t, opts)
+		sub := must(db.PSubscribe("*"))
+		var listener sync.WaitGroup
+		listener.Go(func() {
+			for m := range sub.Messages(context.Background()) {
+				assert.False(t, isScribbled(m.Channel+m.Payload), "%q", m)
+			}
+		})
+		crowd(t, db, seed, scaled(8000), func() {})
+		require.NoError(t, store.Audit(db), "seed %d", seed)
+		stats := db.Stats()
+		assert.Zero(t, stats.BlockedCallers+stats.WatchedKeys)
+
+		crowd(t, db, seed+100, scaled(1600), func() { assert.NoError(t, db.Close()) })
+		listener.Wait()
+	}
+}
+
+func isScribbled(s string) bool { return strings.Contains(s, strings.Repeat(scribble, 4)) }
+
+func TestArgumentsAreNotKeptAndResultsNeverChange(t *testing.T) {
+	type kept struct {
+		result any
+		text   string
+	}
+	for _, encodings := range []object.Config{{}, tightEncodings} {
+		var all []kept
+		keep := func(result any) {
+			all = append(all, kept{result, fmt.Sprint(result)})
+			require.False(t, isScribbled(all[len(all)-1].text), "%q", result)
+		}
+		opts := store.Options{Encodings: encodings}
+		if encodings == tightEncodings {
+			opts.OnRemove = func(r store.Removal) { keep([]string{r.Key, r.Value}) }
+		}
+		withoutSweeps(t, opts, func(t *testing.T, db *store.DB, clock *manualClock) {
+			p := newPlayer(db, 0, 2)
+			for range scaled(30_000) {
+				clock.advance(20 * time.Microsecond)
+				result, _ := p.play(plainMoves)
+				if keep(result); len(all) < 1000 {
+					continue
+				}
+				for _, k := range all {
+					require.Equal(t, k.text, fmt.Sprint(k.result))
+				}
+				all = nil
 			}
 		})
 	}

@@ -78,6 +78,24 @@ func TestOthersGoOnWhenAScriptEndsInTime(t *testing.T) {
 	}
 }
 
+func TestWaitersGoBeforeTheNextScript(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStage(t, 0)
+		go func() {
+			s.first.eval(`redis.log(3, "")`)
+			s.first.eval(`redis.log(3, "")`)
+		}()
+		<-s.reached
+		reply := make(chan string)
+		go func() { reply <- s.other.do("PING") }()
+		synctest.Wait()
+		s.resume <- struct{}{}
+		assert.Equal(t, "PONG", <-reply)
+		s.resume <- <-s.reached
+		synctest.Wait()
+	})
+}
+
 func TestKillCannotBeCaught(t *testing.T) {
 	for name, source := range endless {
 		synctest.Test(t, func(t *testing.T) {

@@ -22,6 +22,7 @@
 //
 //	source                  524,288 tokens, nested 1,000 deep
 //	table constructor       25,550 list items
+//	registers               200 in a function, for its locals and a call's arguments
 //	calls                   20,000 deep, and 200 through library functions
 //	results of unpack       8,000, less its arguments
 //	reply                   1,000 deep

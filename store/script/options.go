@@ -13,7 +13,7 @@ type Options struct {
 	Timeout time.Duration
 
 	// MaxMemory stops a script that holds more bytes than this in Lua values and in its reply.
-	// Garbage does not count, so the process may use two or three times as much. The default is 256 MiB.
+	// Garbage does not count, so the process may use about twice as much. The default is 512 MiB.
 	MaxMemory int64
 
 	// MaxGrowth stops a script that goes on writing once it has added about so many bytes to the store.
@@ -30,7 +30,7 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.Timeout = limit(o.Timeout, 30*time.Second)
-	o.MaxMemory = limit(o.MaxMemory, 256<<20)
+	o.MaxMemory = limit(o.MaxMemory, 512<<20)
 	o.MaxGrowth = limit(o.MaxGrowth, 512<<20)
 	o.BusyThreshold = cmp.Or(o.BusyThreshold, 5*time.Second)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))

@@ -60,6 +60,7 @@ func (r *runner) run(req request) (reply command.Reply) {
 	if full && p.declared {
 		return c.Reject(c.Spec, command.Fail(store.ErrOOM))
 	}
+	r.watch.giveWay()
 	err := c.DB.AtomicAll(func(tx *store.Tx) error {
 		tx.Overdraw() // the script is refused a write only as Redis would refuse it
 		r.mu.Lock()

@@ -26,6 +26,14 @@ type watch struct {
 	state     atomic.Int32
 	started   atomic.Int64                  // since epoch
 	ended     atomic.Pointer[chan struct{}] // made by the first to wait
+	waiting   atomic.Int32
+}
+
+// giveWay lets those who waited for the last script go before the next, or a stream of scripts would starve them.
+func (w *watch) giveWay() {
+	for w.waiting.Load() > 0 && w.state.Load() == idle {
+		runtime.Gosched()
+	}
 }
 
 func (w *watch) begin() {
@@ -51,11 +59,19 @@ var errBusy = command.Errorf("BUSY Redis is busy running a script. You can only 
 // gate holds a command back until no script runs, or until one has run for too long.
 func (w *watch) gate(c *command.Call) command.Reply {
 	const spins = 8 // most scripts end sooner than a timer can be set
-	for tries := 0; w.state.Load() != idle; tries++ {
-		if tries < spins {
-			runtime.Gosched()
-			continue
+	for range spins {
+		if w.state.Load() == idle {
+			return command.Reply{}
 		}
+		runtime.Gosched()
+	}
+	return w.hold(c)
+}
+
+func (w *watch) hold(c *command.Call) command.Reply {
+	w.waiting.Add(1)
+	defer w.waiting.Add(-1)
+	for w.state.Load() != idle {
 		patience := w.patience()
 		switch {
 		case patience <= 0 && runsWhileBusy(c):

@@ -15,6 +15,7 @@ const (
 	mapSize         = 48
 	mapSlotSize     = 52 // at the average load
 	minMapSlots     = 6  // a map's first group costs as much
+	coverSize       = 640
 	functionSize    = 64
 	upvalueSize     = 64
 	protoSize       = 1536
@@ -32,23 +33,18 @@ type census struct {
 	bytes   int64
 	seen    map[mem.Ptr]struct{}
 	pending []lua.LValue
+
+	// Tables with no metatable are most of a large heap, and no two machines share one. They are marked by
+	// a Metatable of Go's nil until the census ends, which takes a fraction of the time and room that seen would.
+	plain []*lua.LTable
 }
 
 // Measure returns the bytes that the script holds, and ends the coroutines that it cannot reach.
 func (m *VM) Measure() int64 {
 	c := census{seen: map[mem.Ptr]struct{}{}}
-	for _, shared := range m.library.globals {
-		if t, ok := shared.(*lua.LTable); ok {
-			c.first(mem.Erase(t))
-		}
-	}
 	c.add(m.globals)
 	c.addAll(*registersField.In(m.main))
-	for last := len(c.pending) - 1; last >= 0; last = len(c.pending) - 1 {
-		value := c.pending[last]
-		c.pending = c.pending[:last]
-		c.open(value)
-	}
+	c.walk()
 	for co := range m.coroutines {
 		if c.first(mem.Erase(co)) && co.status == suspended {
 			m.discard(co)
@@ -66,6 +62,22 @@ func (m *VM) Live() int64 {
 	live := m.Measure()
 	m.Work(int(min(live/bytesPerStep, stepsPerPause)))
 	return live
+}
+
+func (c *census) walk() {
+	for next := 0; next < len(c.plain) || len(c.pending) > 0; {
+		if last := len(c.pending) - 1; last >= 0 {
+			value := c.pending[last]
+			c.pending = c.pending[:last]
+			c.open(value)
+		} else {
+			c.openTable(c.plain[next])
+			next++
+		}
+	}
+	for _, t := range c.plain {
+		t.Metatable = lua.LNil
+	}
 }
 
 func (c *census) first(p mem.Ptr) bool {
@@ -97,12 +109,12 @@ func (c *census) add(value lua.LValue) {
 		if c.first(mem.Erase(v)) {
 			c.bytes += compile.SharedSize(v)
 		}
-	case *cover:
-		if v.meta != nil {
-			c.add(v.meta)
-		}
 	case *lua.LTable:
-		identity = mem.Erase(v)
+		if v.Metatable == lua.LNil {
+			v.Metatable, c.plain = nil, append(c.plain, v)
+		} else if v.Metatable != nil {
+			identity = mem.Erase(v)
+		}
 	case *lua.LFunction:
 		identity = mem.Erase(v)
 	case *Coroutine:
@@ -117,16 +129,11 @@ func (c *census) add(value lua.LValue) {
 func (c *census) open(value lua.LValue) {
 	switch v := value.(type) {
 	case *lua.LTable:
-		c.bytes += tableSize
-		c.add(v.Metatable)
-		c.addAll(Items(v))
-		c.addAll(*keysField.In(v))
-		c.bytes += mapBytes(*positionsField.In(v)) + mapBytes(*stringsField.In(v)) + mapBytes(*othersField.In(v))
-		for _, item := range *stringsField.In(v) {
-			c.add(item)
-		}
-		for _, item := range *othersField.In(v) {
-			c.add(item)
+		c.openTable(v)
+		if meta := Metatable(v); meta != nil { // never its cover, which may be shared
+			if c.add(meta); meta != v.Metatable {
+				c.bytes += coverSize
+			}
 		}
 	case *lua.LFunction:
 		c.bytes += functionSize + upvalueSize*int64(len(v.Upvalues))
@@ -140,6 +147,18 @@ func (c *census) open(value lua.LValue) {
 		if v.thread != nil {
 			c.addThread(v.thread)
 		}
+	}
+}
+
+func (c *census) openTable(t *lua.LTable) {
+	c.bytes += tableSize + mapBytes(*positionsField.In(t)) + mapBytes(*stringsField.In(t)) + mapBytes(*othersField.In(t))
+	c.addAll(Items(t))
+	c.addAll(*keysField.In(t))
+	for _, item := range *stringsField.In(t) {
+		c.add(item)
+	}
+	for _, item := range *othersField.In(t) {
+		c.add(item)
 	}
 }
 

@@ -108,7 +108,7 @@ func (m *VM) checkRoom(wanted int64) {
 	room := m.limit - m.outside - wanted
 	if m.measured && room >= m.live {
 		// Near the limit, some slack keeps a script from being measured at every pause.
-		if m.allocated()-m.mark <= max(room-m.live, m.limit/8) {
+		if m.allocated()-m.mark <= max(room-m.live, m.limit/4) {
 			return
 		}
 	}

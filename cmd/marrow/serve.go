@@ -25,7 +25,8 @@ Policies: noeviction, adaptive (the best for a cache), volatile-ttl, and allkeys
 or volatile- with lru, lfu, lrm or random. CONFIG SET changes other settings.
 
 If it listens only locally, it leaves half of the processors to its clients.
-$GOMAXPROCS overrides that.`
+$GOMAXPROCS overrides that. Garbage is collected so that the heap stays within
+about a quarter past --maxmemory, unless $GOGC or $GOMEMLIMIT is set.`
 
 func newServeCommand() *cobra.Command {
 	var f serveFlags
@@ -52,10 +53,10 @@ func newServeCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.listen, "listen", []string{"127.0.0.1:6379"}, "TCP `host:port`; port 0 picks a free one")
+	flags.StringSliceVar(&f.listen, "listen", []string{"127.0.0.1:6379"}, "TCP `host:port`; may be repeated; port 0 picks a free one")
 	flags.StringVar(&f.socket, "unixsocket", "", "`path` of a Unix socket; TCP is then off unless --listen is given")
 	flags.StringVar(&f.passwordFile, "password-file", "", "`path` of a file that holds the password")
-	flags.StringVar(&f.maxMemory, "maxmemory", "0", "most memory for data, as a `size` such as 512mb or 1gb; 0 is no limit")
+	flags.StringVar(&f.maxMemory, "maxmemory", "0", "most memory for data, as a `size` such as 512mb or 1.5gb; 0 is no limit")
 	flags.StringVar(&f.policy, "maxmemory-policy", "noeviction", "`policy` that chooses the keys to evict at that limit")
 	flags.IntVar(&f.maxClients, "maxclients", 10_000, "most connections at once")
 	return cmd
@@ -71,7 +72,7 @@ type service struct {
 func (s service) run(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	defer tuneRuntime(s.addrs)()
+	defer shareProcessors(s.addrs)()
 
 	db, err := store.Open(s.store)
 	if err != nil {
@@ -93,6 +94,7 @@ func (s service) run(cmd *cobra.Command) error {
 		}()
 		_, _ = fmt.Fprintln(cmd.OutOrStdout(), "Ready to accept connections on", ln.Addr())
 	}
+	paceCollector(ctx, db)
 	<-ctx.Done()
 	stop() // a second signal ends the process at once
 	err = srv.Close()
@@ -109,7 +111,7 @@ func listenAll(addrs []net.Addr) (listeners []net.Listener, err error) {
 		if addr.Network() == "unix" {
 			removeStaleSocket(addr.String())
 		}
-		ln, err := net.Listen(addr.Network(), addr.String())
+		ln, err := net.Listen(network(addr), addr.String())
 		if err != nil {
 			for _, ln := range listeners {
 				_ = ln.Close()
@@ -119,6 +121,14 @@ func listenAll(addrs []net.Addr) (listeners []net.Listener, err error) {
 		listeners = append(listeners, ln)
 	}
 	return listeners, nil
+}
+
+// network keeps 0.0.0.0 to IPv4. As "tcp", Go would open it to IPv6 too, which a firewall may not cover.
+func network(addr net.Addr) string {
+	if tcp, ok := addr.(*net.TCPAddr); ok && tcp.IP.To4() != nil {
+		return "tcp4"
+	}
+	return addr.Network()
 }
 
 // removeStaleSocket removes what a killed server left behind, but never a live socket or another kind of file.

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/marrow/marrow/internal/num"
@@ -26,8 +29,8 @@ type serveFlags struct {
 
 func (f serveFlags) service() (s service, err error) {
 	var ok bool
-	if s.store.MaxMemory, ok = num.ParseBytes(f.maxMemory); !ok {
-		return s, fmt.Errorf("--maxmemory: %q is not a size such as 1000000, 512mb or 1gb", f.maxMemory)
+	if s.store.MaxMemory, ok = parseSize(f.maxMemory); !ok {
+		return s, fmt.Errorf("--maxmemory: %q is not a size such as 1000000, 512mb or 1.5gb", f.maxMemory)
 	}
 	if s.store.Policy, err = store.ParsePolicy(f.policy); err != nil {
 		return s, fmt.Errorf("--maxmemory-policy: %w", err)
@@ -40,6 +43,20 @@ func (f serveFlags) service() (s service, err error) {
 	}
 	s.addrs, err = f.addrs(s.server.Password != "")
 	return s, err
+}
+
+var sizeForm = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(b?|[kmg](?:b|ib?)?)$`)
+
+// parseSize takes Redis's sizes, where 1g is 10^9 and 1gb is 2^30, and also fractions, 1Gi and 1GiB.
+func parseSize(text string) (int64, bool) {
+	parts := sizeForm.FindStringSubmatch(strings.ToLower(text))
+	if parts == nil {
+		return 0, false
+	}
+	n, _ := strconv.ParseFloat(parts[1], 64) // too many digits give +Inf
+	unit, _ := num.ParseBytes("1" + strings.NewReplacer("ib", "b", "i", "b").Replace(parts[2]))
+	size := n * float64(unit)
+	return int64(size), size == 0 || size >= 1 && size < math.MaxInt64
 }
 
 func (f serveFlags) password() (string, error) {

@@ -75,7 +75,7 @@ func TestServeOnASocketUntilASignal(t *testing.T) {
 
 func TestServeNamesTheBadFlag(t *testing.T) {
 	for flag, value := range map[string]string{
-		"--listen": "6379", "--maxmemory": "1.5gb", "--maxmemory-policy": "lru", "--maxclients": "0", "--password-file": os.DevNull,
+		"--listen": "6379", "--maxmemory": "1,5gb", "--maxmemory-policy": "lru", "--maxclients": "0", "--password-file": os.DevNull,
 	} {
 		code, _, stderr := marrow("", "serve", flag, value)
 		assert.Equal(t, exitUsage, code, flag)
@@ -91,4 +91,33 @@ func TestAddressesBeyondLoopbackNeedAPassword(t *testing.T) {
 		_, err = flags.addrs(true)
 		assert.NoError(t, err, addr)
 	}
+}
+
+func TestSizesAsPeopleTypeThem(t *testing.T) {
+	for text, want := range map[string]int64{
+		"0": 0, "100": 100, "1g": 1e9, "1gb": 1 << 30, "1GB": 1 << 30, "1Gi": 1 << 30, "512 MiB": 512 << 20, "1.5gb": 3 << 29,
+	} {
+		size, ok := parseSize(text)
+		assert.True(t, ok, text)
+		assert.Equal(t, want, size, text)
+	}
+	for _, text := range []string{"", "gb", "-1", "0.5", "1e3", "1ib", "50%", "99999999999gb"} {
+		_, ok := parseSize(text)
+		assert.False(t, ok, text)
+	}
+}
+
+func TestIPv4AddressIsNotOpenedToIPv6(t *testing.T) {
+	addrs, err := serveFlags{listen: []string{"0.0.0.0:1", ":1", "[::]:1"}}.addrs(true)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"tcp4", "tcp", "tcp"}, []string{network(addrs[0]), network(addrs[1]), network(addrs[2])})
+}
+
+func TestCollectorHurriesOnlyNearMaxMemory(t *testing.T) {
+	const gb = 1 << 30
+	assert.Equal(t, 100, gcPercent(gb, 0))
+	assert.Equal(t, 100, gcPercent(gb/2, gb))
+	assert.Equal(t, 70, gcPercent(gb/4*3, gb))
+	assert.Equal(t, 25, gcPercent(gb, gb))
+	assert.Equal(t, 25, gcPercent(3*gb, gb))
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // Subscriber is one party's subscriptions. Its methods may be called from any goroutine.
@@ -12,7 +13,11 @@ type Subscriber struct {
 	deliver func(Message)
 	seats   [kinds]map[string]int // its index among each topic's members
 	deaf    bool
+	size    atomic.Int64
 }
+
+// seatSize is about what a subscription holds besides its name, if it is the only one to that name.
+const seatSize = 160
 
 // Counts holds the number of a subscriber's subscriptions, by [Kind].
 type Counts [kinds]int
@@ -39,6 +44,7 @@ func (s *Subscriber) Add(kind Kind, name string, confirm func(Counts)) {
 		}
 		put(&s.seats[kind], t.name, len(t.members))
 		t.members = append(t.members, s)
+		s.size.Add(int64(seatSize + len(name)))
 	}
 	if confirm != nil {
 		confirm(s.counts())
@@ -57,6 +63,7 @@ func (s *Subscriber) Remove(kind Kind, name string, confirm func(Counts)) {
 		t.members[seat].seats[kind][t.name] = seat
 		t.members = slices.Delete(t.members, last, last+1)
 		drop(&s.seats[kind], name)
+		s.size.Add(-int64(seatSize + len(name)))
 		if last == 0 {
 			drop(&h.topics[kind], name)
 			h.active.Add(-1)
@@ -89,6 +96,9 @@ func (s *Subscriber) Counts() Counts {
 	defer s.hub.mu.Unlock()
 	return s.counts()
 }
+
+// MemoryUsage returns about how many bytes the subscriptions hold.
+func (s *Subscriber) MemoryUsage() int64 { return s.size.Load() }
 
 func (s *Subscriber) counts() Counts {
 	return Counts{len(s.seats[Channel]), len(s.seats[Pattern]), len(s.seats[Shard])}

@@ -28,10 +28,12 @@ func (p *parser) clientType() func(*Conn) bool {
 	if !normal && !subscriber && !is(name, "master") && !is(name, "replica") && !is(name, "slave") {
 		p.fail(Errorf("ERR Unknown client type '%s'", clip(name, shown)))
 	}
-	return func(c *Conn) bool { return normal && !c.Subscribed() || subscriber && c.Subscribed() }
+	return func(c *Conn) bool { return normal && !c.isSubscribed() || subscriber && c.isSubscribed() }
 }
 
 func clientInfo(c *Call) Reply { return describeClients(c, []*Conn{c.conn}) }
+
+var errClientID = Errorf("ERR Invalid client ID")
 
 func clientList(c *Call) Reply {
 	var listed []*Conn
@@ -42,9 +44,9 @@ func clientList(c *Call) Reply {
 	case len(c.Args) == 4 && p.word("TYPE"):
 		listed = clientFilter{p.clientType()}.apply(cs.list())
 	case p.option("ID", 1):
-		for p.more() {
-			if conn := cs.find(uint64(p.intIn(math.MinInt64, math.MaxInt64, Errorf("ERR Invalid client ID")))); conn != nil {
-				listed = append(listed, conn)
+		for seen := map[*Conn]bool{}; p.more(); { // repeats could make a reply of any size
+			if conn := cs.find(uint64(p.intIn(math.MinInt64, math.MaxInt64, errClientID))); conn != nil && !seen[conn] {
+				listed, seen[conn] = append(listed, conn), true
 			}
 		}
 	}
@@ -101,7 +103,7 @@ func requestSize(args []string) (request, argBytes int) {
 func (c *Conn) flags(p profile) string {
 	var letters []byte
 	for i, set := range []bool{
-		p.monitor, c.Subscribed(), c.transaction.length.Load() > 0, c.currentWait() != nil,
+		p.monitor, c.isSubscribed(), c.transaction.length.Load() > 0, c.currentWait() != nil,
 		p.tracking.on, p.tracking.broken(), p.tracking.broadcast, p.watch != nil && p.watch.Spoiled(), p.noEvict, p.noTouch,
 	} {
 		if set {

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"math"
 	"time"
 
 	"github.com/marrow/marrow/internal/bridge"
@@ -30,15 +29,13 @@ func clientPause(c *Call) Reply {
 		return Errorf("ERR CLIENT PAUSE mode must be WRITE or ALL")
 	}
 	p := c.parse(2)
-	ms := p.intIn(math.MinInt64, math.MaxInt64, Errorf("ERR timeout is not an integer or out of range"))
-	p.require(ms >= 0, Errorf("ERR timeout is negative"))
-	p.require(ms <= math.MaxInt64-time.Now().UnixMilli(), Errorf("ERR timeout is out of range"))
+	length := p.millisTimeout(c)
 	if p.failed() {
 		return p.err
 	}
 	const century = 100 * 365 * 24 * time.Hour // a Duration holds little more
-	if ms > 0 {
-		c.engine.beginPause(time.Duration(min(ms, century.Milliseconds()))*time.Millisecond, all)
+	if length > 0 {
+		c.engine.beginPause(min(length, century), all)
 	}
 	return OK()
 }
@@ -59,6 +56,10 @@ func (e *Engine) beginPause(length time.Duration, all bool) {
 		p.timer.Reset(length)
 	}
 }
+
+// Unpause ends any CLIENT PAUSE, which also keeps the store from expiring and
+// evicting keys. Call it when done with an Engine whose store lives on.
+func (e *Engine) Unpause() { e.endPause(true) }
 
 // endPause returns the pause that it ended, or nil. It must not be called in a transaction.
 func (e *Engine) endPause(early bool) *pause {

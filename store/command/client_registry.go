@@ -112,7 +112,7 @@ func numbers(fields func(add func(string, int64))) func(func(name, value string)
 func (cs *clients) describeClients(add func(string, int64)) {
 	add("connected_clients", cs.count(func(*Conn) bool { return true }))
 	add("tracking_clients", cs.count(func(c *Conn) bool { return c.describe().tracking.on }))
-	add("pubsub_clients", cs.count((*Conn).Subscribed))
+	add("pubsub_clients", cs.count((*Conn).isSubscribed))
 	add("watching_clients", cs.count(func(c *Conn) bool { return c.describe().watched > 0 }))
 }
 

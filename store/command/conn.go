@@ -28,6 +28,7 @@ type Conn struct {
 	broadcasts    []string // keys that the running command has changed, for clients that track prefixes
 	replies       replyMode
 	authenticated bool
+	busy          bool // a gate has said that the store is held for long
 
 	// Any goroutine may read these.
 	closed      atomic.Bool
@@ -117,8 +118,15 @@ func (c *Conn) Protocol() int { return 2 + int(oneIf(c.resp3.Load())) }
 // Authenticated reports whether the client may run commands.
 func (c *Conn) Authenticated() bool { return c.authenticated || c.password() == "" }
 
-// Subscribed reports whether the client has any subscription. Any goroutine may ask.
-func (c *Conn) Subscribed() bool { return c.subscribed.Load() }
+// AwaitsPushes reports whether the client is a subscriber or a monitor. Any goroutine may ask.
+func (c *Conn) AwaitsPushes() bool { return c.isSubscribed() || c.describe().monitor }
+
+func (c *Conn) isSubscribed() bool { return c.subscribed.Load() }
+
+// Retained returns about how many bytes the client's queued commands, watches and subscriptions hold.
+func (c *Conn) Retained() int64 {
+	return c.transaction.bytes + c.transaction.watchBytes + c.subscriber.MemoryUsage()
+}
 
 // Close ends the connection's watches, subscriptions and tracking. A second call does nothing.
 func (c *Conn) Close() {
@@ -148,8 +156,8 @@ func (c *Conn) retire() {
 
 // hangUp ends the connection from any goroutine, with flush after the running command's reply.
 func (c *Conn) hangUp(flush bool) {
+	c.transport.Close(flush) // first, so that it does not send the error of a wait that is cut short
 	c.retire()
-	c.transport.Close(flush)
 }
 
 func (c *Conn) push(message Reply) { c.transport.Push(message, c.Protocol()) }

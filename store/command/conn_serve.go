@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
@@ -67,8 +68,10 @@ func (c *Conn) admit(call *Call) Reply {
 	case c.listening() && !allowedWhileListening(spec):
 		return Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", spec.Name)
 	}
+	c.busy = false
 	for _, gate := range c.engine.gates {
-		if reply := gate(call); reply.IsError() {
+		reply := gate(call)
+		if c.busy = c.busy || reply.kind != KindNone; reply.IsError() {
 			return reply
 		}
 	}
@@ -142,6 +145,11 @@ func (c *Conn) performWatched(call *Call) Reply {
 		c.report(call)
 	}
 	tracked := c.trackReads(call)
+	if c.tracking.noLoop && call.Spec.Flags&(ReadOnly|MayReplicate) == ReadOnly {
+		// What a read finds expired is not the client's own change, so NOLOOP must not hide it.
+		bridge.SetCaller(call.DB, bridge.Caller{NoTouch: c.noTouch})
+		defer c.sign(call.DB)
+	}
 	reply := c.waiter.explain(call.Spec.Run(call))
 	if tracked {
 		c.finishReads(call)

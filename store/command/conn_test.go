@@ -149,3 +149,18 @@ func TestSubscribeInsideExec(t *testing.T) {
 	v.expect("EXEC", `[["subscribe" "a" 1] 1]`)
 	v.heard(`["subscribe" "b" 2]`, `["message" "a" "m"]`)
 }
+
+func TestClientListNamesAClientOnce(t *testing.T) {
+	v := newSite(t, store.Options{}).visit()
+	assert.Equal(t, 1, strings.Count(v.say("CLIENT LIST ID "+v.id+" "+v.id), "laddr="))
+}
+
+func TestKilledWhileBlocked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, store.Options{})
+		v := s.visit()
+		time.AfterFunc(time.Second, func() { s.visit("CLIENT KILL ID " + v.id) })
+		_, err := v.Do(t.Context(), "BLPOP", "q", "0")
+		assert.ErrorIs(t, err, store.ErrClosed)
+	})
+}

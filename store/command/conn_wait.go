@@ -98,7 +98,7 @@ func (w *waiter) announce() {
 	}
 }
 
-// explain replaces the error of a command that CLIENT UNBLOCK has ended.
+// explain replaces the error of a command whose wait was cut short.
 func (w *waiter) explain(reply Reply) Reply {
 	if w.blocked == nil || !errors.Is(reply.Err(), context.Canceled) {
 		return reply
@@ -108,6 +108,8 @@ func (w *waiter) explain(reply Reply) Reply {
 		return NullArray()
 	case errors.Is(why, errUnblocked):
 		return Errorf("UNBLOCKED client unblocked via CLIENT UNBLOCK")
+	case errors.Is(why, errHungUp):
+		return errConnClosed
 	}
 	return reply
 }

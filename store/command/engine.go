@@ -39,6 +39,7 @@ type Extension struct {
 	Info     []InfoSection
 	// Gate is asked before each command that a Conn is given, with no lock held.
 	// It may wait. An error reply refuses the command, and the zero Reply lets it run.
+	// Any other lets it run too, but warns that the store is held, so UNWATCH must not wait for it.
 	Gate func(*Call) Reply
 	// Shutdown is all that SHUTDOWN does, and without one SHUTDOWN fails. It runs
 	// on the client's goroutine, so it must not wait for the clients to end.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func appendQuoted(dst []byte, text string) []byte {
 		case i >= 0:
 			dst = append(dst, '\\', `\"nrtab`[i])
 		case b < ' ' || b > '~':
-			dst = fmt.Appendf(dst, `\x%02x`, b)
+			dst = hex.AppendEncode(append(dst, `\x`...), []byte{b})
 		default:
 			dst = append(dst, b)
 		}

@@ -121,8 +121,7 @@ func listingChannels(kind pubsub.Kind) func(*Call) Reply {
 		}
 		names := bridge.EngineOf(c.DB).PubSub().Topics(kind, "*")
 		if len(c.Args) == 3 {
-			pattern := c.Args[2] // here even "*" does not match the empty name
-			names = slices.DeleteFunc(names, func(name string) bool { return name == "" && pattern != "" || !glob.Match(pattern, name) })
+			names = slices.DeleteFunc(names, func(name string) bool { return !glob.Match(c.Args[2], name) })
 		}
 		return Strings(names...)
 	}

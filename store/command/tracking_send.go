@@ -63,7 +63,7 @@ func (t *ticket) invalidate(keys Reply, writer uint64) bool {
 		}
 	case redirect.resp3.Load():
 		redirect.push(Push(Bulk("invalidate"), keys))
-	case redirect.Subscribed():
+	case redirect.isSubscribed():
 		redirect.push(Push(Bulk("message"), Bulk("__redis__:invalidate"), keys))
 	}
 	return true

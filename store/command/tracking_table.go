@@ -15,6 +15,7 @@ import (
 
 const (
 	defaultTrackedKeys = 1_000_000
+	maxTrackedBytes    = 128 << 20 // in those keys, unless their number has no limit
 	trackerStripes     = 32
 )
 
@@ -24,6 +25,7 @@ type tracker struct {
 	engine      *Engine
 	maxKeys     atomic.Int64 // 0 is no limit
 	keys, items atomic.Int64 // an item is one client's note of one key
+	keyBytes    atomic.Int64
 	prefixes    snapshot[prefix]
 	stripes     [trackerStripes]stripe
 
@@ -94,7 +96,7 @@ func (t *tracker) add(s *stripe, key string, who *ticket) bool {
 			s.readers = map[string]readers{}
 		}
 		r = readers{key: strings.Clone(key), first: who}
-		t.keys.Add(1)
+		t.count(key, 1)
 		t.items.Add(1)
 	}
 	s.readers[r.key] = r
@@ -136,16 +138,25 @@ func (t *tracker) forget(s *stripe, r readers, writer uint64) {
 		return
 	}
 	t.items.Add(-1)
-	t.keys.Add(-1)
+	t.count(r.key, -1)
 	if delete(s.readers, r.key); len(s.readers) == 0 {
 		s.readers = nil // a map never shrinks
 	}
 }
 
+func (t *tracker) count(key string, change int64) {
+	t.keys.Add(change)
+	t.keyBytes.Add(change * int64(len(key)))
+}
+
+func (t *tracker) overfull() bool {
+	limit, keys := t.maxKeys.Load(), t.keys.Load()
+	return limit > 0 && (keys > limit || keys > 1 && t.keyBytes.Load() > maxTrackedBytes)
+}
+
 // trim invalidates keys at random until the table is within its limit. It spares the newest.
 func (t *tracker) trim(newest string) {
-	over := func() bool { limit := t.maxKeys.Load(); return limit > 0 && t.keys.Load() > limit }
-	for i := rand.Uint32(); over(); i++ {
+	for i := rand.Uint32(); t.overfull(); i++ {
 		s := &t.stripes[i%trackerStripes]
 		s.mu.Lock()
 		for key, r := range s.readers {
@@ -164,8 +175,8 @@ func (t *tracker) clear() {
 		s.mu.Lock()
 		for _, r := range s.readers {
 			t.items.Add(-int64(1 + len(r.others)))
+			t.count(r.key, -1)
 		}
-		t.keys.Add(-int64(len(s.readers)))
 		s.readers = nil
 		s.mu.Unlock()
 	}

@@ -156,3 +156,25 @@ func TestTrackingDoesNotLetABlockedReadBeCached(t *testing.T) {
 		v.heard(invalidation("s"), invalidation("s")) // the write's, and one that follows the reply
 	})
 }
+
+func TestNoLoopHearsOfFieldsThatItsOwnReadFindsExpired(t *testing.T) {
+	for _, mode := range []string{"", "BCAST"} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSite(t, store.Options{LazyExpiry: true})
+			v := s.visit("HELLO 3", "HSET h a 1 b 2", "HEXPIRE h 1 FIELDS 1 a", "CLIENT TRACKING ON NOLOOP "+mode, "HGETALL h")
+			time.Sleep(2 * time.Second)
+			v.must("HGET h a")
+			v.heard(invalidation("h"))
+			v.must("HGETALL h", "HSET h c 3")
+			v.heard()
+		})
+	}
+}
+
+func TestTrackingTableIsBoundedInBytes(t *testing.T) {
+	v, long := newSite(t, store.Options{}).visit("CLIENT TRACKING ON"), strings.Repeat("k", 50<<20)
+	for i := range 4 {
+		v.Serve(t.Context(), []string{"GET", long[i:]})
+	}
+	assert.Contains(t, v.say("INFO stats"), `tracking_total_keys:2\r`)
+}

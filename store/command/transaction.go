@@ -37,6 +37,7 @@ type transaction struct {
 	flags        Flag // of any of them
 	bytes        int64
 	watch        *store.Watch
+	watchBytes   int64
 
 	// For CLIENT LIST.
 	length, size atomic.Int64 // the length counts MULTI itself
@@ -46,9 +47,6 @@ type queued struct {
 	spec *Spec
 	end  int // in args
 }
-
-// Queued returns how many bytes the commands since MULTI hold.
-func (c *Conn) Queued() int { return int(c.transaction.bytes) }
 
 // runsAtOnce reports whether a command is one that MULTI does not queue.
 func runsAtOnce(spec *Spec) bool {
@@ -220,7 +218,10 @@ func watch(c *Call) Reply {
 	case !t.watch.Spoiled():
 		err = t.watch.Add(c.DB, c.Args[1:]...)
 	}
-	if err == nil {
+	if err == nil && t.watch.Len() > c.conn.watched {
+		const perKey = 450 // in the store's tables
+		_, names := requestSize(c.Args[1:])
+		t.watchBytes += int64(names) + perKey*int64(t.watch.Len()-c.conn.watched)
 		c.conn.edit(func(p *profile) { p.watch, p.watched = t.watch, t.watch.Len() })
 	}
 	return done(err)
@@ -232,10 +233,15 @@ func unwatch(c *Call) Reply {
 }
 
 func (c *Conn) unwatch() {
-	if t := &c.transaction; t.watch != nil {
+	t := &c.transaction
+	switch {
+	case t.watch == nil:
+	case c.busy:
+		go t.watch.Close() // the client must stay free to send SCRIPT KILL
+	default:
 		t.watch.Close()
-		t.watch = nil
 	}
+	t.watch, t.watchBytes = nil, 0
 	if c.watched > 0 {
 		c.edit(func(p *profile) { p.watch, p.watched = nil, 0 })
 	}

@@ -128,3 +128,14 @@ func BenchmarkConn(b *testing.B) {
 		})
 	}
 }
+
+func TestUnwatchDoesNotWaitForAStoreThatIsBusy(t *testing.T) {
+	var verdict command.Reply
+	s := newSite(t, store.Options{}, command.Extension{Gate: func(*command.Call) command.Reply { return verdict }})
+	v := s.visit("WATCH k")
+	verdict = command.OK()
+	require.NoError(t, s.AtomicAll(func(*store.Tx) error {
+		v.expect("UNWATCH", "OK")
+		return nil
+	}))
+}

@@ -65,7 +65,7 @@ func (c *client) runBatch() {
 	for !c.closing.Load() {
 		args, err := c.in.parser.Next(&resp.Limits{
 			Bulk:     settings.maxBulk.Load(),
-			Request:  settings.maxQuery.Load() - int64(c.session.Queued()),
+			Request:  settings.maxQuery.Load() - int64(c.session.Retained()),
 			Stranger: !c.session.Authenticated(),
 		})
 		if args == nil {
@@ -74,7 +74,9 @@ func (c *client) runBatch() {
 		}
 		c.prefetch(args)
 		c.takePushes()
-		c.reply(c.call(args))
+		if reply := c.call(args); !reply.IsError() || !c.closing.Load() { // closing makes a wait fail
+			c.reply(reply)
+		}
 	}
 	c.endReplies()
 }
@@ -143,7 +145,7 @@ func (c *client) Close(flush bool) {
 func (c *client) Block(hangUp func()) (resume func()) {
 	c.endReplies()
 	stop := c.readAhead(func() {
-		c.Close(false)
+		c.Close(true) // one that has only stopped writing still gets what it is owed
 		hangUp()
 	})
 	c.unblock = func() {

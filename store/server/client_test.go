@@ -86,6 +86,14 @@ func TestClientThatStopsWritingGetsItsReplies(t *testing.T) {
 	}
 }
 
+func TestClientThatStopsWritingWhileBlockedGetsItsEarlierReplies(t *testing.T) {
+	f := newFixture(t, Options{})
+	require.NoError(t, f.db.Set("k", megabyte, 0))
+	p := f.listen("tcp")().send(strings.Repeat("GET k\r\n", 12) + "BLPOP q 0\r\nPING\r\n")
+	require.NoError(t, p.Conn.(*net.TCPConn).CloseWrite())
+	assert.Equal(t, 12*len(bulk(megabyte)), len(p.rest()))
+}
+
 func TestBlockingFlushesEarlierRepliesAndKeepsLaterRequests(t *testing.T) {
 	onEveryLink(t, func(t *testing.T, f fixture, dial func() *peer) {
 		long := strings.Repeat("x", 300_000)

@@ -7,7 +7,7 @@ import (
 	"github.com/marrow/marrow/store/command"
 )
 
-// busy is the idle time of a client that is not waiting for a request.
+// busy is the idle time of a client that the server is not waiting for, to write or to read.
 const busy = -1
 
 func (s *Server) timeoutSetting() command.Setting {
@@ -46,8 +46,8 @@ func (s *Server) reap() {
 	defer s.mu.Unlock()
 	for c := range s.clients {
 		idle := c.idle.Load()
-		if idle != busy && c.idle.CompareAndSwap(idle, idle+1) && timeout > 0 && idle >= timeout && !c.session.Subscribed() {
-			c.Close(true)
+		if idle != busy && c.idle.CompareAndSwap(idle, idle+1) && timeout > 0 && idle >= timeout && !c.session.AwaitsPushes() {
+			c.Close(false)
 		}
 	}
 }

@@ -57,11 +57,14 @@ func (c *client) receive(b []byte) (int, error) {
 // That is how a hang-up is noticed, and what lets a client finish writing before it reads.
 func (c *client) readAhead(onEnd func()) (stop func()) {
 	var stopping atomic.Bool
-	done := make(chan struct{})
+	done, stranger := make(chan struct{}), !c.session.Authenticated()
 	go func() {
 		defer close(done)
 		var buf [1 << 10]byte
 		for space := buf[:]; !c.in.ended && !c.closing.Load(); {
+			if stranger && c.in.ahead.size > maxForStranger {
+				return
+			}
 			n, err := c.receive(space)
 			_, _ = c.in.ahead.Write(space[:n])
 			if c.in.publish() > c.server.settings.maxQuery.Load() {

@@ -16,8 +16,11 @@ const (
 	maxUnreadByAll = 256 << 20
 )
 
+// Past this much unread by all clients, the subscribers that are more than a chunk behind are closed.
+const maxPushedToAll = 1 << 30
+
 const (
-	maxForStranger = 256 << 10 // of replies, before AUTH
+	maxForStranger = 256 << 10 // of replies, or of waiting requests, before AUTH
 	uncounted      = 16 << 10  // the first replies, which Redis leaves out of client-output-buffer-limit
 )
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -115,4 +116,44 @@ func TestSlowSubscriberIsToldWhyItIsClosed(t *testing.T) {
 			f.awaitClients(1)
 		})
 	}
+}
+
+func TestSlowSubscribersShareALimit(t *testing.T) {
+	inBubble(t, Options{}, func(t *testing.T, f fixture) {
+		p := f.dial().send("SUBSCRIBE c\r\n").expect(subscribed("c"))
+		f.unread.Add(maxPushedToAll)
+		defer f.unread.Add(-maxPushedToAll)
+		f.dial().send("PUBLISH c small\r\n" + array("PUBLISH", "c", megabyte)).expect(":1\r\n:1\r\n")
+		p.expect(array("message", "c", "small") + overrunNotice)
+	})
+}
+
+func TestSubscriptionsAndWatchesCountTowardTheQueryLimit(t *testing.T) {
+	inBubble(t, Options{}, func(t *testing.T, f fixture) {
+		admin := f.dial()
+		assert.Equal(t, "+OK", admin.do("CONFIG SET client-query-buffer-limit 1mb"))
+		for _, name := range []string{"SUBSCRIBE", "WATCH"} {
+			var distinct strings.Builder
+			p := f.dial()
+			for i := range 2000 {
+				arg := strconv.Itoa(i) + megabyte[:1000]
+				distinct.WriteString(array(name, arg))
+				p.send(array(name, "same"+megabyte[:1000]) + array(name, arg) + "RESET\r\n")
+			}
+			go func() { _, _ = io.WriteString(p, "ECHO alive\r\n"+distinct.String()+"QUIT\r\n") }()
+			assert.True(t, strings.Contains(p.rest(), "alive"), name)
+		}
+		assert.Contains(t, admin.do("INFO stats"), "client_query_buffer_limit_disconnections:2\r\n")
+	})
+}
+
+func TestStrangerThatWaitsIsNotReadWithoutEnd(t *testing.T) {
+	inBubble(t, Options{Password: "p"}, func(t *testing.T, f fixture) {
+		f.dial().send("AUTH p\r\nCLIENT PAUSE 60000\r\n").expect("+OK\r\n+OK\r\n")
+		p := f.dial().send("AUTH p\r\n")
+		require.NoError(t, p.SetWriteDeadline(time.Now().Add(time.Second)))
+		n, _ := io.WriteString(p, array("SET", "k", strings.Repeat(megabyte, 2)))
+		assert.Less(t, n, len(megabyte))
+		p.expect("+OK\r\n")
+	})
 }

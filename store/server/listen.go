@@ -21,22 +21,30 @@ const (
 )
 
 type listener struct {
-	addr  net.Addr
-	close func() error
+	addr   net.Addr
+	accept func() (net.Conn, error)
+	close  func() error
+	plain  bool // it is TCP, with nothing on top
+	bound  bool // CONFIG SET opened it
 }
 
 // Serve accepts clients until the server is closed, when it returns [ErrClosed], or the listener
 // fails. It outlasts passing errors, such as a lack of file descriptors. It always closes the
 // listener. The connections must support deadlines.
 func (s *Server) Serve(ln net.Listener) error {
-	l := &listener{ln.Addr(), sync.OnceValue(ln.Close)}
-	if err := s.listen(l); err != nil {
-		_ = l.close()
+	l, err := s.listen(ln, false)
+	if err != nil {
 		return err
 	}
+	return s.accept(l)
+}
+
+// accept must follow listen.
+func (s *Server) accept(l *listener) error {
+	defer s.running.Done()
 	defer s.forget(l)
 	for backoff := firstBackoff; ; {
-		conn, err := ln.Accept()
+		conn, err := l.accept()
 		switch {
 		case err == nil:
 			s.start(conn)
@@ -56,7 +64,18 @@ func (s *Server) Serve(ln net.Listener) error {
 	}
 }
 
-func (s *Server) listen(l *listener) error {
+// listen records a listener, or closes it.
+func (s *Server) listen(ln net.Listener, bound bool) (*listener, error) {
+	l := &listener{addr: ln.Addr(), accept: ln.Accept, close: sync.OnceValue(ln.Close), bound: bound}
+	_, l.plain = ln.(*net.TCPListener)
+	if err := s.record(l); err != nil {
+		_ = l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (s *Server) record(l *listener) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -71,33 +90,22 @@ func (s *Server) listen(l *listener) error {
 }
 
 func (s *Server) forget(l *listener) {
-	defer s.running.Done()
 	_ = l.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.listeners = slices.DeleteFunc(s.listeners, func(other *listener) bool { return other == l })
 }
 
+func (l *listener) isOn(network string) bool { return strings.HasPrefix(l.addr.Network(), network) }
+
 // exposed takes a TCP address that it cannot read to be reachable.
 func (l *listener) exposed() bool {
 	addr, _ := netip.ParseAddrPort(l.addr.String())
-	return strings.HasPrefix(l.addr.Network(), "tcp") && !addr.Addr().IsLoopback()
+	return l.isOn("tcp") && !addr.Addr().IsLoopback()
 }
 
 // isTemporary asks the error itself, but a lack of memory or buffers passes too, and does not say so.
 func isTemporary(err error) bool {
 	var passing interface{ Temporary() bool }
 	return errors.As(err, &passing) && passing.Temporary() || errors.As(err, new(*os.SyscallError))
-}
-
-// address returns that of the first listener on a network, or "".
-func (s *Server) address(network string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, l := range s.listeners {
-		if l.addr.Network() == network {
-			return l.addr.String()
-		}
-	}
-	return ""
 }

@@ -48,8 +48,10 @@ func (o *output) hold() {
 
 func (o *output) release() {
 	o.mu.Lock()
-	for o.held.size > 0 {
-		_, _ = o.Write(o.held.pop())
+	if o.held.size > 0 {
+		for held := o.emptyHeld(); held.size > 0; {
+			_, _ = o.Write(held.pop())
+		}
 	}
 	o.holding = false
 	o.mu.Unlock()
@@ -58,9 +60,14 @@ func (o *output) release() {
 func (o *output) takeHeld() backlog {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	return o.emptyHeld()
+}
+
+func (o *output) emptyHeld() backlog {
 	held := o.held
 	o.held = backlog{}
 	o.hasHeld.Store(false)
+	o.client.server.unread.Add(-held.size)
 	return held
 }
 
@@ -124,6 +131,9 @@ func (o *output) drain() {
 func (c *client) send(chunk []byte) {
 	n, err := c.conn.Write(chunk)
 	c.traffic.writes.count(n)
+	if idle := c.idle.Load(); idle > 0 {
+		c.idle.CompareAndSwap(idle, 0)
+	}
 	if err != nil {
 		c.Close(false)
 	}
@@ -146,7 +156,8 @@ func (o *output) abandon() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.account(-o.queue.size)
-	o.queue, o.held = backlog{}, backlog{}
+	o.queue = backlog{}
+	o.emptyHeld()
 	o.sealed, o.abandoned = true, true
 	_ = o.client.conn.SetDeadline(longAgo)
 	o.changed.Broadcast()
@@ -157,6 +168,7 @@ func (o *output) finish() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.seal()
+	o.emptyHeld() // a panic can leave some
 	o.finishing = true
 	o.changed.Broadcast()
 	for o.writing {

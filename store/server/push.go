@@ -26,10 +26,9 @@ func (o *output) push(message command.Reply, protocol int) bool {
 	if o.holding {
 		w = &o.held
 		o.hasHeld.Store(true)
+		defer func(before int64) { o.client.server.unread.Add(o.held.size - before) }(o.held.size)
 	}
-	// The size is checked first, so that a huge message is not copied for each subscriber.
-	limit := o.client.server.settings.output.Load().pubSub
-	if limit.exceeded(o.unsent.Load()+o.held.size+message.Size(), &o.pushesOverSoft) {
+	if !o.hasRoom(message.Size()) { // asked first, so that a huge message is not copied for each subscriber
 		o.sealed, o.overrun = true, true
 		_, _ = io.WriteString(w, overrunNotice)
 		return false
@@ -40,6 +39,13 @@ func (o *output) push(message command.Reply, protocol int) bool {
 		o.scratch = rest
 	}
 	return true
+}
+
+func (o *output) hasRoom(more int64) bool {
+	s, size := o.client.server, o.unsent.Load()+o.held.size+more
+	limit := s.settings.output.Load().pubSub
+	crowded := size > chunkSize && limit.hard > 0 && s.unread.Load() >= max(maxPushedToAll, limit.hard)
+	return !crowded && !limit.exceeded(size, &o.pushesOverSoft)
 }
 
 func (o *output) refusePushes() {

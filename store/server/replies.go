@@ -93,5 +93,7 @@ func (c *client) makeRoom() bool {
 	}
 	stop := c.readAhead(func() {}) // a client that has only stopped writing still gets its replies
 	defer stop()
+	c.idle.Store(0)
+	defer c.idle.Store(busy)
 	return c.out.await(room / 2)
 }

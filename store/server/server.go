@@ -26,7 +26,7 @@ type Server struct {
 	log      *slog.Logger
 	settings settings
 	counts   counts
-	unread   atomic.Int64 // bytes queued for all clients
+	unread   atomic.Int64 // bytes queued or held for all clients
 	dials    atomic.Uint64
 
 	// Only Close cancels commands: a script runs to its end even if its client has gone.
@@ -92,6 +92,7 @@ func (s *Server) Close() error {
 		err = errors.Join(err, l.close())
 	}
 	s.running.Wait()
+	s.engine.Unpause() // or the store would not expire or evict until a CLIENT PAUSE ran out
 	return err
 }
 

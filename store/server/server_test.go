@@ -173,12 +173,73 @@ func TestTimeoutClosesOnlyIdleClients(t *testing.T) {
 	})
 }
 
+func TestTimeoutSparesMonitorsAndReadersButNotThoseWhoNeverRead(t *testing.T) {
+	inBubble(t, Options{}, func(t *testing.T, f fixture) {
+		require.NoError(t, f.db.Set("k", megabyte, 0))
+		f.dial().send(strings.Repeat("GET k\r\n", 100))
+		reader := f.dial().send("CONFIG SET timeout 5\r\n" + strings.Repeat("GET k\r\n", 8)).expect("+OK\r\n")
+		monitor := f.dial().send("MONITOR\r\n").expect("+OK\r\n")
+		for range 8 {
+			time.Sleep(3 * time.Second)
+			reader.expect(bulk(megabyte))
+		}
+		assert.Len(t, f.clients, 2)
+		assert.Equal(t, "+PONG", reader.do("PING"))
+		monitor.expect("+")
+	})
+}
+
+func TestCloseEndsAPause(t *testing.T) {
+	inBubble(t, Options{}, func(t *testing.T, f fixture) {
+		f.dial().send("SET k v EX 1\r\nCLIENT PAUSE 1000000\r\n").expect("+OK\r\n+OK\r\n")
+		require.NoError(t, f.Close())
+		time.Sleep(5 * time.Second)
+		size, err := f.db.DBSize()
+		require.NoError(t, err)
+		assert.Zero(t, size)
+	})
+}
+
+func TestBindNeverHidesAListener(t *testing.T) {
+	inBubble(t, Options{Password: "p"}, func(t *testing.T, f fixture) {
+		for _, ip := range []string{"127.0.0.1", "192.0.2.1"} {
+			go func() { _ = f.Serve(listenerAt(ip)) }()
+			synctest.Wait()
+		}
+		p := f.dial().send("AUTH p\r\nCONFIG GET bind\r\n").expect("+OK\r\n" + array("bind", "127.0.0.1 192.0.2.1"))
+		assert.Equal(t, "+OK", p.do("CONFIG SET bind '192.0.2.1 127.0.0.1'"))
+		assert.Contains(t, p.do("CONFIG SET bind 127.0.0.1"), "192.0.2.1 stays open")
+		assert.Contains(t, p.do("CONFIG SET bind '127.0.0.1 192.0.2.1 192.0.2.2'"), "only loopback")
+		assert.Contains(t, p.do("CONFIG SET bind '127.0.0.1 192.0.2.1 ::1'"), "plain TCP") // the first might be TLS
+	})
+}
+
+func TestBindOpensAndClosesLoopbackListeners(t *testing.T) {
+	probe, err := net.Listen("tcp", "[::1]:0")
+	if err != nil {
+		t.Skip(err)
+	}
+	require.NoError(t, probe.Close())
+	f := newFixture(t, Options{})
+	p := f.listen("tcp")()
+	p.send("CONFIG SET bind '127.0.0.1 ::1'\r\nCONFIG GET bind\r\n").expect("+OK\r\n" + array("bind", "127.0.0.1 ::1"))
+	addr := net.JoinHostPort("::1", f.port())
+	conn, err := net.Dial("tcp", addr)
+	require.NoError(t, err)
+	newPeer(t, conn).send("CONFIG SET bind 127.0.0.1\r\nCONFIG GET bind\r\n").expect("+OK\r\n" + array("bind", "127.0.0.1"))
+
+	taken, err := net.Listen("tcp", addr)
+	require.NoError(t, err, "it was closed")
+	assert.Contains(t, p.do("CONFIG SET bind '127.0.0.1 ::1'"), "-ERR")
+	require.NoError(t, taken.Close())
+}
+
 func TestSettings(t *testing.T) {
 	f := newFixture(t, Options{})
 	p := f.listen("tcp")()
 	_, port, err := net.SplitHostPort(p.RemoteAddr().String())
 	require.NoError(t, err)
-	assert.Equal(t, "+OK", p.do("CONFIG SET client-output-buffer-limit 'replica 1kb 2 3' bind '127.0.0.1 ::1' port "+port))
+	assert.Equal(t, "+OK", p.do("CONFIG SET client-output-buffer-limit 'replica 1kb 2 3' bind 127.0.0.1 port "+port))
 	for name, want := range map[string]string{
 		"port": port, "bind": "127.0.0.1", "proto-max-bulk-len": "536870912",
 		"client-output-buffer-limit": "normal 0 0 0 slave 1024 2 3 pubsub 33554432 8388608 60",
@@ -186,10 +247,8 @@ func TestSettings(t *testing.T) {
 		p.send("CONFIG GET " + name + "\r\n").expect(array(name, want))
 	}
 	for change, want := range map[string]string{
-		"bind ::1":                 "immutable",
-		"bind '127.0.0.1 0.0.0.0'": "immutable",
-		"port 1":                   "immutable",
-		"proto-max-bulk-len 1kb":   "between 1048576 and",
+		"port 1":                 "immutable",
+		"proto-max-bulk-len 1kb": "between 1048576 and",
 		"client-output-buffer-limit 'normal 1 2'":   "Wrong number",
 		"client-output-buffer-limit 'other 1 2 3'":  "Invalid client class",
 		"client-output-buffer-limit 'normal x 2 3'": "Error in hard",

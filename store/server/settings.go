@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"net"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -38,33 +37,14 @@ func (s *Server) extension(onShutdown func()) command.Extension {
 		s.timeoutSetting(),
 		{Name: "client-output-buffer-limit", Get: func() string { return s.settings.output.Load().String() }, Set: s.setOutputLimits},
 		{Name: "requirepass", Get: s.settings.password, Set: s.setPassword},
-		{Name: "bind", Get: s.host, Set: s.setBind},
+		{Name: "bind", Get: s.bind, Set: s.setBind},
 		{Name: "port", Get: s.port, Set: s.setPort},
-		{Name: "unixsocket", Get: func() string { return s.address("unix") }},
+		{Name: "unixsocket", Get: s.socketPath},
 	}}
 	if onShutdown != nil {
 		x.Shutdown = func() { go onShutdown() } // Close would wait for the client's goroutine
 	}
 	return x
-}
-
-// setPort accepts the value that it has, since tools put back all that they have read.
-func (s *Server) setPort(port string) error {
-	if port != s.port() {
-		return errors.New("Unable to listen on this port: listeners are immutable") //nolint:staticcheck // it begins as Redis's does
-	}
-	return nil
-}
-
-// setBind changes no listener. It accepts the present address, with any
-// loopback ones beside it, as test harnesses give "127.0.0.1 ::1".
-func (s *Server) setBind(list string) error {
-	hosts, present := strings.Split(list, " "), s.host()
-	foreign := func(host string) bool { return host != present && !net.ParseIP(host).IsLoopback() }
-	if !slices.Contains(hosts, present) || slices.ContainsFunc(hosts, foreign) {
-		return errors.New("can't set immutable config")
-	}
-	return nil
 }
 
 func (s *Server) setOutputLimits(text string) error {
@@ -85,14 +65,4 @@ func (s *Server) setPassword(password string) error {
 	}
 	s.settings.secret.Store(new(strings.Clone(password)))
 	return nil
-}
-
-func (s *Server) host() string {
-	host, _, _ := net.SplitHostPort(s.address("tcp"))
-	return host
-}
-
-func (s *Server) port() string {
-	_, port, _ := net.SplitHostPort(s.address("tcp"))
-	return cmp.Or(port, "0")
 }

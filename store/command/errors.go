@@ -53,9 +53,9 @@ var (
 	errNotFloat   = Fail(store.ErrNotFloat)
 )
 
-// Errorf returns an error reply, whose text starts with its code. Line ends become spaces.
+// Errorf returns an error reply, whose text starts with its code. Line ends become spaces, or at its end are dropped.
 func Errorf(format string, args ...any) Reply {
-	return Reply{kind: KindError, text: oneLine(fmt.Sprintf(format, args...))}
+	return Reply{kind: KindError, text: oneLine(strings.TrimRight(fmt.Sprintf(format, args...), "\r\n"))}
 }
 
 var oneLine = strings.NewReplacer("\r", " ", "\n", " ").Replace

@@ -30,7 +30,7 @@ func TestFieldOrderAndSubkeyEventsAreRedis(t *testing.T) {
 		rng, ctx := rand.New(rand.NewPCG(1, 2)), t.Context()
 		require.NoError(t, client.ConfigSet(ctx, "notify-keyspace-events", "AKEnSTIV").Err())
 		sub := client.PSubscribe(ctx, "*")
-		defer sub.Close()
+		t.Cleanup(func() { _ = sub.Close() })
 		resultOf(sub.Receive(ctx))
 		for range 400 {
 			var args []any

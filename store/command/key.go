@@ -2,7 +2,6 @@ package command
 
 import (
 	"math"
-	"strings"
 
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/store"
@@ -114,7 +113,7 @@ func (p *parser) expireConditions() (args store.ExpireArgs) {
 		case p.word("LT"):
 			args.LT = true
 		default:
-			p.fail(Errorf("ERR Unsupported option %s", strings.TrimRight(clip(p.next(), math.MaxInt), "\r\n")))
+			p.fail(Errorf("ERR Unsupported option %s", clip(p.next(), math.MaxInt)))
 		}
 	}
 	p.require(!args.NX || !args.XX && !args.GT && !args.LT, errExpireNX)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -47,12 +48,23 @@ func helpReply(parent string, entries []string) Reply {
 	return Array(lines...)
 }
 
-// wallTime is the store's time. In a transaction it stands still, and has whole milliseconds.
+// frozenTime is the key of a transaction's time in its Call's context.
+type frozenTime struct{}
+
+// wallTime is the store's time, with the microseconds that its own clock drops. In a script or EXEC it stands still.
 func (c *Call) wallTime() time.Time {
-	if c.InTx || c.DB.Options().Now != nil {
+	switch {
+	case c.DB.Options().Now != nil:
 		return c.DB.Now()
+	case !c.InTx:
+		return time.Now()
 	}
-	return time.Now()
+	now, frozen := c.Context.Value(frozenTime{}).(time.Time)
+	if !frozen {
+		now = time.Now()
+		c.Context = context.WithValue(c.Context, frozenTime{}, now)
+	}
+	return now
 }
 
 func serverTime(c *Call) Reply {

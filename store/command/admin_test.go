@@ -143,3 +143,15 @@ func TestDebugIsBounded(t *testing.T) {
 		"DEBUG PROTOCOL push", "(error) ERR RESP2 is not supported by this command",
 	)
 }
+
+func TestTimeStandsStillInATransactionAndKeepsItsMicroseconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := newSite(t, store.Options{}).visit()
+		for _, micros := range []string{"7", "1014"} {
+			time.Sleep(7 * time.Microsecond)
+			v.must("MULTI", "TIME", "DEBUG SLEEP 0.001", "TIME")
+			now := `["946684800" "` + micros + `"]`
+			v.expect("EXEC", "["+now+" OK "+now+"]")
+		}
+	})
+}

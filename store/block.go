@@ -77,6 +77,11 @@ func (c *commands) block(ctx context.Context, on wait) error {
 	return c.await(w)
 }
 
+// mayGoFirst reports whether a valid call can try its first key as a plain command, since nobody is ahead of it.
+func (c *commands) mayGoFirst(ctx context.Context, timeout time.Duration, keys []string) bool {
+	return len(keys) > 0 && timeout >= 0 && c.tx == nil && c.engine.feed.blocked.Load() == 0 && ctx.Err() == nil
+}
+
 // takeTurn makes an attempt, behind any earlier callers who are about to be served.
 // If it finds nothing it calls enqueue, unless that is nil, under the same locks.
 func (c *commands) takeTurn(on *wait, locked []string, enqueue func(*commands)) error {

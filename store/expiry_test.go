@@ -226,3 +226,12 @@ func TestIdleTimeAndFrequency(t *testing.T) {
 		assert.Equal(t, used, rested)
 	})
 }
+
+func TestAReadOfSeveralKeysFreesTheExpired(t *testing.T) {
+	clock := new(manualClock)
+	db := open(t, store.Options{Now: clock.now, LazyExpiry: true})
+	fill(t, db, 0, 3, "v", time.Second)
+	clock.advance(time.Minute)
+	assert.Zero(t, must(db.Exists(keyN(0), keyN(1))))
+	assert.EqualValues(t, 1, must(db.DBSize()))
+}

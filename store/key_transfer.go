@@ -88,14 +88,13 @@ func (c *commands) transfer(t transfer) (done bool, err error) {
 		if done = t.replace || !occupied; !done || t.inPlace(c) {
 			return nil
 		}
-		entry := rekey(source.entry, t.to, t.clone)
 		if e.budget.bounded {
-			if err := t.admit(c, &target, tallyOf(source.entry), entry.Size()); err != nil {
+			if err := t.admit(c, &target, tallyOf(source.entry), rekeyedSize(source.entry, t.to)); err != nil {
 				return err
 			}
 			source = c.seek(fromHash, t.from)
 		}
-		usage := source.entry.Usage()
+		entry, usage := rekey(source.entry, t.to, t.clone), source.entry.Usage()
 		if !t.clone {
 			source.remove(unreported)
 		}
@@ -140,6 +139,15 @@ func (c *commands) vacate(hash uint64, key string) (old object.Type) {
 		k.remove(unreported)
 	}
 	return old
+}
+
+// rekeyedSize is about the size of what rekey returns, so that a copy is admitted before it is made.
+func rekeyedSize(entry *record.Entry, key string) int {
+	kind, value := entry.Value()
+	if kind != record.Boxed {
+		return record.Size(kind, len(key), len(value), entry.Deadline())
+	}
+	return entry.Size() + mem.Size(len(key)) - mem.Size(len(entry.Key()))
 }
 
 // rekey returns an entry with the same value and deadline under another key.

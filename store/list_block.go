@@ -22,6 +22,11 @@ func (c *commands) BRPop(ctx context.Context, timeout time.Duration, keys ...str
 }
 
 func (c *commands) blockingPop(ctx context.Context, timeout time.Duration, keys []string, from listEnd) (key, item string, err error) {
+	if c.mayGoFirst(ctx, timeout, keys) {
+		if item, err := c.pop(keys[0], from); err == nil {
+			return keys[0], item, nil
+		}
+	}
 	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeList}, func(c *commands) (string, string, error) {
 		for _, key := range keys {
 			if item, err := c.pop(key, from); !isMissing(err) {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strings"
+
 	"github.com/marrow/marrow/internal/biased"
 	"github.com/marrow/marrow/internal/record"
 )
@@ -62,6 +64,8 @@ func (c *commands) reap(hash uint64, key string) {
 		_ = c.write(key, func(cursor) error { return nil }) // finding the key removes it
 	case c.tx.mode != shared:
 		c.seek(hash, key)
+	default:
+		c.tx.stale = append(c.tx.stale, strings.Clone(key))
 	}
 }
 

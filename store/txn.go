@@ -53,6 +53,7 @@ type txn struct {
 	now      Maybe[int64]
 	done     bool
 	errands  []errand
+	stale    []string // keys that it found expired, and as a reader could not free
 
 	admission
 	inlineHashes [8]uint64
@@ -98,6 +99,9 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 		t := c.begin(keys, mode)
 		err := t.run(fn, g)
 		if mode != exclusive || err != errNoRoom { //nolint:errorlint // never wrapped
+			for _, key := range t.stale {
+				c.reap(c.engine.hash(key), key)
+			}
 			if mode != foreign { // whose Tx must go on saying that it has ended
 				*t = txn{}
 				spareTxns.Put(t)
@@ -116,7 +120,8 @@ func (c *commands) begin(keys []string, mode lockMode) *txn {
 	e := c.engine
 	t := spareTxns.Get().(*txn)
 	t.whole, t.mode = keys == nil, mode
-	t.commands = commands{engine: e, spaces: c.spaces, db: c.db, tx: t, anchor: c.anchor}
+	t.commands = *c
+	t.tx, t.owner = t, false
 	if t.whole {
 		t.shards = e.allShards()
 	} else if mode == exclusive {

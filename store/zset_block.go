@@ -20,6 +20,11 @@ func (c *commands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...
 
 // BZMPop is [DB.ZMPop] that waits as [DB.BLPop] does.
 func (c *commands) BZMPop(ctx context.Context, timeout time.Duration, end ZEnd, count int64, keys ...string) (key string, popped []Z, err error) {
+	if c.mayGoFirst(ctx, timeout, keys) {
+		if key, popped, err := c.ZMPop(end, count, keys[0]); err == nil {
+			return key, popped, nil
+		}
+	}
 	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeZSet}, func(c *commands) (string, []Z, error) {
 		return c.ZMPop(end, count, keys...)
 	})

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -31,4 +32,14 @@ func TestARedisClientPassesTheLimitOnceAndByLittle(t *testing.T) {
 		require.ErrorIs(t, client.Set("small", "x", 0), store.ErrOOM)
 		must(db.Del("last"))
 	}
+}
+
+func TestARefusedCopyAllocatesLittle(t *testing.T) {
+	db := open(t, store.Options{MaxMemory: 30 << 20})
+	require.NoError(t, db.Set("big", strings.Repeat("x", 20<<20), 0))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	require.ErrorIs(t, errOf(db.Copy("big", "copy", 0, false)), store.ErrOOM)
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(10<<20))
 }

@@ -38,6 +38,9 @@ func removeEach(items []string, remove func(string) bool) (removed int64) {
 // MaxRepeats is the most items that a negative count may ask a random sample for.
 const MaxRepeats = 1 << 24
 
+// maxRepeatedBytes bounds what a command copies, if it can name one large value any number of times.
+const maxRepeatedBytes = 1 << 30
+
 var errTooManyRepeats = invalid("a negative count may ask for at most 16777216 items")
 
 // sampleSize returns how many of size items a count draws. A negative count, at least -MaxRepeats, allows repeats.

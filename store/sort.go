@@ -10,9 +10,6 @@ import (
 // ErrSortNotNumber means that a [Sort] without Alpha met text that is not a number. It wraps [ErrNotFloat].
 var ErrSortNotNumber = fmt.Errorf("%w: sort it with Alpha", ErrNotFloat)
 
-// maxSortFetch bounds the bytes that patterns name, since they can name one large value for every item.
-const maxSortFetch = 1 << 30
-
 var errSortTooLarge = invalid("SORT's patterns may fetch 1 GiB, and add 16777216 values to the result")
 
 // Sort holds the options of SORT. With none, it puts numbers in ascending order.

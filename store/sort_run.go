@@ -73,7 +73,7 @@ func (s sorter) run(c *commands, key string) (values []string, missing []bool, e
 
 func (s *sorter) fetch(c *commands, p *sortPattern, item string) (Maybe[string], error) {
 	value := p.lookUp(c, item)
-	if s.fetched += int64(len(value.Value)); s.fetched > maxSortFetch {
+	if s.fetched += int64(len(value.Value)); s.fetched > maxRepeatedBytes {
 		return value, errSortTooLarge
 	}
 	return value, nil

@@ -29,9 +29,12 @@ type XReadGroupArgs struct {
 // of the group, and is pending until [DB.XAck]. A stream that is read with [XAfter] is always in the result.
 //
 // It fails with [ErrNoGroup] if a stream or its group is missing, or goes while it waits.
-// It is never refused for room, as a full store is emptied by reading.
+//
+// A full store is emptied by reading, so consumers and pending entries, at about 150 bytes each, may pass
+// MaxMemory. Once it is a sixteenth over with nothing to evict, a read that would add more gets [ErrOOM].
+// Acknowledging, claiming, and reading with NoAck or [XAfter] still work, and so bring it back.
 func (c *commands) XReadGroup(ctx context.Context, a XReadGroupArgs) ([]XStream, error) {
-	r, err := newStreamRead(a)
+	r, err := c.newStreamRead(a)
 	for _, from := range r.From {
 		if from.kind == startLast {
 			err = invalid("XLast is not for XReadGroup")
@@ -41,7 +44,7 @@ func (c *commands) XReadGroup(ctx context.Context, a XReadGroupArgs) ([]XStream,
 	case err != nil:
 	case a.Claim.Value < 0:
 		err = invalid("Claim is negative")
-	case a.Block:
+	case r.Block:
 		r.Block = c.tx == nil
 		err = c.block(ctx, wait{keys: a.Streams, timeout: a.Timeout, typ: object.TypeStream, orGone: true, attempt: r.deliver})
 		r.stopAlarm()
@@ -62,12 +65,15 @@ func (r *streamRead) deliver(c *commands) error {
 		}
 	}
 	for i, key := range r.Streams {
-		err := c.asConsumer(key, r.Group, r.Consumer, func(_ *cursor, consumer *stream.Consumer, now int64) bool {
-			return r.deliverFrom(key, r.From[i], consumer, now)
+		err := c.asConsumer(key, r.Group, r.Consumer, false, func(k *cursor, consumer *stream.Consumer, now int64) bool {
+			return r.deliverFrom(k, key, r.From[i], consumer, now)
 		})
 		if err != nil {
 			return err
 		}
+	}
+	if r.got == nil && r.refused {
+		return ErrOOM
 	}
 	if r.got == nil && r.Block && r.mayClaim(c.now()) {
 		r.setAlarm(c)
@@ -75,7 +81,7 @@ func (r *streamRead) deliver(c *commands) error {
 	return orNotFound(r.got != nil, nil)
 }
 
-func (r *streamRead) deliverFrom(key string, from XStart, consumer *stream.Consumer, now int64) (changed bool) {
+func (r *streamRead) deliverFrom(k *cursor, key string, from XStart, consumer *stream.Consumer, now int64) (changed bool) {
 	got, count := XStream{Stream: key}, streamCount(r.Count)
 	if from.kind == startAfter {
 		got.Messages, _ = orEmpty(consumer.History(from.after, count, now), nil)
@@ -89,6 +95,8 @@ func (r *streamRead) deliverFrom(key string, from XStart, consumer *stream.Consu
 		got.Claimed = []stream.Delivery{}
 	}
 	switch claimed := len(got.Messages); {
+	case !r.NoAck && !k.mayOverdraw(0):
+		r.refused = r.refused || consumer.Behind()
 	case claimed == 0:
 		got.Messages = consumer.Read(count, r.NoAck, now)
 	case claimed != count:

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -61,13 +62,19 @@ func (c *commands) openGroup(key, group string, fn func(*cursor, *stream.Group) 
 	})
 }
 
-// asConsumer is openGroup for the commands that create their consumer if need be.
-func (c *commands) asConsumer(key, group, name string, fn func(k *cursor, consumer *stream.Consumer, now int64) (changed bool)) error {
-	return orNoGroup(key, group, c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
+// asConsumer is openGroup for the commands that create their consumer if need be. With force, fn may make entries pending.
+func (c *commands) asConsumer(key, group, name string, force bool, fn func(k *cursor, consumer *stream.Consumer, now int64) (changed bool)) error {
+	var refusal error
+	err := c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
+		if force && !k.mayOverdraw(0) || !k.mayJoin(g, name) {
+			refusal = ErrOOM
+			return false
+		}
 		now := c.now()
 		consumer, added := k.addConsumer(key, g, name, now)
 		return fn(k, consumer, now) || added
-	}))
+	})
+	return cmp.Or(orNoGroup(key, group, err), refusal)
 }
 
 func (k *cursor) addConsumer(key string, g *stream.Group, name string, now int64) (*stream.Consumer, bool) {

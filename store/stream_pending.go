@@ -44,7 +44,12 @@ func (c *commands) XNack(a XNackArgs) (n int64, err error) {
 		return 0, errNegativeCount
 	}
 	options := stream.NackOptions{Mode: a.Mode, SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value, Force: a.Force}
+	var refusal error
 	err = c.openGroup(a.Stream, a.Group, func(k *cursor, g *stream.Group) bool {
+		if a.Force && !k.mayOverdraw(0) {
+			refusal = ErrOOM
+			return false
+		}
 		for _, id := range a.IDs {
 			if g.Nack(id, options) {
 				n++
@@ -53,7 +58,7 @@ func (c *commands) XNack(a XNackArgs) (n int64, err error) {
 		}
 		return n > 0
 	})
-	return n, orNoGroup(a.Stream, a.Group, err)
+	return n, cmp.Or(orNoGroup(a.Stream, a.Group, err), refusal)
 }
 
 // XPending sums up a group's pending entries.
@@ -149,7 +154,8 @@ type XClaimArgs struct {
 }
 
 // XClaim gives pending entries to a consumer, which it creates if need be, and returns them.
-// Those that have been deleted stop being pending. It may fail with [ErrNoGroup].
+// Those that have been deleted stop being pending. It may fail with [ErrNoGroup], or
+// like [DB.XReadGroup], with [ErrOOM] for a new consumer or for Force.
 func (c *commands) XClaim(a XClaimArgs) ([]XMessage, error) { return c.claim(&a, false) }
 
 // XClaimJustID is [DB.XClaim] that returns no fields, and does not count as a delivery.
@@ -170,7 +176,7 @@ func (c *commands) claim(a *XClaimArgs, justID bool) (messages []XMessage, err e
 	if a.RetryCount.Value < 0 {
 		return nil, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, func(k *cursor, consumer *stream.Consumer, now int64) bool {
+	err = c.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(k *cursor, consumer *stream.Consumer, now int64) bool {
 		options := stream.ClaimOptions{
 			MinIdle: a.MinIdle.Milliseconds(), Idle: a.Idle.Milliseconds(), Force: a.Force, JustID: justID, LastID: a.LastID,
 			SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value,
@@ -210,7 +216,7 @@ func (c *commands) XAutoClaim(a XAutoClaimArgs) (got XAutoClaim, err error) {
 	if a.Count < 0 {
 		return got, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, func(_ *cursor, consumer *stream.Consumer, now int64) bool {
+	err = c.asConsumer(a.Stream, a.Group, a.Consumer, false, func(_ *cursor, consumer *stream.Consumer, now int64) bool {
 		got.Messages, got.Deleted, got.Next = consumer.AutoClaim(a.Start, a.MinIdle.Milliseconds(), streamCount(cmp.Or(a.Count, 100)), a.JustID, now)
 		return len(got.Messages)+len(got.Deleted) > 0
 	})

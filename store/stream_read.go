@@ -61,8 +61,9 @@ type XReadArgs struct {
 	From []XStart
 	// Count is the most entries to get from each stream. Zero is no limit.
 	Count int64
-	// Block waits for an entry if there is none, for up to Timeout, where 0 is for ever.
-	Block   bool
+	// Block waits for an entry if there is none.
+	Block bool
+	// Timeout bounds that wait, and implies Block. Zero is for ever.
 	Timeout time.Duration
 }
 
@@ -72,11 +73,14 @@ type streamRead struct {
 	got []XStream
 	one [1]XStart // backs From
 
+	refused bool // there are new entries, but no room for them to be pending
+
 	// A pending entry turns idle with no write to wake a caller who waits to claim it. The keys' locks guard this.
 	alarm *time.Timer
 }
 
-func newStreamRead(a XReadGroupArgs) (r *streamRead, err error) {
+func (c *commands) newStreamRead(a XReadGroupArgs) (r *streamRead, err error) {
+	a.Block = a.Block || a.Timeout != 0
 	r = &streamRead{XReadGroupArgs: a}
 	switch {
 	case len(a.Streams) == 0:
@@ -85,10 +89,24 @@ func newStreamRead(a XReadGroupArgs) (r *streamRead, err error) {
 		err = errNegativeCount
 	case a.From != nil && len(a.From) != len(a.Streams):
 		err = invalid("From must have a start for each of Streams")
+	case c.repeatedBytes(a.Streams) > maxRepeatedBytes:
+		err = invalid("the streams that a read names again may hold 1 GiB in all")
 	}
 	r.From = append(r.one[:0], make([]XStart, len(a.Streams))...)
 	copy(r.From, a.From)
 	return r, err
+}
+
+// repeatedBytes sums the sizes of the keys that a long list names again, once for each time.
+func (c *commands) repeatedBytes(keys []string) (bytes int64) {
+	d := newDistinct(len(keys))
+	for i := 0; i < len(keys) && d != nil; i++ {
+		if !d.first(keys[i]) {
+			size, _ := c.MemoryUsage(keys[i]) // the read will meet any error again
+			bytes += size
+		}
+	}
+	return bytes
 }
 
 func (r *streamRead) result(err error) ([]XStream, error) {
@@ -101,10 +119,10 @@ func (r *streamRead) result(err error) ([]XStream, error) {
 // XRead returns entries from those of the streams that have any, or [ErrNotFound]. With Block it waits
 // as [DB.BLPop] does, but every waiter gets the entry.
 func (c *commands) XRead(ctx context.Context, a XReadArgs) ([]XStream, error) {
-	r, err := newStreamRead(XReadGroupArgs{Streams: a.Streams, From: a.From, Count: a.Count})
+	r, err := c.newStreamRead(XReadGroupArgs{Streams: a.Streams, From: a.From, Count: a.Count, Block: a.Block, Timeout: a.Timeout})
 	switch {
 	case err != nil:
-	case a.Block:
+	case r.Block:
 		err = c.block(ctx, wait{keys: a.Streams, timeout: a.Timeout, typ: object.TypeStream, attempt: r.read})
 	case len(a.Streams) == 1:
 		err = r.read(c)

@@ -217,3 +217,14 @@ func TestStreamArgumentsAreChecked(t *testing.T) {
 	}
 	assert.ErrorIs(t, db.XCfgSet(store.XCfgSetArgs{Stream: "s", Duration: time.Millisecond}), stream.ErrBadWindow)
 }
+
+func TestTimeoutAloneMakesAReadWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := openWithGroup(t, store.Options{})
+		plain := startRead(t.Context(), db.XRead, store.XReadArgs{Streams: []string{"s"}, Timeout: time.Second})
+		grouped := startRead(t.Context(), db.XReadGroup, store.XReadGroupArgs{Group: "g", Streams: []string{"s"}, Timeout: time.Second})
+		want := readOutcome{ids: []store.XID{xadd(db)}}
+		assert.Equal(t, want, <-plain)
+		assert.Equal(t, want, <-grouped)
+	})
+}

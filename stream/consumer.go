@@ -40,6 +40,9 @@ func (c *Consumer) Read(count int, noAck bool, now int64) []Entry {
 	return out.entries
 }
 
+// Behind reports whether entries have been added since the last that the group was given.
+func (c *Consumer) Behind() bool { return c.group.lastID.Less(c.group.stream.lastID) }
+
 // History delivers again up to count of the consumer's pending entries that are above an ID.
 func (c *Consumer) History(after ID, count int, now int64) []Entry {
 	var (
@@ -80,14 +83,11 @@ func (c *Consumer) ClaimIdle(minIdle int64, count int, now int64) ([]Entry, []De
 		taken  = make([]*pending, 0, 16)
 	)
 	c.seen, count = now, orAll(count)
-	g.sort()
 	for p := range g.claimable {
 		if len(taken) == count || !p.idleFor(minIdle, now) {
 			break
 		}
-		if g.stream.visit(&r, p.id) != nil {
-			taken = append(taken, p)
-		}
+		taken = append(taken, p)
 	}
 	if len(taken) > 0 {
 		out.expect(len(taken))
@@ -102,11 +102,7 @@ func (c *Consumer) ClaimIdle(minIdle int64, count int, now int64) ([]Entry, []De
 
 // UntilIdle returns the milliseconds until [Consumer.ClaimIdle] will find an entry, if any is pending.
 func (g *Group) UntilIdle(minIdle, now int64) (wait int64, ok bool) {
-	g.sort()
 	for p := range g.claimable {
-		if !g.stream.Contains(p.id) {
-			continue
-		}
 		if p.idleFor(minIdle, now) {
 			return 0, true
 		}
@@ -123,7 +119,7 @@ func (c *Consumer) take(out *collector, p *pending, n *node, r *row, time, now i
 		out.entries = append(out.entries, Entry{ID: p.id})
 		return
 	}
-	out.add(n, r)
+	out.addOnce(n, r)
 	p.redelivered()
 }
 
@@ -158,7 +154,9 @@ func (c *Consumer) Claim(ids []ID, o ClaimOptions, now int64) (claimed []Entry, 
 	if g.lastID.Less(o.LastID) {
 		g.lastID, changed = o.LastID, true
 	}
-	out.expect(len(ids))
+	if out.expect(len(ids)); len(ids) > pageSize {
+		out.large = map[ID][]string{}
+	}
 	for _, id := range ids {
 		n := g.stream.visit(&r, id)
 		if n == nil {

@@ -34,7 +34,7 @@
 //
 // Adding is O(1). Finding an ID takes a search of the tree, whose keys have a fixed length, and a
 // scan of part of one node. Reading, trimming and acknowledging are O(1) for each entry.
-// Deleting with [DelRef] or [Acked] asks every group.
+// Deleting with [DelRef] or [Acked] asks every group, and trimming with Acked walks past the entries that are pending.
 //
 // # Time and ownership
 //

@@ -49,6 +49,9 @@ type collector struct {
 	model     []string
 	modelNode *node
 
+	// The large entries that addOnce has added. It is nil if none can come up often.
+	large map[ID][]string
+
 	// The last entry of all.
 	node *node
 	at   listpack.Pos
@@ -82,6 +85,18 @@ func (c *collector) addSpan(n *node, from, to listpack.Pos, count int, dir direc
 		if r.isLive() {
 			c.add(n, &r)
 		}
+	}
+}
+
+// addOnce is add for an entry that may have been added before. A large one is not copied again.
+func (c *collector) addOnce(n *node, r *row) {
+	const large = 256
+	if values := c.large[r.id]; values != nil {
+		c.entries = append(c.entries, Entry{r.id, values})
+		return
+	}
+	if c.add(n, r); c.large != nil && (r.next-r.body > large || n.pack.Size() > maxBlock) {
+		c.large[r.id] = c.entries[len(c.entries)-1].Values
 	}
 }
 

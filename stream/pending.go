@@ -25,11 +25,13 @@ type queues struct {
 	byTime  pending
 	// Backdated entries wait here for [queues.sort], since placing each at once could take O(n).
 	strays pending
+	// Owned entries that were found deleted are set aside, so that no later claim has to pass over them.
+	ghosts pending
 	nacked int // the length of unowned
 }
 
 func (q *queues) init() {
-	for _, head := range []*pending{&q.unowned, &q.byTime, &q.strays} {
+	for _, head := range []*pending{&q.unowned, &q.byTime, &q.strays, &q.ghosts} {
 		head.link = link{head, head}
 	}
 }
@@ -40,6 +42,11 @@ func (p *pending) linkAfter(prev *pending) {
 }
 
 func (p *pending) unlink() { p.prev.next, p.next.prev = p.next, p.prev }
+
+func (p *pending) moveTo(head *pending) {
+	p.unlink()
+	p.linkAfter(head.prev)
+}
 
 func (q *queues) enqueue(p *pending) {
 	switch {
@@ -79,14 +86,28 @@ func (q *queues) sort() {
 	}
 }
 
-// claimable yields the pending entries in the order in which they may be claimed, after [queues.sort].
-func (q *queues) claimable(yield func(*pending) bool) {
-	for _, head := range [...]*pending{&q.unowned, &q.byTime} {
-		for p := head.next; p != head; p = p.next {
-			if !yield(p) {
-				return
+// claimable yields the pending entries that are still in the stream, in the order in which they may be claimed.
+func (g *Group) claimable(yield func(*pending) bool) {
+	var r row
+	g.sort()
+	for _, head := range [...]*pending{&g.unowned, &g.byTime} {
+		for p, next := head.next, head.next.next; p != head; p, next = next, next.next {
+			switch {
+			case g.stream.visit(&r, p.id) != nil:
+				if !yield(p) {
+					return
+				}
+			case p.owner != nil && !g.stream.lastID.Less(p.id):
+				p.moveTo(&g.ghosts)
 			}
 		}
+	}
+}
+
+// revive queues the ghosts again, when their IDs may be given to new entries.
+func (q *queues) revive() {
+	for q.ghosts.next != &q.ghosts {
+		q.ghosts.next.moveTo(&q.strays)
 	}
 }
 

@@ -203,6 +203,11 @@ func (s *Stream) SetCounters(lastID ID, added int64, maxDeletedID ID) error {
 
 // rewind sets the last ID, and drops the deleted entries above it, so that new ones will be in order.
 func (s *Stream) rewind(lastID ID) {
+	if lastID.Less(s.lastID) {
+		for g := range s.Groups() {
+			g.revive()
+		}
+	}
 	s.lastID = lastID
 	for s.tail != nil && s.tail.live == 0 && lastID.Less(s.tail.last) {
 		s.detach(s.tail)

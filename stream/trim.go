@@ -121,7 +121,8 @@ func (s *Stream) Trim(t Trim) int {
 	if t.spares(ID{}, start) {
 		return 0
 	}
-	for n := s.nodes.ceiling(ID{}); n != nil && !t.spares(ID{}, s.length); n = s.step(n, forward) {
+	horizon := s.horizon(t.Mode)
+	for n := s.nodes.ceiling(ID{}); n != nil && !t.spares(ID{}, s.length) && !horizon.Less(n.base); n = s.step(n, forward) {
 		if limit > 0 && int64(start-s.length)+int64(n.live) > limit {
 			break
 		}
@@ -138,6 +139,19 @@ func (s *Stream) Trim(t Trim) int {
 		}
 	}
 	return start - s.length
+}
+
+// horizon returns an ID above which a mode lets no entry go, so that a trim need not walk a slow group's backlog.
+func (s *Stream) horizon(mode RefMode) ID {
+	horizon := MaxID()
+	if mode == Acked {
+		for g := range s.Groups() {
+			if g.lastID.Less(horizon) {
+				horizon = g.lastID
+			}
+		}
+	}
+	return horizon
 }
 
 func (s *Stream) trimWithin(n *node, t *Trim) {

@@ -94,8 +94,20 @@ func (t *itemTable) sample(l lottery, yield func(key, value string) bool) {
 		l.indexes(size, func(i int) bool { return yield(t.handOut(all[i])) })
 		return
 	}
+	copies := map[int]string{} // of long fields, which must not be made again for each draw
 	l.blind(size, func() int {
 		_, slot := t.items.Random(l.rng)
 		return int(slot)
-	}, func(slot int) bool { return yield(t.handOut(*t.items.At(dict.Slot(slot)))) })
+	}, func(slot int) bool {
+		const longKey = 64
+		it := *t.items.At(dict.Slot(slot))
+		key, value := t.read(it)
+		if len(key) <= longKey || len(value) <= len(key) || !l.repeats {
+			return yield(t.handOut(it))
+		}
+		if copies[slot] == "" {
+			copies[slot], _ = t.handOut(it)
+		}
+		return yield(copies[slot], value)
+	})
 }

@@ -48,10 +48,13 @@ func Union(sets []Set) (m Members) {
 		return m
 	}
 	last := len(sets) - 1 // nothing looks up its members
-	index := newTextIndex(total - sets[last].Len())
+	index := newUnionIndex(total-sets[last].Len(), largest)
 	at := func(place uint32) string { return m.texts[place] }
 	m.texts = make([]string, 0, min(total, 2*largest))
 	for i := range sets {
+		if i < last {
+			index.reserve(len(m.texts), sets[i].Len(), at)
+		}
 		all := sets[i].AppendTo(m.texts)
 		m.texts = all[:len(m.texts)] // the new members close up in place
 		for _, member := range all[len(m.texts):] {

@@ -139,3 +139,14 @@ func TestZSetFillEqualsAdd(t *testing.T) {
 		}
 	}
 }
+
+func TestUnionOfManySmallSetsOutgrowsItsIndex(t *testing.T) {
+	const n = 300
+	sets, inputs := make([]Set, n), make([]ZInput, n)
+	for i := range sets {
+		sets[i].AddAll("w"+strconv.Itoa(i), "w"+strconv.Itoa(i/2))
+		inputs[i] = ZInput{Set: &sets[i], Weight: 1}
+	}
+	require.Equal(t, n, Union(sets).Len())
+	require.Len(t, ZUnion(inputs, AggregateSum), n)
+}

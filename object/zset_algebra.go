@@ -126,9 +126,12 @@ func ZUnion(inputs []ZInput, how Aggregate) []Z {
 	for i := range last {
 		indexed += inputs[i].len()
 	}
-	union, index := make([]Z, 0, inputs[last].len()+min(indexed, inputs[last].len())), newTextIndex(indexed)
+	union, index := make([]Z, 0, inputs[last].len()+min(indexed, inputs[last].len())), newUnionIndex(indexed, inputs[last].len())
 	at := func(place uint32) string { return union[place].Member }
 	for i := range inputs {
+		if i < last {
+			index.reserve(len(union), inputs[i].len(), at)
+		}
 		all := inputs[i].appendTo(union)
 		union = all[:len(union)] // the new members close up in place
 		for _, m := range all[len(union):] {

@@ -79,7 +79,7 @@ func (c *commands) viewText(key string, fn func(text)) error {
 	return err
 }
 
-// Get returns a key's string, or [ErrNotFound]. It allocates nothing, unless the string was built by Append or SetRange.
+// Get returns a key's string, or [ErrNotFound]. It allocates nothing, unless the string is long and was built by edits such as Append or SetBit.
 func (c *commands) Get(key string) (string, error) {
 	if c.tx != nil || c.caller().NoTouch {
 		return c.lendAndRelease(c.peek(key))
@@ -142,9 +142,20 @@ func (c *commands) AppendGet(dst []byte, key string) ([]byte, error) {
 func (c *commands) MGet(keys ...string) ([]Maybe[string], error) {
 	values := make([]Maybe[string], len(keys))
 	err := c.reading(keys, func(c *commands) error {
+		copies := map[*object.String]string{} // so that a key that is named often is copied once
 		for i, key := range keys {
-			value, err := c.Get(key)
-			values[i] = Maybe[string]{value, err == nil}
+			l, err := c.peek(key)
+			if err != nil {
+				continue
+			}
+			t, err := textOf(l.entry)
+			if c.touch(l, err == nil && t.raw == nil); t.raw != nil {
+				if copies[t.raw] == "" {
+					copies[t.raw] = t.raw.String()
+				}
+				t.flat = copies[t.raw]
+			}
+			values[i] = Maybe[string]{t.flat, err == nil}
 		}
 		return nil
 	})

@@ -204,6 +204,9 @@ func (s *Subscription) take() (Message, error) {
 	if s.queue, s.bytes = s.queue[1:], s.bytes-m.size(); len(s.queue) > 0 || s.err != nil {
 		s.nudge() // for any other receiver
 	}
+	if len(s.queue) == 0 {
+		s.queue = nil // or the array of a past burst would stay
+	}
 	return m, nil
 }
 

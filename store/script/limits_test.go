@@ -165,7 +165,7 @@ func TestSlowCommandsDoNotDelayAStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db, err := store.Open(store.Options{})
 		require.NoError(t, err)
-		defer db.Close()
+		defer func() { _ = db.Close() }()
 		slow := command.Spec{Name: "slow", Arity: 1, Run: func(*command.Call) command.Reply { time.Sleep(time.Second); return command.OK() }}
 		engine := command.New(db, script.Commands(script.Options{}), command.Extension{Groups: []command.Group{{Specs: []command.Spec{slow}}}})
 		start := time.Now()

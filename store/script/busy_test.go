@@ -56,6 +56,22 @@ func TestOthersWaitAndThenGetBusy(t *testing.T) {
 	})
 }
 
+func TestAClientWithAWatchCanStillKill(t *testing.T) {
+	for _, name := range []string{"UNWATCH", "DISCARD", "RESET", "EXEC"} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newStage(t, 0)
+			s.other.do("WATCH", "k")
+			if name != "UNWATCH" {
+				s.other.do("MULTI")
+			}
+			finish := s.start(`redis.log(3, "") while true do end`)
+			s.other.do(name)
+			assert.Equal(t, "OK", s.other.do("SCRIPT", "KILL"), name)
+			assert.Contains(t, finish(), "killed by user")
+		})
+	}
+}
+
 func TestOthersGoOnWhenAScriptEndsInTime(t *testing.T) {
 	for _, threshold := range []string{"0", "3600001"} {
 		synctest.Test(t, func(t *testing.T) {

@@ -3,10 +3,20 @@
 //
 //	go run ./cmd/ratios                 # every table, with targets
 //	go run ./cmd/ratios -quick
+//	go run ./cmd/ratios -suite commands,client,serve
+//	go run ./cmd/ratios -suite commands -each -filter '/Z[A-Z]*STORE/'
 //	go run ./cmd/ratios -filter 'Get/keys=10k' -count 5
 //	go test -run '^$' -bench 'Get$/keys=10k' -count 10 | benchstat -col /impl -
 //
 // To add a cache, copy cache_theine.go and change the calls. It then appears in every cache table.
+//
+// Three suites set marrow beside Redis, taking turns with it in short rounds:
+//
+//	commands  each case of testdata/commands.txt, against Redis's own time inside the command
+//	client    go-redis over Dial, against go-redis to miniredis and to Redis on loopback TCP
+//	serve     redis-benchmark's default tests on marrow serve and on Redis
+//
+// They need $MARROW_REDIS, with redis-benchmark beside it, and take no notice of -benchtime.
 //
 // Memory is compared with the servers that $MARROW_REDIS and $MARROW_VALKEY name, and hit
 // ratios use the traces in $MARROW_DATA/traces. What is not set is skipped.

@@ -21,13 +21,15 @@ import (
 const benchPackage = "github.com/marrow/marrow/bench"
 
 type options struct {
-	filter, benchtime, save, from string
-	count                         int
-	quick                         bool
+	suite, filter, benchtime, save, from string
+	count                                int
+	quick, each                          bool
 }
 
 func main() {
 	var o options
+	flag.StringVar(&o.suite, "suite", strings.Join(suiteNames(), ","), "run only the suites in this `list`")
+	flag.BoolVar(&o.each, "each", false, "list every case of the commands suite, not only those where marrow is slower")
 	flag.StringVar(&o.filter, "filter", "", "run only benchmarks whose name matches this `regexp`, such as 'Get/keys=10k.*(marrow|otter)'")
 	flag.IntVar(&o.count, "count", 1, "run everything `n` times over, and take medians")
 	flag.BoolVar(&o.quick, "quick", false, "run fewer shapes and traces, more briefly")
@@ -53,12 +55,15 @@ func (o options) run(ctx context.Context) error {
 	if o.count < 1 || flag.NArg() > 0 {
 		return errors.New("want only flags, and a -count of at least 1; see -help")
 	}
+	tables, err := pick(o.suite)
+	if err != nil {
+		return fmt.Errorf("-suite: %w", err)
+	}
 	var raw []byte
-	var err error
 	if o.from != "" {
 		raw, err = os.ReadFile(o.from)
 	} else {
-		raw, err = o.measure(ctx)
+		raw, err = o.measure(ctx, tables)
 	}
 	if o.save != "" && len(raw) > 0 {
 		err = errors.Join(err, os.WriteFile(o.save, raw, 0o644))
@@ -67,12 +72,12 @@ func (o options) run(ctx context.Context) error {
 	if len(r.samples) == 0 {
 		return errors.Join(err, errors.New("no results"))
 	}
-	fmt.Print(render(r))
+	fmt.Print(render(r, tables, o.each))
 	return err
 }
 
 // measure runs whole rounds, so that a slow spell of the machine falls on marrow and its peers alike.
-func (o options) measure(ctx context.Context) ([]byte, error) {
+func (o options) measure(ctx context.Context, tables []table) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "ratios")
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 // notations gives each style's words and formats.
 var notations = map[style]struct{ legend, ratio, target string }{
 	speedup: {", and how many times faster marrow is", "%.2fx", "≥ %gx"},
+	rate:    {", and how many times faster marrow is", "%.2fx", "≥ %gx"},
 	share:   {", and marrow's as a share of it", "%.2f", "≤ %g"},
 	points:  {", and marrow's lead in points", "%+.2f", "mean ≥ %+g"},
 }
@@ -24,12 +25,15 @@ type page struct {
 	results
 	text            strings.Builder
 	checked, missed int
+	each            bool // list every command
 }
 
-func render(r results) string {
-	p := page{results: r}
+func render(r results, tables []table, each bool) string {
+	p := page{results: r, each: each}
 	for _, t := range tables {
-		if len(r.shapes[t.name]) > 0 {
+		if t.style == commands {
+			p.commands(t)
+		} else if len(r.shapes[t.name]) > 0 {
 			p.table(t)
 		}
 	}
@@ -38,6 +42,11 @@ func render(r results) string {
 }
 
 func (p *page) row(cells ...string) { fmt.Fprintf(&p.text, "| %s |\n", strings.Join(cells, " | ")) }
+
+func (p *page) header(cells ...string) {
+	p.row(cells...)
+	p.row(slices.Repeat([]string{"---"}, len(cells))...)
+}
 
 // mark counts a check, and returns what to print after its figure.
 func (p *page) mark(met bool) string {
@@ -61,8 +70,7 @@ func (p *page) table(t table) {
 		}
 		header = append(header, peer)
 	}
-	p.row(header...)
-	p.row(slices.Repeat([]string{"---"}, len(header))...)
+	p.header(header...)
 	for _, shape := range p.shapes[t.name] {
 		cells := []string{strings.ReplaceAll(shape, "/", " "), p.cell(t, shape, subject) + p.overCeilings(t, shape)}
 		for _, peer := range peers {
@@ -72,7 +80,7 @@ func (p *page) table(t table) {
 	}
 	if t.style == points {
 		p.summary(t, peers)
-	} else if t.style == speedup && len(peers) > 1 {
+	} else if t.style == rate || t.style == speedup && len(peers) > 1 {
 		p.geometricMeans(t, peers)
 	}
 	p.text.WriteString("\n")
@@ -84,8 +92,10 @@ func (p *page) cell(t table, shape, impl string) string {
 		return "-"
 	}
 	text := number(value)
-	if second, ok := p.median(figure{t.name, shape, impl, t.beside}); ok && second != usual[t.beside] {
-		text += fmt.Sprintf(" (%.3g %s)", second, t.beside)
+	for _, unit := range t.beside {
+		if second, ok := p.median(figure{t.name, shape, impl, unit}); ok && second != usual[unit] {
+			text += fmt.Sprintf(" (%.3g %s)", second, unit)
+		}
 	}
 	ours, ok := p.median(figure{t.name, shape, subject, t.unit})
 	if !ok || impl == subject || t.style == plain {
@@ -94,7 +104,7 @@ func (p *page) cell(t table, shape, impl string) string {
 	target, hasTarget := t.targets[impl]
 	ratio, verdict := t.style.compare(ours, value), ""
 	if hasTarget && t.style != points {
-		verdict = p.mark(t.style == speedup && ratio >= target || t.style == share && ratio <= target)
+		verdict = p.mark(t.style != share && ratio >= target || t.style == share && ratio <= target)
 	}
 	return text + ", " + fmt.Sprintf(notations[t.style].ratio, ratio) + verdict
 }
@@ -103,7 +113,7 @@ func (s style) compare(ours, theirs float64) float64 {
 	switch s {
 	case speedup:
 		return theirs / ours
-	case share:
+	case share, rate:
 		return ours / theirs
 	}
 	return ours - theirs
@@ -112,7 +122,9 @@ func (s style) compare(ours, theirs float64) float64 {
 func (p *page) overCeilings(t table, shape string) (text string) {
 	for _, unit := range slices.Sorted(maps.Keys(t.ceilings)) {
 		if value, ok := p.median(figure{t.name, shape, subject, unit}); ok {
-			if verdict := p.mark(value <= t.ceilings[unit]); verdict != "" {
+			if verdict := p.mark(value <= t.ceilings[unit]); verdict != "" && slices.Contains(t.beside, unit) {
+				text += verdict
+			} else if verdict != "" {
 				text += fmt.Sprintf(", %g %s%s", value, unit, verdict)
 			}
 		}
@@ -138,7 +150,7 @@ func (p *page) geometricMeans(t table, peers []string) {
 	for _, peer := range peers {
 		var logs, n float64
 		for ours, theirs := range p.pairs(t, peer) {
-			logs, n = logs+math.Log(theirs/ours), n+1
+			logs, n = logs+math.Log(t.style.compare(ours, theirs)), n+1
 		}
 		if n == 0 {
 			cells = append(cells, "-")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,7 +63,44 @@ Each cell: hit%, and marrow's lead in points.
 Missed 4 of 8 checks against targets. CPU: Abacus.
 `
 
-func TestRender(t *testing.T) { assert.Equal(t, want, render(parse(output))) }
+func allTables(t *testing.T) []table {
+	tables, err := pick(strings.Join(suiteNames(), ","))
+	require.NoError(t, err)
+	return tables
+}
+
+func TestRender(t *testing.T) { assert.Equal(t, want, render(parse(output), allTables(t), false)) }
+
+const redisOutput = `cpu: Abacus
+BenchmarkDo/list/small/LLEN/list/impl=marrow-2    1  10 ns/op  20 resp-ns/op
+BenchmarkDo/list/small/LLEN/list/impl=redis-2     1  80 ns/op
+BenchmarkDo/list/large/LPOP/list/impl=marrow-2    1  40 ns/op  160 resp-ns/op
+BenchmarkDo/list/large/LPOP/list/impl=redis-2     1  80 ns/op
+BenchmarkDo/set/small/SCARD/set/impl=marrow-2     1  40 ns/op  40 resp-ns/op
+BenchmarkDo/set/small/SCARD/set/impl=redis-2      1  20 ns/op
+BenchmarkServe/GET/impl=marrow-2  1  1.5 p99-ms  3000 req/s
+BenchmarkServe/GET/impl=redis-2   1  2 io-threads  0.5 p99-ms  2000 req/s
+`
+
+func TestRenderAgainstRedis(t *testing.T) {
+	text := render(parse(redisOutput), allTables(t), false)
+	assert.Contains(t, text, "| list | 2 | 4.00x | 1.41x | 2.00x, `LPOP list`, large |\n")
+	assert.Contains(t, text, "| **all** | 3 | 2.00x | 1.00x | 0.50x, `SCARD set`, small |\n")
+	assert.Contains(t, text, "| `SCARD set` | small | 20.0 | 40.0, 0.50x **MISS** | 40.0, 0.50x |\n"+
+		"| `LPOP list` | large | 80.0 | 40.0, 2.00x | 160.0, 0.50x |\n\n")
+	assert.Contains(t, text, "| GET | 3000 (1.5 p99-ms) **MISS** | 2000 (0.5 p99-ms) (2 io-threads), 1.50x |\n")
+	assert.Contains(t, text, "Missed 2 of 5 checks")
+	assert.NotContains(t, text, "LLEN")
+	assert.Contains(t, render(parse(redisOutput), allTables(t), true), "| `LLEN list` | small | 80.0 | 10.0, 8.00x | 20.0, 4.00x |\n")
+}
+
+func TestPick(t *testing.T) {
+	tables, err := pick("serve")
+	require.NoError(t, err)
+	assert.NotContains(t, render(parse(redisOutput), tables, true), "LLEN")
+	_, err = pick("serve,nothing")
+	assert.ErrorContains(t, err, `"nothing" is not one of cache, `)
+}
 
 func TestEveryBenchmarkHasATable(t *testing.T) {
 	files, err := filepath.Glob("../../*_test.go")
@@ -75,7 +113,7 @@ func TestEveryBenchmarkHasATable(t *testing.T) {
 			benchmarks = append(benchmarks, string(match[1]))
 		}
 	}
-	for _, table := range tables {
+	for _, table := range allTables(t) {
 		names = append(names, table.name)
 	}
 	assert.ElementsMatch(t, benchmarks, names)

@@ -1,5 +1,11 @@
 package main
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // subject is the implementation that the others are compared with.
 const subject = "marrow"
 
@@ -17,10 +23,12 @@ var (
 type style int
 
 const (
-	speedup style = iota // peer / marrow, at least the target
-	share                // marrow / peer, at most the target
-	points               // marrow - peer; the target is for the mean
-	plain                // no comparison
+	speedup  style = iota // peer / marrow, at least the target
+	rate                  // marrow / peer, at least the target
+	commands              // as speedup, summed up by group
+	share                 // marrow / peer, at most the target
+	points                // marrow - peer; the target is for the mean
+	plain                 // no comparison
 )
 
 // A table shows one benchmark.
@@ -29,10 +37,10 @@ type table struct {
 	length      length
 	style       style
 	unit        string
-	targets     goals  // by peer
-	worst       goals  // by peer, for the lowest cell of a table of points
-	ceilings    goals  // by unit, for marrow's own figures
-	beside      string // a second unit to show in each cell
+	targets     goals    // by peer
+	worst       goals    // by peer, for the lowest cell of a table of points
+	ceilings    goals    // by unit, for marrow's own figures
+	beside      []string // more units to show in each cell
 }
 
 type goals map[string]float64
@@ -45,39 +53,91 @@ var (
 	noAllocation = goals{"allocs/op": 0}
 )
 
-var tables = []table{
-	cacheTable("Get", "Get", getGoals, noAllocation),
-	cacheTable("GetFull", "Get from a full cache that has been evicting", getGoals, noAllocation),
-	cacheTable("GetTTL", "Get of keys with a TTL", goals{"otter": 1.7}, noAllocation),
-	cacheTable("Set", "Set, overwriting", setGoals, nil),
-	cacheTable("SetEvict", "Set while evicting", setGoals, nil),
-	cacheTable("Mix", "75% Get, 25% Set", setGoals, nil),
+// A suite is the tables that -suite picks by one name.
+type suite struct {
+	name   string
+	tables []table
+}
 
-	bytesTable("BytesPerKey", "Bytes a key", goals{"otter": 0.5, "valkey": 0.9}),
-	bytesTable("BytesBigZSet", "Bytes a member of a big sorted set", goals{"valkey": 0.9}),
-	bytesTable("BytesBigHash", "Bytes a field of a big hash", goals{"valkey": 1}),
-	bytesTable("BytesBigSet", "Bytes a member of a big set", goals{"valkey": 1}),
-	bytesTable("BytesSmallHash", "Bytes a field of small hashes", goals{"valkey": 1.05}),
-	bytesTable("BytesSmallList", "Bytes an item of small lists", goals{"valkey": 1.05}),
+var suites = []suite{
+	{"cache", []table{
+		cacheTable("Get", "Get", getGoals, noAllocation),
+		cacheTable("GetFull", "Get from a full cache that has been evicting", getGoals, noAllocation),
+		cacheTable("GetTTL", "Get of keys with a TTL", goals{"otter": 1.7}, noAllocation),
+		cacheTable("Set", "Set, overwriting", setGoals, nil),
+		cacheTable("SetEvict", "Set while evicting", setGoals, nil),
+		cacheTable("Mix", "75% Get, 25% Set", setGoals, nil),
+	}},
+	{"memory", []table{
+		bytesTable("BytesPerKey", "Bytes a key", goals{"otter": 0.5, "valkey": 0.9}),
+		bytesTable("BytesBigZSet", "Bytes a member of a big sorted set", goals{"valkey": 0.9}),
+		bytesTable("BytesBigHash", "Bytes a field of a big hash", goals{"valkey": 1}),
+		bytesTable("BytesBigSet", "Bytes a member of a big set", goals{"valkey": 1}),
+		bytesTable("BytesSmallHash", "Bytes a field of small hashes", goals{"valkey": 1.05}),
+		bytesTable("BytesSmallList", "Bytes an item of small lists", goals{"valkey": 1.05}),
+	}},
+	{"structures", []table{
+		timeTable("ZSetAdd", "zset: add", zsetGoals),
+		timeTable("ZSetUpdate", "zset: update", zsetGoals),
+		timeTable("ZSetRank", "zset: rank", zsetGoals),
+		timeTable("BloomAdd", "bloom: add", bloomGoals),
+		timeTable("BloomHit", "bloom: lookup of present keys", bloomGoals),
+		timeTable("BloomMiss", "bloom: lookup of absent keys", bloomGoals),
+		{
+			name: "BloomRate", title: "bloom: false positives at capacity", length: once, style: plain,
+			unit: "measured/asked", beside: []string{"bits/key"}, ceilings: goals{"measured/asked": 1},
+		},
+		timeTable("HLLAdd", "hll: add of new items", goals{"axiomhq": 1}),
+		timeTable("HLLAddAgain", "hll: add of items seen before", goals{"axiomhq": 1}),
+		timeTable("HLLCount", "hll: an add and an uncached count", goals{"axiomhq": 20}),
+	}},
+	{"hits", []table{
+		{
+			name: "HitRatio", title: "Hit ratio", length: once, style: points,
+			unit: "hit%", targets: goals{"otter": 2, "theine": 2}, worst: goals{"otter": -3},
+		},
+	}},
+	{"commands", []table{
+		{name: "Do", title: "Commands through command.Do", length: once, style: commands, unit: "ns/op", targets: goals{"redis": 1}},
+		{name: "Conn", title: "Commands that need a Conn", length: once, style: commands, unit: "ns/op", targets: goals{"redis": 1}},
+	}},
+	{"client", []table{
+		{
+			name: "Client", title: "go-redis over Dial, and over loopback TCP to the others", length: once, style: speedup,
+			unit: "ns/op", targets: goals{"miniredis": 2, "redis": 2},
+		},
+	}},
+	{"serve", []table{
+		serveTable("Serve", "redis-benchmark, 50 clients", goals{"p99-ms": 1}),
+		serveTable("ServePipelined", "redis-benchmark, 50 clients, pipelines of 16", nil),
+	}},
+}
 
-	timeTable("ZSetAdd", "zset: add", zsetGoals),
-	timeTable("ZSetUpdate", "zset: update", zsetGoals),
-	timeTable("ZSetRank", "zset: rank", zsetGoals),
-	timeTable("BloomAdd", "bloom: add", bloomGoals),
-	timeTable("BloomHit", "bloom: lookup of present keys", bloomGoals),
-	timeTable("BloomMiss", "bloom: lookup of absent keys", bloomGoals),
-	{
-		name: "BloomRate", title: "bloom: false positives at capacity", length: once, style: plain,
-		unit: "measured/asked", beside: "bits/key", ceilings: goals{"measured/asked": 1},
-	},
-	timeTable("HLLAdd", "hll: add of new items", goals{"axiomhq": 1}),
-	timeTable("HLLAddAgain", "hll: add of items seen before", goals{"axiomhq": 1}),
-	timeTable("HLLCount", "hll: an add and an uncached count", goals{"axiomhq": 20}),
+func suiteNames() (names []string) {
+	for _, s := range suites {
+		names = append(names, s.name)
+	}
+	return names
+}
 
-	{
-		name: "HitRatio", title: "Hit ratio", length: once, style: points,
-		unit: "hit%", targets: goals{"otter": 2, "theine": 2}, worst: goals{"otter": -3},
-	},
+// pick returns the tables of the suites in a list with commas.
+func pick(list string) (tables []table, err error) {
+	names := suiteNames()
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
+		}
+		tables = append(tables, suites[i].tables...)
+	}
+	return tables, nil
+}
+
+func serveTable(name, title string, ceilings goals) table {
+	return table{
+		name: name, title: title, length: once, style: rate,
+		unit: "req/s", beside: []string{"p99-ms", "io-threads"}, targets: goals{"redis": 1}, ceilings: ceilings,
+	}
 }
 
 func timeTable(name, title string, targets goals) table {
@@ -86,10 +146,10 @@ func timeTable(name, title string, targets goals) table {
 
 func cacheTable(name, title string, targets, ceilings goals) table {
 	t := timeTable(name, title, targets)
-	t.length, t.beside, t.ceilings = calls, "hit%", ceilings
+	t.length, t.beside, t.ceilings = calls, []string{"hit%"}, ceilings
 	return t
 }
 
 func bytesTable(name, title string, targets goals) table {
-	return table{name: name, title: title, length: once, style: share, unit: "B/item", beside: "history-B/item", targets: targets}
+	return table{name: name, title: title, length: once, style: share, unit: "B/item", beside: []string{"history-B/item"}, targets: targets}
 }

@@ -24,9 +24,9 @@ An address that is not loopback needs a password, which is read from
 Policies: noeviction, adaptive (the best for a cache), volatile-ttl, and allkeys-
 or volatile- with lru, lfu, lrm or random. CONFIG SET changes other settings.
 
-If it listens only locally, it leaves half of the processors to its clients.
-$GOMAXPROCS overrides that. Garbage is collected so that the heap stays within
-about a quarter past --maxmemory, unless $GOGC or $GOMEMLIMIT is set.`
+If it listens only locally, it leaves half of the processors to its clients until
+its heap passes 128 MiB; $GOMAXPROCS overrides that. It collects garbage when the
+heap is about a quarter past --maxmemory; $GOGC or $GOMEMLIMIT overrides that.`
 
 func newServeCommand() *cobra.Command {
 	var f serveFlags
@@ -72,7 +72,6 @@ type service struct {
 func (s service) run(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	defer shareProcessors(s.addrs)()
 
 	db, err := store.Open(s.store)
 	if err != nil {
@@ -94,9 +93,8 @@ func (s service) run(cmd *cobra.Command) error {
 		}()
 		_, _ = fmt.Fprintln(cmd.OutOrStdout(), "Ready to accept connections on", ln.Addr())
 	}
-	paceCollector(ctx, db)
-	<-ctx.Done()
-	stop() // a second signal ends the process at once
+	tuneRuntime(ctx, db, s.addrs) // until the context ends
+	stop()                        // a second signal ends the process at once
 	err = srv.Close()
 	for range listeners {
 		if cause := <-ended; !errors.Is(cause, server.ErrClosed) {

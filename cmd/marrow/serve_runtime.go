@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"iter"
 	"net"
 	"os"
 	"runtime"
@@ -12,16 +13,6 @@ import (
 
 	"github.com/marrow/marrow/store"
 )
-
-// shareProcessors leaves half of them to local clients, which need about as much time as the server.
-// If its threads compete with theirs, the kernel parks one or the other for milliseconds at a time.
-func shareProcessors(addrs []net.Addr) (undo func()) {
-	procs := runtime.GOMAXPROCS(0)
-	if os.Getenv("GOMAXPROCS") == "" && !slices.ContainsFunc(addrs, isExposed) {
-		runtime.GOMAXPROCS(min(procs, (runtime.NumCPU()+1)/2))
-	}
-	return func() { runtime.GOMAXPROCS(procs) }
-}
 
 func isExposed(addr net.Addr) bool {
 	tcp, ok := addr.(*net.TCPAddr)
@@ -34,28 +25,52 @@ const (
 	ballastSize = 16 << 20
 
 	leastGCPercent, usualGCPercent = 25, 100
-	pacingPeriod                   = 50 * time.Millisecond
+	tuningPeriod                   = 50 * time.Millisecond
+
+	// From this size a collection is long enough to need processors of its own.
+	largeHeap = 128 << 20
 )
 
-// paceCollector keeps the heap near maxmemory, which Go would let it double, until the context ends.
-// A memory limit would do that too, but would collect without pause once clients' buffers passed it.
-func paceCollector(ctx context.Context, db *store.DB) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+// tuneRuntime suits Go's runtime to a server until the context ends, wherever the environment has not spoken.
+func tuneRuntime(ctx context.Context, db *store.DB, addrs []net.Addr) {
+	// Local clients need about as much processor time as the server. If its threads
+	// compete with theirs, the kernel parks one or the other for milliseconds at a time.
+	sharing := os.Getenv("GOMAXPROCS") == "" && !slices.ContainsFunc(addrs, isExposed)
+	if sharing {
+		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), (runtime.NumCPU()+1)/2))
+		defer runtime.SetDefaultGOMAXPROCS()
 	}
-	defer runtime.KeepAlive(make([]byte, ballastSize))
-	defer debug.SetGCPercent(usualGCPercent)
-	live, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, usualGCPercent
-	for tick := time.Tick(pacingPeriod); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
+	// Go lets the heap double. A memory limit would stop that, but would collect without pause once clients' buffers passed it.
+	pacing, percent := os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "", usualGCPercent
+	if pacing {
+		defer runtime.KeepAlive(make([]byte, ballastSize))
+		defer debug.SetGCPercent(percent)
+	}
+	for live := range heapSizes(ctx) {
+		if sharing && live > largeHeap {
+			sharing = false
+			runtime.SetDefaultGOMAXPROCS()
 		}
-		metrics.Read(live)
-		if want := gcPercent(live[0].Value.Uint64(), db.Options().MaxMemory); want != percent {
+		if want := gcPercent(live, db.Options().MaxMemory); pacing && want != percent {
 			percent = want
 			debug.SetGCPercent(percent)
+		}
+	}
+}
+
+// heapSizes yields, now and then, how many bytes the last collection kept.
+func heapSizes(ctx context.Context) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		for tick := time.Tick(tuningPeriod); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+			}
+			if metrics.Read(samples); !yield(samples[0].Value.Uint64()) {
+				return
+			}
 		}
 	}
 }

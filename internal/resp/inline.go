@@ -82,8 +82,8 @@ func isHTTPRequestLine(line []byte) bool {
 	return bytes.HasPrefix(version, []byte(" HTTP/")) && bytes.Count(line, []byte{' '}) == 2
 }
 
-// isHTTPWord recognizes the two command names that Redis takes for HTTP.
+// isHTTPWord recognizes the two command names that Redis takes for HTTP, and "Host:x", which needs no space.
 func isHTTPWord(name string) bool {
 	return len(name) == 4 && name[1]|0x20 == 'o' && strings.EqualFold(name, "post") ||
-		len(name) == 5 && name[4] == ':' && strings.EqualFold(name, "host:")
+		len(name) >= 5 && name[4] == ':' && strings.EqualFold(name[:4], "host")
 }

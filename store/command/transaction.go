@@ -26,13 +26,17 @@ const MaxQueued = 1 << 30
 // smallReply is the size of a reply that EXEC always keeps, such as a count or an error.
 const smallReply = 256
 
+// textBlock is how much is allocated at a time for small arguments.
+const textBlock = 512
+
 var errReplyDropped = Errorf("ERR the command ran, but its reply was dropped: EXEC's would pass %d bytes", MaxQueued)
 
 // transaction is a Conn's MULTI and WATCH.
 type transaction struct {
 	open, doomed bool
 	queue        []queued
-	args         []string // of all the queue's commands
+	args         []string        // of all the queue's commands
+	text         strings.Builder // the block that holds the latest of them
 	keys         []string
 	flags        Flag // of any of them
 	bytes        int64
@@ -73,15 +77,16 @@ func multi(c *Call) Reply {
 }
 
 func (c *Conn) enqueue(call *Call) Reply {
-	t, size := &c.transaction, int64(16*len(call.Args))
+	t, length := &c.transaction, 0
 	for _, arg := range call.Args {
-		size += int64(len(arg))
+		length += len(arg)
 	}
+	size := int64(length) + 16*int64(len(call.Args))
 	if t.bytes+size > MaxQueued {
 		return c.refuse(call, Errorf("ERR the transaction would hold more than %d bytes", MaxQueued))
 	}
 	if !t.doomed {
-		t.add(call)
+		t.add(call, length)
 		t.bytes += size
 		t.size.Store(t.bytes)
 		t.length.Add(1)
@@ -89,14 +94,16 @@ func (c *Conn) enqueue(call *Call) Reply {
 	return Reply{kind: KindStatus, text: "QUEUED"}
 }
 
-// add copies a command's arguments, all into one allocation.
-func (t *transaction) add(call *Call) {
-	start, copied := len(t.args), strings.Join(call.Args, "")
-	if len(call.Args) == 1 {
-		copied = strings.Clone(copied)
+// add copies a command's arguments. Replies may keep the copies, so their space is never reused.
+func (t *transaction) add(call *Call, size int) {
+	if t.text.Cap()-t.text.Len() < size {
+		t.text.Reset()
+		t.text.Grow(max(size, textBlock))
 	}
+	start := len(t.args)
 	for _, arg := range call.Args {
-		t.args, copied = append(t.args, copied[:len(arg)]), copied[len(arg):]
+		t.text.WriteString(arg)
+		t.args = append(t.args, t.text.String()[t.text.Len()-len(arg):])
 	}
 	t.queue = append(t.queue, queued{call.Spec, len(t.args)})
 	t.flags |= call.effects()
@@ -193,6 +200,9 @@ func (c *Conn) discard() {
 	t := &c.transaction
 	t.queue, t.args, t.keys = recycled(t.queue), recycled(t.args), recycled(t.keys)
 	t.open, t.doomed, t.flags, t.bytes = false, false, 0, 0
+	if t.text.Cap() > textBlock {
+		t.text.Reset()
+	}
 	t.length.Store(0)
 	t.size.Store(0)
 	c.unwatch()
@@ -205,44 +215,4 @@ func recycled[T any](s []T) []T {
 	}
 	clear(s)
 	return s[:0]
-}
-
-func watch(c *Call) Reply {
-	t := &c.conn.transaction
-	var err error
-	switch {
-	case t.open:
-		return Errorf("ERR WATCH inside MULTI is not allowed")
-	case t.watch == nil:
-		t.watch, err = c.DB.Watch(c.Args[1:]...)
-	case !t.watch.Spoiled():
-		err = t.watch.Add(c.DB, c.Args[1:]...)
-	}
-	if err == nil && t.watch.Len() > c.conn.watched {
-		const perKey = 450 // in the store's tables
-		_, names := requestSize(c.Args[1:])
-		t.watchBytes += int64(names) + perKey*int64(t.watch.Len()-c.conn.watched)
-		c.conn.edit(func(p *profile) { p.watch, p.watched = t.watch, t.watch.Len() })
-	}
-	return done(err)
-}
-
-func unwatch(c *Call) Reply {
-	c.conn.unwatch()
-	return OK()
-}
-
-func (c *Conn) unwatch() {
-	t := &c.transaction
-	switch {
-	case t.watch == nil:
-	case c.busy:
-		go t.watch.Close() // the client must stay free to send SCRIPT KILL
-	default:
-		t.watch.Close()
-	}
-	t.watch, t.watchBytes = nil, 0
-	if c.watched > 0 {
-		c.edit(func(p *profile) { p.watch, p.watched = nil, 0 })
-	}
 }

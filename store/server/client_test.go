@@ -4,8 +4,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -54,7 +56,7 @@ func TestProtocolErrorFollowsEarlierReplies(t *testing.T) {
 
 func TestHTTPRunsNothing(t *testing.T) {
 	inBubble(t, Options{}, func(t *testing.T, f fixture) {
-		for _, first := range []string{"POST / HTTP/1.1", "GET / HTTP/1.0", "SET /k HTTP/1.1", "Host: localhost", "post"} {
+		for _, first := range []string{"POST / HTTP/1.1", "GET / HTTP/1.0", "SET /k HTTP/1.1", "Host: localhost", "host:localhost", "post"} {
 			assert.Empty(t, f.dial().send(first+"\r\n\r\nSET k v\r\n").rest(), first)
 		}
 		assert.Equal(t, ":0", f.dial().do("DBSIZE"))
@@ -151,6 +153,33 @@ func TestPushesFromAnotherGoroutineNeverSplitAReply(t *testing.T) {
 				messages++
 			}
 		}
+	})
+}
+
+func TestCloseUnderLoad(t *testing.T) {
+	onEveryLink(t, func(t *testing.T, f fixture, dial func() *peer) {
+		var peers sync.WaitGroup
+		for _, requests := range []string{
+			"BLPOP q 0\r\nBLMOVE q q LEFT LEFT 0.001\r\n",
+			"RPUSH q a\r\nPUBLISH c m\r\nCLIENT LIST\r\n",
+			"HELLO 3\r\nSUBSCRIBE c\r\nCLIENT TRACKING ON\r\nLLEN q\r\nRESET\r\n",
+			"HELLO 3\r\nCLIENT TRACKING ON BCAST NOLOOP\r\nBLPOP q 0\r\nLLEN q\r\n",
+			"WATCH q\r\nMULTI\r\nRPUSH q b\r\nEXEC\r\nCLIENT PAUSE 1 WRITE\r\n",
+			"MONITOR\r\nPING\r\n",
+		} {
+			p := dial().send("PING\r\n").expect("+PONG\r\n")
+			peers.Go(func() { _, _ = io.Copy(io.Discard, p) })
+			peers.Go(func() {
+				for err := error(nil); err == nil; runtime.Gosched() {
+					_, err = io.WriteString(p, requests)
+				}
+			})
+		}
+		listener := dial().send("SUBSCRIBE c\r\n").expect(subscribed("c"))
+		listener.expect(strings.Repeat(array("message", "c", "m"), 200))
+		require.NoError(t, f.Close())
+		peers.Wait()
+		assert.Zero(t, f.db.Stats().BlockedCallers)
 	})
 }
 

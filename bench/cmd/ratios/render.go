@@ -91,12 +91,13 @@ func (p *page) cell(t table, shape, impl string) string {
 	if !ok {
 		return "-"
 	}
-	text := number(value)
+	parts := []string{number(value)}
 	for _, unit := range t.beside {
 		if second, ok := p.median(figure{t.name, shape, impl, unit}); ok && second != usual[unit] {
-			text += fmt.Sprintf(" (%.3g %s)", second, unit)
+			parts = append(parts, fmt.Sprintf("(%.3g %s)", second, unit))
 		}
 	}
+	text := strings.Join(parts, " ")
 	ours, ok := p.median(figure{t.name, shape, subject, t.unit})
 	if !ok || impl == subject || t.style == plain {
 		return text

@@ -22,7 +22,8 @@
 //
 // [String.Len] is O(1). A string that runs out of room takes twice the length
 // it needs, or 1 MiB more once it needs 1 MiB, and keeps whatever the allocator
-// rounds that up to. Cutting a string frees nothing, so that it can grow back
+// rounds that up to. Past 8 MiB it takes an eighth more, unlike Redis, as Go must copy
+// a block to grow it. Cutting a string frees nothing, so that it can grow back
 // for free; [String.Shrink] returns the spare room.
 //
 // The zero [String] is empty and ready to use. Any number of goroutines may read

@@ -6,8 +6,11 @@ import "errors"
 // make room for, so that a stray number cannot exhaust memory. It is Redis's limit.
 const MaxLen = 512 << 20
 
-// maxSpare is the most spare room that growth asks for.
-const maxSpare = 1 << 20
+// Room returns the capacity that a string asks for when it must grow to n bytes.
+func Room(n int) int {
+	spare := max(min(n, 1<<20), n/8)
+	return max(n, min(n+spare, MaxLen))
+}
 
 // ErrRange reports a negative size or offset, or one that leads past [MaxLen].
 var ErrRange = errors.New("sds: size or offset is outside 0 to 512 MiB")
@@ -105,7 +108,7 @@ func (s *String) write(offset int, text string) {
 
 func (s *String) reserve(n int) {
 	if n > s.Cap() {
-		n += min(n, maxSpare)
+		n = Room(n)
 		*s = s.moved(roomyKind(n), n)
 	}
 }

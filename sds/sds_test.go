@@ -34,9 +34,9 @@ func TestHeaderFitsLength(t *testing.T) {
 	}
 }
 
-func TestGrowthDoublesAndThenAddsOneMiB(t *testing.T) {
+func TestGrowthDoublesAndThenSlows(t *testing.T) {
 	const mib, slack = 1 << 20, 8 << 10
-	for need, want := range map[int]int{100: 200, 40_000: 80_000, mib - 1: 2*mib - 2, mib: 2 * mib, 5 * mib: 6 * mib} {
+	for need, want := range map[int]int{100: 200, 40_000: 80_000, mib - 1: 2*mib - 2, mib: 2 * mib, 5 * mib: 6 * mib, 16 * mib: 18 * mib} {
 		var s sds.String
 		require.NoError(t, s.Grow(need))
 		assert.GreaterOrEqual(t, s.Cap(), want)

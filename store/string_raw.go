@@ -4,6 +4,7 @@ import (
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/sds"
 )
 
 // A string that has been edited, or made from bits, has Redis's raw encoding. It stays in a record
@@ -83,7 +84,7 @@ func (k *cursor) growRaw(key string, raw *object.String, length int) error {
 	if length <= raw.Cap() {
 		return raw.Resize(length)
 	}
-	if err := k.admit(key, rawSize(key, length+min(length, 1<<20))); err != nil { // sds doubles, up to a megabyte at a time
+	if err := k.admit(key, rawSize(key, sds.Room(length))); err != nil {
 		return err
 	}
 	before := raw.MemoryUsage()

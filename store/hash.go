@@ -20,11 +20,8 @@ func (c *commands) HSet(key string, fieldsAndValues ...string) (added int64, err
 	if err != nil {
 		return 0, err
 	}
-	err = c.writeHash(key, fieldsAndValues, 2, func(k cursor) error {
-		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) bool {
-			added = int64(h.SetAll(fieldsAndValues...))
-			return true
-		})
+	err = c.write(key, func(k cursor) error {
+		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) { added = int64(h.SetAll(fieldsAndValues...)) })
 	})
 	return added, err
 }
@@ -36,12 +33,16 @@ func pairGrowth(pairs []string) (int, error) {
 	return growth(pairs...)
 }
 
-// setFields admits pairs of field and value, and lets set store all of them or none.
-func (k *cursor) setFields(key string, pairs []string, grow int, set func(*object.Hash) bool) error {
+// setFields admits pairs of field and value, and lets set store them.
+func (k *cursor) setFields(key string, pairs []string, grow int, set func(*object.Hash)) error {
 	grow = hashes.review(k, len(pairs)/2, grow, func(h object.Hash) int { return exactGrowth(&h, pairs) })
 	return k.editHash(key, "hset", grow, func(h *object.Hash) (bool, error) {
+		if k.entry != nil && k.entry.HasFieldDeadlines() {
+			k.expireBeforeSet(key, h, pairs)
+		}
 		k.noteFields(pairs, 2)
-		return set(h), nil
+		set(h)
+		return true, nil
 	})
 }
 
@@ -88,7 +89,7 @@ func (c *commands) writeField(key, field, event string, valueSize int, fn change
 	}
 	grow += valueSize
 	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) } // a few more digits are repaid afterwards
-	return c.writeHash(key, []string{field}, 1, func(k cursor) error {
+	return c.writeHash(key, []string{field}, func(k cursor) error {
 		return k.editHash(key, event, hashes.review(&k, 1, grow, exact), func(h *object.Hash) (bool, error) {
 			k.noteField(field)
 			return fn(h)

@@ -10,12 +10,10 @@ import (
 // A write to a hash differs from one to the other collections in two ways. It first
 // removes those of its fields that have expired, and its event names the fields that it changed.
 
-// writeHash is [commands.write] for a command whose fields are every stride-th of args.
-func (c *commands) writeHash(key string, args []string, stride int, fn func(cursor) error) error {
+// writeHash is [commands.write] for a command that names some fields.
+func (c *commands) writeHash(key string, fields []string, fn func(cursor) error) error {
 	return c.write(key, func(k cursor) error {
-		if k.entry != nil && k.entry.HasFieldDeadlines() {
-			k.expireNamed(key, args, stride)
-		}
+		k.expireNamed(key, fields, 1)
 		return fn(k)
 	})
 }
@@ -25,7 +23,7 @@ func (c *commands) updateFields(key string, fields []string, event string, fn fu
 	if len(fields) == 0 {
 		return errNoFields
 	}
-	return c.writeHash(key, fields, 1, func(k cursor) error {
+	return c.writeHash(key, fields, func(k cursor) error {
 		if k.entry == nil {
 			return nil
 		}

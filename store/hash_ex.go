@@ -90,12 +90,13 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 	if timed {
 		grow += len(pairs) / 2 * deadlineSize
 	}
-	err = c.writeHash(key, pairs, 2, func(k cursor) error {
+	err = c.write(key, func(k cursor) error {
 		if !options.met(&k, pairs) {
+			k.expireNamed(key, pairs, 2)
 			k.touch()
 			return nil
 		}
-		err := k.setFields(key, pairs, grow, func(h *object.Hash) bool {
+		err := k.setFields(key, pairs, grow, func(h *object.Hash) {
 			if timed {
 				k.prepare(h)
 			}
@@ -104,7 +105,6 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 			} else {
 				h.SetAll(pairs...)
 			}
-			return true
 		})
 		if stored = err == nil; !stored || !timed {
 			return err
@@ -121,7 +121,7 @@ func (o HSetEXOptions) met(k *cursor, pairs []string) bool {
 	}
 	h, err := hashes.open(k.c.engine, k.entry)
 	for i := 0; i < len(pairs) && err == nil; i += 2 {
-		if h.Contains(pairs[i]) != o.FXX {
+		if deadline, ok := h.Deadline(pairs[i]); (ok && !overdue(deadline, k.c.nowFor(&h))) != o.FXX {
 			return false
 		}
 	}

@@ -74,18 +74,30 @@ func (k *cursor) expireWith(key string, remove func(*object.Hash) int) (n int) {
 
 // expireNamed removes the expired fields among every stride-th of args.
 func (k *cursor) expireNamed(key string, args []string, stride int) {
-	now := k.c.now()
-	if !overdue(soonestField(k.entry), now) {
+	if k.entry == nil || !k.entry.HasFieldDeadlines() {
 		return
 	}
-	k.expireWith(key, func(h *object.Hash) (n int) {
-		for i := 0; i < len(args); i += stride {
-			if deadline, _ := h.Deadline(args[i]); overdue(deadline, now) && h.Delete(args[i]) && k.noteField(args[i]) {
-				n++
-			}
+	if now := k.c.now(); overdue(soonestField(k.entry), now) {
+		k.expireWith(key, func(h *object.Hash) int { return k.deleteOverdue(h, args, stride, now) })
+	}
+}
+
+func (k *cursor) deleteOverdue(h *object.Hash, args []string, stride int, now int64) (n int) {
+	for i := 0; i < len(args) && overdue(h.Soonest(), now); i += stride {
+		if deadline, _ := h.Deadline(args[i]); overdue(deadline, now) && h.Delete(args[i]) && k.noteField(args[i]) {
+			n++
 		}
-		return n
-	})
+	}
+	return n
+}
+
+// expireBeforeSet is expireNamed inside an edit that will set the fields, so the key outlives even its last.
+func (k *cursor) expireBeforeSet(key string, h *object.Hash, pairs []string) {
+	if n := k.deleteOverdue(h, pairs, 2, k.c.nowFor(h)); n > 0 {
+		k.sh.expiredFields += int64(n)
+		hashes.notify(k, key, "hexpired")
+		k.sh.workspace().fields = nil
+	}
 }
 
 // expireSoonest removes up to limit fields that expired before now, and returns how many.

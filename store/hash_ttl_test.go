@@ -275,3 +275,19 @@ func TestFieldTTLArgumentsAreChecked(t *testing.T) {
 	assert.Equal(t, []store.FieldStatus{store.FieldDeleted}, must(db.HExpireAt("h", time.Time{}, "f")))
 	assert.Zero(t, must(db.Exists("h")))
 }
+
+func TestKeyOutlivesAnExpiredFieldThatIsSetAgain(t *testing.T) {
+	withoutSweeps(t, store.Options{KeyspaceEvents: must(store.ParseEvents("Khg"))}, func(t *testing.T, db *store.DB, clock *manualClock) {
+		must(db.HSetEXWithArgs("h", store.HSetEXOptions{TTL: time.Second}, "f", "old"))
+		must(db.Expire("h", time.Hour))
+		clock.advance(time.Minute)
+		sub := must(db.PSubscribe("*"))
+		assert.True(t, must(db.HSetEXWithArgs("h", store.HSetEXOptions{FNX: true, TTL: time.Second}, "f", "new")))
+		for _, want := range []string{"hexpired", "hset", "hexpire"} {
+			assert.Equal(t, want, must(sub.Receive(t.Context())).Payload)
+		}
+		ttl, _, _ := db.TTL("h")
+		assert.Equal(t, 59*time.Minute, ttl)
+		assert.NoError(t, store.Audit(db))
+	})
+}

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/marrow/marrow/internal/geo"
 	"github.com/marrow/marrow/object"
@@ -178,12 +176,7 @@ func (c *commands) geoStore(key, destination, event string, q *GeoSearchStoreQue
 			}
 			return m
 		})
-		slices.SortFunc(members, func(a, b Z) int {
-			if a.Score != b.Score {
-				return cmp.Compare(a.Score, b.Score)
-			}
-			return strings.Compare(a.Member, b.Member)
-		})
+		object.SortZ(members)
 		return members, err
 	})
 }

@@ -179,13 +179,7 @@ func (c *commands) GetRange(key string, start, end int64) (part string, err erro
 		}
 		// Unlike a list's range, one that ends before the first byte still includes it.
 		n := int64(t.len())
-		clamp := func(offset int64) int64 {
-			if offset < 0 {
-				return max(offset+n, 0)
-			}
-			return offset
-		}
-		if start, end := clamp(start), min(clamp(end), n-1); start <= end {
+		if start, end := fromEnd(start, n), min(fromEnd(end, n), n-1); start <= end {
 			part = t.copyOut(int(start), int(end+1))
 		}
 	})

@@ -16,7 +16,7 @@ import (
 
 func ExampleDB_BFAdd() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	_ = db.BFReserve("seen", 0.001, 10_000)
 	first, _ := db.BFAdd("seen", "ada")
@@ -28,7 +28,7 @@ func ExampleDB_BFAdd() {
 
 func ExampleDB_CFDel() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	_, _ = db.CFInsert("seen", store.CFInsertOptions{}, "ada", "ada")
 	_, _ = db.CFDel("seen", "ada")
@@ -37,8 +37,8 @@ func ExampleDB_CFDel() {
 	// Output: 1
 }
 
-func elements(from, to int) (all []string) {
-	for i := from; i < to; i++ {
+func elements(n int) (all []string) {
+	for i := range n {
 		all = append(all, keyN(i))
 	}
 	return all
@@ -75,7 +75,7 @@ func eachFilter(t *testing.T, test func(*testing.T, filterKind)) {
 
 func TestFiltersAreKeysLikeAnyOther(t *testing.T) {
 	eachFilter(t, func(t *testing.T, f filterKind) {
-		db, all := open(t, store.Options{MaxMemory: 1 << 20}), elements(0, 3000)
+		db, all := open(t, store.Options{MaxMemory: 1 << 20}), elements(3000)
 		must(f.add(db, "f", all...))
 		assert.Equal(t, f.typ, must(db.Type("f")))
 		assert.Equal(t, "raw", must(db.ObjectEncoding("f")))
@@ -103,7 +103,7 @@ func TestFiltersAreKeysLikeAnyOther(t *testing.T) {
 
 func TestFilterDumpLoadsBack(t *testing.T) {
 	eachFilter(t, func(t *testing.T, f filterKind) {
-		db, all := open(t, store.Options{}), elements(0, 500)
+		db, all := open(t, store.Options{}), elements(500)
 		require.NoError(t, f.reserve(db, "from", 5<<20, 2))
 		must(f.add(db, "from", all...))
 		must(f.add(db, "to", "replaced"))
@@ -139,12 +139,12 @@ func TestHugeFilterIsRefusedBeforeItIsAllocated(t *testing.T) {
 
 		require.NoError(t, f.reserve(bounded, "f", 1024, bloom.MaxExpansion))
 		outline := must(f.dump(bounded, "f", 0))
-		assert.ErrorIs(t, errOf(f.add(bounded, "f", elements(0, 2000)...)), store.ErrOOM)
+		assert.ErrorIs(t, errOf(f.add(bounded, "f", elements(2000)...)), store.ErrOOM)
 		assert.Equal(t, outline, must(f.dump(bounded, "f", 0)))
-		assert.NotContains(t, must(f.exist(bounded, "f", elements(0, 2000)...)), true)
+		assert.NotContains(t, must(f.exist(bounded, "f", elements(2000)...)), true)
 
 		require.NoError(t, f.reserve(free, "f", 1<<15, bloom.MaxExpansion))
-		added, _ := f.add(free, "f", elements(0, 40_000)...)
+		added, _ := f.add(free, "f", elements(40_000)...)
 		assert.True(t, len(added) < 40_000 || slices.Contains(added, false), "it is full at MaxFilterBytes")
 
 		runtime.ReadMemStats(&after)
@@ -156,7 +156,7 @@ func TestHugeFilterIsRefusedBeforeItIsAllocated(t *testing.T) {
 func TestGrowingFilterEvictsWhatItNeeds(t *testing.T) {
 	eachFilter(t, func(t *testing.T, f filterKind) {
 		const limit = 512 << 10
-		db, all := open(t, store.Options{MaxMemory: limit, Policy: store.AllKeysLRU}), elements(0, 20_000)
+		db, all := open(t, store.Options{MaxMemory: limit, Policy: store.AllKeysLRU}), elements(20_000)
 		require.NoError(t, f.reserve(db, "old", 64, 2))
 		for _, key := range []string{"old", "new"} {
 			fill(t, db, 0, 12_000, "some value of a fair length", 0)

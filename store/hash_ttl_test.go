@@ -21,7 +21,7 @@ import (
 func ExampleDB_HExpire() {
 	now := time.Unix(1_800_000_000, 0)
 	db, _ := store.Open(store.Options{Now: func() time.Time { return now }, LazyExpiry: true})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	_, _ = db.HSet("user:1", "name", "Ada", "code", "4711")
 	statuses, _ := db.HExpire("user:1", time.Minute, "code", "token")

@@ -52,7 +52,8 @@ func TestConsumersCannotGrowAStoreWithoutBound(t *testing.T) {
 
 func TestOverfullStoreLetsANewWorkerTakeOver(t *testing.T) {
 	db := openWithGroup(t, store.Options{MaxMemory: 64 << 10})
-	for errOf(db.XAdd(store.XAddArgs{Stream: "s", Values: []string{"f", "v"}})) == nil {
+	for err := error(nil); err == nil; {
+		_, err = db.XAdd(store.XAddArgs{Stream: "s", Values: []string{"f", "v"}})
 	}
 	read := asConsumer("ann")
 	read.Count = must(db.XLen("s")) - 1

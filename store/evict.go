@@ -8,7 +8,9 @@ import (
 
 // nominate returns a locked shard's best victims, over all databases, or a nil space.
 func (e *engine) nominate(sh *shard, keep spared) (in *space, best evict.Podium) {
-	best = evict.NewPodium()
+	if best = evict.NewPodium(); !e.budget.bounded {
+		return nil, best // the limits were lifted since the caller looked, and the policy has stopped ranking
+	}
 	for sp := range e.spacesOf(sh) {
 		if e.opts.Policy.evictable(sp.held) == 0 {
 			if sp.held.keys == 0 && sp.structure > 0 {

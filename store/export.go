@@ -15,7 +15,11 @@ func (c *commands) Export(key string) (value object.Value, expireAt time.Time, e
 		return nil, expireAt, err
 	}
 	defer l.done()
-	value = c.engine.letOut(object.Clone(c.engine.objectOf(l.entry)))
+	value = c.engine.objectOf(l.entry)
+	if f, ok := value.(*frozen); ok {
+		return object.NewString(f.text), timeOf(l.entry.Deadline()), nil
+	}
+	value = c.engine.letOut(object.Clone(value))
 	if h, ok := value.(*object.Hash); ok && h.Expire(c.nowFor(h), h.Len(), nil) > 0 && h.Len() == 0 {
 		return nil, expireAt, ErrNotFound
 	}

@@ -152,6 +152,9 @@ func rekeyedSize(entry *record.Entry, key string) int {
 
 // rekey returns an entry with the same value and deadline under another key.
 func rekey(entry *record.Entry, key string, clone bool) record.Entry {
+	if f := freeze(entry); f != nil {
+		return record.NewBoxed(key, f, entry.Deadline())
+	}
 	kind, value := entry.Value()
 	switch {
 	case kind != record.Boxed:

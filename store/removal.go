@@ -3,7 +3,6 @@ package store
 import (
 	"fmt"
 
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 )
@@ -50,12 +49,10 @@ func (e *engine) announce(sh *shard, sp *space, entry *record.Entry, why Reason)
 		return
 	}
 	removal := Removal{DB: sp.db, Key: entry.Key(), Reason: why}
-	if kind, value := entry.Value(); kind.IsString() {
-		removal.Value = mem.String(value)
-	} else if value := e.objectOf(entry); value.Type() == object.TypeString {
-		removal.Value = value.(*object.String).String()
+	if t, err := textOf(entry); err == nil {
+		removal.Value = t.borrow()
 	} else {
-		removal.Object = value
+		removal.Object = e.objectOf(entry)
 	}
 	sh.errands = append(sh.errands, errand{removal: removal})
 }

@@ -26,8 +26,11 @@ func textOf(entry *record.Entry) (text, error) {
 		return text{flat: mem.String(value)}, nil
 	}
 	if kind == record.Boxed {
-		if raw, ok := entry.Object().(*object.String); ok {
-			return text{raw: raw}, nil
+		switch value := entry.Object().(type) {
+		case *object.String:
+			return text{raw: value}, nil
+		case *frozen:
+			return text{flat: value.text}, nil
 		}
 	}
 	return text{}, ErrWrongType

@@ -30,7 +30,7 @@ func (k *cursor) writable(t text) bool {
 		return true
 	}
 	kind, _ := k.entry.Value()
-	return !k.entry.Lent() && (kind == record.Raw || len(t.flat) > maxEmbstr)
+	return kind != record.Boxed && !k.entry.Lent() && (kind == record.Raw || len(t.flat) > maxEmbstr)
 }
 
 // edited follows a write command that worked in place.

@@ -238,7 +238,7 @@ func (k *cursor) setDeadline(deadline int64) {
 		return
 	}
 	before := tallyOf(k.entry)
-	k.entry.SetDeadline(deadline)
+	reschedule(k.entry, deadline)
 	k.sh.grown = true
 	k.resized(before)
 	k.notifyDeadline(k.entry.Key(), deadline)

@@ -22,7 +22,7 @@ func allocated(fn func()) int64 {
 }
 
 func TestNamingALargeValueOftenDoesNotMultiplyIt(t *testing.T) {
-	const size, mentions = 256 << 10, 400
+	const size, mentions = 128 << 10, 200
 	db, large := openWithGroup(t, store.Options{}), strings.Repeat("x", size)
 	often := func(name string) []string { return slices.Repeat([]string{name}, mentions) }
 

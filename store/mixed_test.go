@@ -44,6 +44,9 @@ func isRoutine(err error, others ...error) bool {
 }
 
 func TestAccountsHoldUnderEveryKindOfCommand(t *testing.T) {
+	for p, i := newPlayer(open(t, store.Options{}), 0, 1), 0; i < 1000; i++ {
+		_, _ = p.play(plainMoves) // builds the tables that the whole process shares, such as geo's
+	}
 	for _, opts := range []store.Options{
 		{Encodings: tightEncodings},
 		{MaxMemory: 1 << 20, Policy: store.Adaptive, Encodings: tightEncodings},

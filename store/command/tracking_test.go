@@ -36,6 +36,10 @@ func TestTrackingHearsOfEveryKindOfChange(t *testing.T) {
 
 		v.must("GET a", "FLUSHDB", "SET a v")
 		v.heard(`["invalidate" (nil)]`)
+
+		v.must("HSET h f 1 g 2", "HEXPIRE h 1 FIELDS 1 f", "HGETALL h")
+		time.Sleep(2 * time.Second)
+		v.heard(invalidation("h"))
 	})
 }
 

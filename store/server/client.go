@@ -65,7 +65,7 @@ func (c *client) runBatch() {
 	for !c.closing.Load() {
 		args, err := c.in.parser.Next(&resp.Limits{
 			Bulk:     settings.maxBulk.Load(),
-			Request:  settings.maxQuery.Load() - int64(c.session.Retained()),
+			Request:  settings.maxQuery.Load() - c.session.Retained(),
 			Stranger: !c.session.Authenticated(),
 		})
 		if args == nil {

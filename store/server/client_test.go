@@ -93,7 +93,7 @@ func TestClientThatStopsWritingWhileBlockedGetsItsEarlierReplies(t *testing.T) {
 	require.NoError(t, f.db.Set("k", megabyte, 0))
 	p := f.listen("tcp")().send(strings.Repeat("GET k\r\n", 12) + "BLPOP q 0\r\nPING\r\n")
 	require.NoError(t, p.Conn.(*net.TCPConn).CloseWrite())
-	assert.Equal(t, 12*len(bulk(megabyte)), len(p.rest()))
+	assert.Empty(t, p.expect(strings.Repeat(bulk(megabyte), 12)).rest())
 }
 
 func TestBlockingFlushesEarlierRepliesAndKeepsLaterRequests(t *testing.T) {

@@ -119,7 +119,7 @@ func TestSlowSubscriberIsToldWhyItIsClosed(t *testing.T) {
 }
 
 func TestSlowSubscribersShareALimit(t *testing.T) {
-	inBubble(t, Options{}, func(t *testing.T, f fixture) {
+	inBubble(t, Options{}, func(_ *testing.T, f fixture) {
 		p := f.dial().send("SUBSCRIBE c\r\n").expect(subscribed("c"))
 		f.unread.Add(maxPushedToAll)
 		defer f.unread.Add(-maxPushedToAll)
@@ -141,7 +141,7 @@ func TestSubscriptionsAndWatchesCountTowardTheQueryLimit(t *testing.T) {
 				p.send(array(name, "same"+megabyte[:1000]) + array(name, arg) + "RESET\r\n")
 			}
 			go func() { _, _ = io.WriteString(p, "ECHO alive\r\n"+distinct.String()+"QUIT\r\n") }()
-			assert.True(t, strings.Contains(p.rest(), "alive"), name)
+			assert.Equal(t, 1, strings.Count(p.rest(), "alive"), name)
 		}
 		assert.Contains(t, admin.do("INFO stats"), "client_query_buffer_limit_disconnections:2\r\n")
 	})

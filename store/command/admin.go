@@ -110,7 +110,9 @@ func waitForReplicas(c *Call) Reply {
 func waitForLogs(c *Call) Reply {
 	p := c.parse(1)
 	local, replicas, timeout := p.ranged(0, 1), p.count(), p.millisTimeout(c)
-	p.require(local == 0, Errorf("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."))
+	if local != 0 {
+		p.fail(Errorf("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."))
+	}
 	if p.failed() {
 		return p.err
 	}

@@ -37,7 +37,9 @@ func functionList(c *Call) Reply {
 		case !withCode && p.word("WITHCODE"):
 			withCode = true
 		case !named && p.word("LIBRARYNAME"):
-			p.require(p.more(), Errorf("ERR library name argument was not given"))
+			if !p.more() {
+				p.fail(Errorf("ERR library name argument was not given"))
+			}
 			named, _ = true, p.next()
 		default:
 			p.fail(Errorf("ERR Unknown argument %s", clip(p.next(), shown)))

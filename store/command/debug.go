@@ -100,7 +100,9 @@ func debugPopulate(c *Call, _ []string) Reply {
 	if p.more() {
 		size = p.count()
 	}
-	p.require(float64(count)*(float64(size)+float64(len(prefix))+64) <= mostPopulated, Errorf("ERR DEBUG POPULATE would take more than 1 GiB"))
+	if float64(count)*(float64(size)+float64(len(prefix))+64) > mostPopulated {
+		p.fail(Errorf("ERR DEBUG POPULATE would take more than 1 GiB"))
+	}
 	if p.failed() {
 		return p.err
 	}

@@ -148,9 +148,12 @@ func xcfgset(c *Call) Reply {
 	var seconds, size int64
 	p := c.parse(2)
 	setting := func(name string, value *int64, most int64, unit string) {
-		p.require(*value == 0, Errorf("ERR %s specified multiple times", name))
-		*value = p.int()
-		p.require(1 <= *value && *value <= most, Errorf("ERR %s must be between 1 and %d %s", name, most, unit))
+		if *value != 0 {
+			p.fail(Errorf("ERR %s specified multiple times", name))
+		}
+		if *value = p.int(); *value < 1 || *value > most {
+			p.fail(Errorf("ERR %s must be between 1 and %d %s", name, most, unit))
+		}
 	}
 	if !p.more() {
 		p.fail(Errorf("ERR At least one parameter must be specified"))

@@ -20,6 +20,8 @@ func BenchmarkConn(b *testing.B) { benchmarkCommands(b, true) }
 
 func benchmarkCommands(b *testing.B, onConn bool) {
 	m, r := newMarrowSide(b), newRedisSide(b)
+	// The least heap that marrow serve keeps. With none, the garbage of building calls has the collector running all the time.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	rounds, length := pace(7, 10*time.Millisecond)
 	for _, c := range commandCases() {
 		if c.needsConn() != onConn {

@@ -71,48 +71,55 @@ func (c *commands) transfer(t transfer) (done bool, err error) {
 	if len(t.to) > record.MaxBytes {
 		return false, ErrTooLong
 	}
-	target, err := c.in(t.db)
-	if err != nil {
-		return false, err
-	}
-	e := c.engine
-	fromHash, toHash := e.hash(t.from), e.hash(t.to)
-	err = c.writing([]string{t.from, t.to}, func(c *commands) error {
-		target.tx = c.tx
-		// Seeking may remove an expired key and so move others: take each cursor just before its use.
-		occupied := target.seek(toHash, t.to).entry != nil
-		source := c.seek(fromHash, t.from)
-		if source.entry == nil {
-			return ErrNotFound
-		}
-		if done = t.replace || !occupied; !done || t.inPlace(c) {
-			return nil
-		}
-		if e.budget.bounded {
-			if err := t.admit(c, &target, tallyOf(source.entry), rekeyedSize(source.entry, t.to)); err != nil {
+	err = c.writing([]string{t.from, t.to}, func(c *commands) (err error) {
+		target := c
+		if t.db != c.db {
+			other, err := c.in(t.db)
+			if target = &other; err != nil {
 				return err
 			}
-			source = c.seek(fromHash, t.from)
 		}
-		entry, usage := rekey(source.entry, t.to, t.clone), source.entry.Usage()
-		if !t.clone {
-			source.remove(unreported)
-		}
-		var old object.Type
-		if occupied {
-			old = target.vacate(toHash, t.to)
-		}
-		k := target.seek(toHash, t.to)
-		if k.put(entry, Replaced); !t.clone {
-			k.find(t.to)
-			k.entry.SetUsage(e.tracker.AfterWrite(usage))
-		}
-		if t.notify(c); old != "" {
-			k.notifyReplaced(t.to, old, typeOf(&entry))
-		}
-		return nil
+		done, err = t.run(c, target)
+		return err
 	})
 	return done && err == nil, err
+}
+
+func (t transfer) run(c, target *commands) (done bool, err error) {
+	e := c.engine
+	fromHash, toHash := e.hash(t.from), e.hash(t.to)
+	// Seeking may remove an expired key and so move others: take each cursor just before its use.
+	occupied := target.seek(toHash, t.to).entry != nil
+	source := c.seek(fromHash, t.from)
+	if source.entry == nil {
+		return false, ErrNotFound
+	}
+	if done = t.replace || !occupied; !done || t.inPlace(c) {
+		return done, nil
+	}
+	if e.budget.bounded {
+		if err := t.admit(c, target, tallyOf(source.entry), rekeyedSize(source.entry, t.to)); err != nil {
+			return false, err
+		}
+		source = c.seek(fromHash, t.from)
+	}
+	entry, usage := rekey(source.entry, t.to, t.clone), source.entry.Usage()
+	if !t.clone {
+		source.remove(unreported)
+	}
+	var old object.Type
+	if occupied && e.wants(NewKeyEvents|OverwrittenEvents|TypeChangedEvents) {
+		old = target.vacate(toHash, t.to)
+	}
+	k := target.seek(toHash, t.to)
+	if k.put(entry, Replaced); !t.clone {
+		k.find(t.to)
+		k.entry.SetUsage(e.tracker.AfterWrite(usage))
+	}
+	if t.notify(c); old != "" {
+		k.notifyReplaced(t.to, old, typeOf(&entry))
+	}
+	return true, nil
 }
 
 // admit makes room for an entry of this size at the destination, given what the source holds.
@@ -129,7 +136,7 @@ func (t transfer) admit(c, target *commands, source tally, size int) error {
 	return c.admitTx(tally{bytes: max(need.bytes, 0), keys: max(need.keys, 0)}, size)
 }
 
-// vacate removes a key that is about to be replaced, since to Redis what takes its place is a new key.
+// vacate removes a key that is about to be replaced, since Redis's events call what takes its place a new key.
 // It returns the type that the key had, or "".
 func (c *commands) vacate(hash uint64, key string) (old object.Type) {
 	if k := c.seek(hash, key); k.entry != nil {

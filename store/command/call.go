@@ -33,9 +33,7 @@ type Call struct {
 // Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
 func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (reply Reply, err error) {
 	c := calls.Get().(*Call)
-	for _, arg := range args { // a copy, so that the caller's slice can stay on its stack
-		c.Args = append(c.Args, arg)
-	}
+	c.Args = append(c.Args, args...) // a copy, so that the caller's slice can stay on its stack
 	own := c.Args
 	switch spec := c.engine.table.runnable(own); {
 	case spec == nil:

@@ -162,7 +162,13 @@ func bulk(text string, err error) Reply { return scalar(KindBulk, 0, text, err) 
 func double(f float64, err error) Reply {
 	return scalar(KindFloat, int64(math.Float64bits(f)), "", err)
 }
-func bulks(texts []string, err error) Reply { return unless(err, Strings(texts...)).orNullArray() }
+
+func bulks(texts []string, err error) Reply {
+	if err != nil {
+		return Fail(err).orNullArray()
+	}
+	return Reply{kind: KindArray, items: bulkItems(texts)}
+}
 
 func maybeBulks(values []store.Maybe[string], err error) Reply {
 	return unless(err, arrayOf(values, maybeBulk))

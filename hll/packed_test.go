@@ -87,7 +87,8 @@ func FuzzPacked(f *testing.F) {
 	f.Add([]byte{0x7f, 0xff, 0x7f, 0xff, 0x80}, "b")
 	f.Add([]byte{0x80, 0x80, 0x3f, 1, 2, 3, 4, 5, 6, 0x40}, "c")
 	f.Fuzz(func(t *testing.T, runs []byte, item string) {
-		p := append(AppendEmpty(nil)[:headerSize], runs...)
+		p := AppendEmpty(nil)[:headerSize]
+		p = append(p, runs...)
 		before, corruption := p.Count()
 		full, err := slices.Clone(p).ToDense()
 		require.Equal(t, corruption, err)

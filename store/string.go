@@ -51,14 +51,6 @@ func (t text) borrow() string {
 	return t.flat
 }
 
-// copyOut returns a part of the string that is good for ever.
-func (t text) copyOut(start, end int) string {
-	if t.raw != nil {
-		return t.raw.Range(start, end)
-	}
-	return strings.Clone(t.flat[start:end])
-}
-
 // lend returns a string value that is good for ever, without copying it if it lies in its record.
 func (c *commands) lend(l lookup) (string, error) {
 	t, err := textOf(l.entry)
@@ -175,18 +167,27 @@ func (c *commands) StrLen(key string) (n int64, err error) {
 }
 
 // GetRange returns the bytes from start to end, both included. Negative offsets count from the end.
-func (c *commands) GetRange(key string, start, end int64) (part string, err error) {
-	err = c.viewText(key, func(t text) {
-		if start < 0 && end < start {
-			return
-		}
-		// Unlike a list's range, one that ends before the first byte still includes it.
-		n := int64(t.len())
-		if start, end := fromEnd(start, n), min(fromEnd(end, n), n-1); start <= end {
-			part = t.copyOut(int(start), int(end+1))
-		}
-	})
-	return part, ignoreMissing(err)
+func (c *commands) GetRange(key string, start, end int64) (string, error) {
+	l, err := c.read(key)
+	if err != nil {
+		return "", ignoreMissing(err)
+	}
+	defer l.done()
+	t, err := textOf(l.entry)
+	if err != nil || start < 0 && end < start {
+		return "", err
+	}
+	// Unlike a list's range, one that ends before the first byte still includes it.
+	n := int64(t.len())
+	if start, end = fromEnd(start, n), min(fromEnd(end, n), n-1); start > end {
+		return "", nil
+	}
+	part := t.borrow()[start : end+1]
+	if t.raw == nil && len(part) >= shortestFrozen && len(part) >= t.len()/2 { // most of a long string is lent, as by Get
+		l.entry.Mark(l.entry.Usage(), true)
+		return part, nil
+	}
+	return strings.Clone(part), nil
 }
 
 // Digest returns the XXH3 hash of a string, for [IfDigest].

@@ -58,3 +58,11 @@ func TestCopiesOfALongStringAreIndependent(t *testing.T) {
 		}
 	}
 }
+
+func TestALongRangeNeverChanges(t *testing.T) {
+	db, long := open(t, store.Options{}), strings.Repeat("x", 5000)
+	require.NoError(t, db.Set("k", long, 0))
+	part := must(db.GetRange("k", 1, -2))
+	must(db.SetRange("k", 10, "y"))
+	assert.Equal(t, long[2:], part)
+}

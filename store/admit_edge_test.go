@@ -12,7 +12,7 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-func TestARedisClientPassesTheLimitOnceAndByLittle(t *testing.T) {
+func TestARedisClientPassesTheLimitByLittle(t *testing.T) {
 	const limit = 4 << 20
 	db := open(t, store.Options{MaxMemory: limit})
 	client := must(db.Select(0))
@@ -29,8 +29,9 @@ func TestARedisClientPassesTheLimitOnceAndByLittle(t *testing.T) {
 	} {
 		require.NoError(t, write())
 		assert.True(t, db.OverLimit())
-		require.ErrorIs(t, client.Set("small", "x", 0), store.ErrOOM)
-		must(db.Del("last"))
+		require.NoError(t, client.Rename("last", "a longer name"))
+		require.ErrorIs(t, client.Set("more", half+half, 0), store.ErrOOM)
+		must(db.Del("a longer name"))
 	}
 }
 

@@ -27,7 +27,7 @@ func freeze(entry *record.Entry) *frozen {
 	case kind == record.Boxed:
 		f, _ := entry.Object().(*frozen)
 		return f
-	case kind.IsString() && len(value) >= shortestFrozen:
+	case kind.IsString() && len(value) >= shortestFrozen && len(entry.Key()) <= len(value)/16: // the old key stays too
 		entry.Mark(entry.Usage(), true)
 		return &frozen{mem.String(value), entry.Size()}
 	}

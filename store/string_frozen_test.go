@@ -66,3 +66,10 @@ func TestALongRangeNeverChanges(t *testing.T) {
 	must(db.SetRange("k", 10, "y"))
 	assert.Equal(t, long[2:], part)
 }
+
+func TestALongKeyIsNotKeptWithItsString(t *testing.T) {
+	db, key := open(t, store.Options{}), strings.Repeat("k", 1<<20)
+	require.NoError(t, db.Set(key, strings.Repeat("x", 5000), 0))
+	require.NoError(t, db.Rename(key, "short"))
+	assert.Less(t, must(db.MemoryUsage("short")), int64(10_000))
+}

@@ -90,15 +90,15 @@ func (c *commands) admitTx(need tally, size int) (err error) {
 	return err
 }
 
-// clientOverdraft is how far one command of a Redis client may take the store past MaxMemory.
+// clientOverdraft is how far the commands of Redis clients may take the store past MaxMemory.
 const clientOverdraft = 1 << 20
 
-// letsPass admits a write that would otherwise be refused, if it comes from a Redis client and the store is not yet
-// past its limit. Those clients expect a full store to be over its limit, and from then on to refuse MULTI and scripts too.
+// letsPass admits a Redis client's write that would otherwise be refused. Those clients expect a full store to be
+// over its limit; their connection then refuses the commands that add data, but not such as RENAME and SMOVE.
 func (c *commands) letsPass(sh *shard, need tally) bool {
 	e := c.engine
-	return c.caller().ID != 0 && need.bytes <= clientOverdraft && !e.canRepay(need) &&
-		e.budget.fits(tally{}) && e.budget.reserve(sh, tally{keys: need.keys})
+	return c.caller().ID != 0 && !e.canRepay(need) &&
+		e.budget.fits(tally{bytes: need.bytes - clientOverdraft}) && e.budget.reserve(sh, tally{keys: need.keys})
 }
 
 // gather moves what all the transaction's shards have pending to the first, and returns it.

@@ -32,7 +32,7 @@ func (p Ptr) String(n int) string { return String(p.Bytes(n)) }
 
 // Strings is [Ptr.String] for two that lie end to end, so many bytes on.
 func (p Ptr) Strings(skip, first, second uint64) (string, string) {
-	both := unsafe.String((*byte)(unsafe.Add(p.p, skip)), first+second)
+	both := unsafe.String((*byte)(p.p), skip+first+second)[skip:] // slicing never points past the end, as adding would if both are empty
 	return both[:first], both[first:]
 }
 

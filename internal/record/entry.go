@@ -99,7 +99,7 @@ func (e *Entry) Key() string {
 		start = headerSize(word)
 		_, size, _ = e.sizes(word)
 	}
-	return e.data.Add(start).String(size)
+	return e.data.String(start + size)[start:]
 }
 
 // Value returns the kind and the bytes, with the record's slack as spare capacity.

@@ -74,3 +74,18 @@ func TestBoxedEntry(t *testing.T) {
 	assert.InEpsilon(t, value.MemoryUsage(), e.Weight(), 0.05)
 	assert.False(t, e.Overwrite(String, "v", 7))
 }
+
+// Under the race detector, a pointer past the end of a record is fatal.
+func TestARecordThatIsAllHeader(t *testing.T) {
+	for _, kind := range []Kind{String, Raw} {
+		for _, deadline := range []int64{0, 1} {
+			e := New(kind, "", "", deadline)
+			key, value, ok := e.Short()
+			if !ok {
+				key, value, ok = e.Long()
+			}
+			assert.True(t, ok)
+			assert.Empty(t, key+value+e.Key())
+		}
+	}
+}

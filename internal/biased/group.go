@@ -11,10 +11,9 @@ import (
 // It does not unlock them afterwards, but parks them: they stay locked, and belong to whoever
 // first clears their bit. A run of scripts thus passes 64 locks along in one word.
 type Group struct {
-	locks   []*Lock
-	turn    sync.Mutex // held from LockAll to Park
-	parked  atomic.Uint64
-	waiting atomic.Int32 // goroutines that found a lock taken, and may be asleep on it
+	locks  []*Lock
+	turn   sync.Mutex // held from LockAll to Park
+	parked atomic.Uint64
 }
 
 // Group returns the lock's group.
@@ -23,11 +22,11 @@ func (l *Lock) Group() *Group { return l.group }
 // contend takes a lock that was not free.
 func (l *Lock) contend() {
 	g := l.group
-	g.waiting.Add(1) // first, so that Park either sees this or has already set the bit
+	l.waiting.Add(1) // first, so that Park either sees this or has already set the bit
 	if g.parked.Load()&l.bit == 0 || g.parked.And(^l.bit)&l.bit == 0 {
 		l.mu.Lock()
 	}
-	g.waiting.Add(-1)
+	l.waiting.Add(-1)
 }
 
 // HoldAll is [Lock.Hold] for every lock. [Group.Park] must follow.
@@ -57,8 +56,14 @@ func (g *Group) LockAll() {
 // Park lets go of the locks in a set, by index. The caller has unlocked the others.
 func (g *Group) Park(set uint64) {
 	g.parked.Store(set)
-	if g.waiting.Load() > 0 {
-		g.unlock(g.parked.Swap(0))
+	var wanted uint64
+	for _, l := range g.locks {
+		if l.waiting.Load() > 0 {
+			wanted |= l.bit
+		}
+	}
+	if wanted != 0 {
+		g.unlock(g.parked.And(^wanted) & wanted)
 	}
 	g.turn.Unlock()
 }

@@ -29,7 +29,8 @@ type Lock struct {
 	biased atomic.Bool
 	reads  int32 // since the last write
 
-	lanesUsed bool // since the last Drain
+	waiting   atomic.Int32 // goroutines that found mu taken, and may be asleep on it
+	lanesUsed bool         // since the last Drain
 
 	group *Group
 	bit   uint64

@@ -178,7 +178,7 @@ func TestZSetSamplesAreFair(t *testing.T) {
 func TestZSetMemoryUsage(t *testing.T) {
 	for _, n := range []int{100, 200} {
 		before, total := testenv.LiveHeap(), 0
-		sets := make([]*object.ZSet, 200)
+		sets := make([]*object.ZSet, 1000) // enough to outweigh what earlier tests free meanwhile
 		for i := range sets {
 			sets[i] = zsetOf(t, 128, n)
 		}

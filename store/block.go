@@ -110,7 +110,7 @@ func (c *commands) readyAmong(keys []string) *audience {
 		return nil
 	}
 	for _, key := range keys {
-		if a := e.shards[e.shardOf(e.hash(key))].audiences[place{c.db, key}]; a != nil && a.ready {
+		if a := e.shardFor(key).audiences[place{c.db, key}]; a != nil && a.ready {
 			return a
 		}
 	}
@@ -120,7 +120,7 @@ func (c *commands) readyAmong(keys []string) *audience {
 func (c *commands) enqueue(w *waiter) {
 	e := c.engine
 	for _, key := range w.keys {
-		sh := &e.shards[e.shardOf(e.hash(key))]
+		sh := e.shardFor(key)
 		a := sh.audienceOf(c.db, key)
 		if last := a.waiters.Back(); last == nil || last.Value != w { // a key may be given twice
 			w.seats = append(w.seats, seat{sh, a, a.join(w, c.tx.shards)})

@@ -90,6 +90,8 @@ func (e *engine) hash(key string) uint64 { return xxh3.HashStringSeed(key, e.opt
 
 func (e *engine) shardOf(hash uint64) int { return int(hash>>6) & (len(e.shards) - 1) }
 
+func (e *engine) shardFor(key string) *shard { return &e.shards[e.shardOf(e.hash(key))] }
+
 func (e *engine) newTable() dict.Table[record.Entry] {
 	return dict.NewTable(func(entry *record.Entry) uint64 { return e.hash(entry.Key()) })
 }

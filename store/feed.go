@@ -15,7 +15,7 @@ import (
 // blocked callers through the key's audience, and attachments as observers. The cursor reports
 // every write. Commands add only the names of their keyspace events, with [cursor.notify].
 
-// feed is the part that is not kept by shard. While it is unused a write pays two loads for it.
+// feed is the part that is not kept by shard. While it is unused a write pays a few loads for it.
 type feed struct {
 	events    atomic.Uint32
 	observers atomic.Pointer[[]*bridge.Observer] // replaced, never edited; nil if there are none

@@ -104,10 +104,9 @@ func (w *Watch) names() []string {
 
 // leave needs the keys' locks.
 func (w *Watch) leave() {
-	e := w.db.engine
 	for _, a := range w.keys {
 		a.watches = slices.DeleteFunc(a.watches, func(other *Watch) bool { return other == w })
-		e.shards[e.shardOf(e.hash(a.key))].dismiss(a)
+		w.db.engine.shardFor(a.key).dismiss(a)
 	}
 	w.keys = nil
 }

@@ -81,7 +81,7 @@ func (l *Lock) RLock() *Lane {
 }
 
 // Hold excludes writers but keeps the bias. It is for readers of several locks,
-// who then have no mutexes to remember.
+// who then have no mutexes to remember. RLock and Lock repeat it, as it is too large to inline.
 func (l *Lock) Hold() {
 	if !l.mu.TryLock() {
 		l.contend()

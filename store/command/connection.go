@@ -66,12 +66,17 @@ func selectIndex(c *Call, index int) Reply {
 	return OK()
 }
 
+var (
+	errProtocolNotInteger = Errorf("ERR Protocol version is not an integer or out of range")
+	errNoProtocol         = Errorf("NOPROTO unsupported protocol version")
+)
+
 func hello(c *Call) Reply {
 	conn, p := c.conn, c.parse(1)
 	protocol := int64(conn.Protocol())
 	if p.more() {
-		protocol = p.intIn(math.MinInt64, math.MaxInt64, Errorf("ERR Protocol version is not an integer or out of range"))
-		p.require(protocol == 2 || protocol == 3, Errorf("NOPROTO unsupported protocol version"))
+		protocol = p.intIn(math.MinInt64, math.MaxInt64, errProtocolNotInteger)
+		p.require(protocol == 2 || protocol == 3, errNoProtocol)
 	}
 	var user, name store.Maybe[string]
 	var password string

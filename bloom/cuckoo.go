@@ -146,44 +146,64 @@ func (c *Cuckoo) scan(bucket int, mark uint64) int {
 }
 
 func (c *Cuckoo) insert(bucket int, mark uint64) bool {
-	return c.place(bucket, mark) || c.place(c.partner(bucket, mark), mark) || displace(c, bucket, mark, bucketSlots, maxKicks)
+	if c.place(bucket, mark) >= 0 || c.place(c.partner(bucket, mark), mark) >= 0 {
+		return true
+	}
+	slot, _ := walkFrom(bucket, mark, bucketSlots).displace(c, bucket, mark, maxKicks)
+	return slot >= 0
 }
 
-// place puts mark in a free slot of bucket, if it has one.
-func (c *Cuckoo) place(bucket int, mark uint64) bool {
+// place puts mark in a free slot of bucket, and returns that, or -1 if it has none.
+func (c *Cuckoo) place(bucket int, mark uint64) int {
 	slot := c.scan(bucket, 0)
-	if slot < 0 {
-		return false
+	if slot >= 0 {
+		c.swap(slot, mark)
+		c.length++
 	}
-	c.swap(slot, mark)
-	c.length++
-	return true
+	return slot
 }
 
 // A nest is a table of buckets in which each fingerprint has two homes.
 type nest interface {
 	partner(bucket int, mark uint64) int
-	place(bucket int, mark uint64) bool
+	place(bucket int, mark uint64) (slot int)
 	swap(slot int, mark uint64) uint64
 }
 
-// displace makes room in a full bucket of so many slots by moving fingerprints to their other buckets.
-// If the walk finds no free slot, it is retraced, so that no fingerprint is left out.
-func displace(n nest, bucket int, mark uint64, slots, kicks int) bool {
-	dice := remix(mark<<32 + uint64(bucket))
-	pick := func(kick int) int { return bucket*slots + reduce(remix(remix(dice+uint64(kick))), slots) }
-	for kick := range kicks {
-		mark = n.swap(pick(kick), mark)
+// A walk picks the fingerprints that one key displaces. The key alone decides, so it can be retraced.
+type walk struct {
+	dice  uint64
+	slots int // in a bucket
+}
+
+func walkFrom(bucket int, mark uint64, slots int) walk {
+	return walk{remix(mark<<32 + uint64(bucket)), slots}
+}
+
+func (w walk) pick(bucket, kick int) int {
+	return bucket*w.slots + reduce(remix(remix(w.dice+uint64(kick))), w.slots)
+}
+
+// displace makes room in a full bucket by moving fingerprints to their other buckets. It returns the free
+// slot that it reached, and after how many kicks. If there is none it returns -1, and has changed nothing.
+func (w walk) displace(n nest, bucket int, mark uint64, most int) (slot, kicks int) {
+	for kick := range most {
+		mark = n.swap(w.pick(bucket, kick), mark)
 		bucket = n.partner(bucket, mark)
-		if n.place(bucket, mark) {
-			return true
+		if slot := n.place(bucket, mark); slot >= 0 {
+			return slot, kick + 1
 		}
 	}
+	w.retrace(n, bucket, mark, most)
+	return -1, 0
+}
+
+// retrace takes back so many kicks, the last of which sent mark to bucket.
+func (w walk) retrace(n nest, bucket int, mark uint64, kicks int) {
 	for kick := kicks - 1; kick >= 0; kick-- {
 		bucket = n.partner(bucket, mark)
-		mark = n.swap(pick(kick), mark)
+		mark = n.swap(w.pick(bucket, kick), mark)
 	}
-	return false
 }
 
 func (c *Cuckoo) slots() int   { return c.buckets * bucketSlots }

@@ -31,17 +31,18 @@ func (s *cuckooStage) partner(bucket int, mark uint64) int {
 
 func (s *cuckooStage) bucket(i int) []byte { return s.marks[i*s.slots:][:s.slots] }
 
-// replace changes one slot of a bucket from one mark to another, if it has the first.
-func (s *cuckooStage) replace(bucket int, from, to uint64) bool {
+// replace changes one slot of a bucket from one mark to another, and returns it, or -1 if none has the first.
+func (s *cuckooStage) replace(bucket int, from, to uint64) (slot int) {
 	marks := s.bucket(bucket)
 	i := bytes.IndexByte(marks, byte(from))
-	if i >= 0 {
-		marks[i] = byte(to)
+	if i < 0 {
+		return -1
 	}
-	return i >= 0
+	marks[i] = byte(to)
+	return bucket*s.slots + i
 }
 
-func (s *cuckooStage) place(bucket int, mark uint64) bool { return s.replace(bucket, 0, mark) }
+func (s *cuckooStage) place(bucket int, mark uint64) int { return s.replace(bucket, 0, mark) }
 
 func (s *cuckooStage) swap(slot int, mark uint64) uint64 {
 	old := s.marks[slot]
@@ -49,15 +50,18 @@ func (s *cuckooStage) swap(slot int, mark uint64) uint64 {
 	return uint64(old)
 }
 
-// add moves no other fingerprint.
-func (s *cuckooStage) add(hash uint64) bool {
+// add moves no other fingerprint. It returns the slot, or -1.
+func (s *cuckooStage) add(hash uint64) int {
 	bucket, mark := s.locate(hash)
-	return s.place(bucket, mark) || s.place(s.partner(bucket, mark), mark)
+	if slot := s.place(bucket, mark); slot >= 0 {
+		return slot
+	}
+	return s.place(s.partner(bucket, mark), mark)
 }
 
 func (s *cuckooStage) remove(hash uint64) bool {
 	bucket, mark := s.locate(hash)
-	return s.replace(bucket, mark, 0) || s.replace(s.partner(bucket, mark), mark, 0)
+	return s.replace(bucket, mark, 0) >= 0 || s.replace(s.partner(bucket, mark), mark, 0) >= 0
 }
 
 func (s *cuckooStage) count(hash uint64) int {

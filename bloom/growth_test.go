@@ -96,11 +96,11 @@ func TestScalableCuckooAgainstMultiset(t *testing.T) {
 				total--
 				continue
 			}
-			before := c.MemoryUsage()
+			before := c.Clone()
 			outcomes, err := c.AddAll(nil, batch, rng.IntN(4) == 0, allowing(rng.IntN(2)*max(8-c.Stages(), 0), errRefused))
 			if err != nil {
 				require.Empty(t, outcomes)
-				require.Equal(t, before, c.MemoryUsage())
+				require.Equal(t, before, c)
 			}
 			for i, outcome := range outcomes {
 				if outcome == Added {

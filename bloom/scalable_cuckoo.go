@@ -88,11 +88,11 @@ func (c *ScalableCuckoo) Add(key string) error {
 
 // AddAll adds keys, or with onlyNew, those that are certainly absent, and appends an outcome for
 // each. A gate that returns [ErrFull] leaves that key with no room. After any other error from it,
-// c holds the keys and the stages that it had before.
+// c is exactly as it was.
 func (c *ScalableCuckoo) AddAll(outcomes []Outcome, keys []string, onlyNew bool, gate Gate) ([]Outcome, error) {
-	before, homes := c.stages, make([]*cuckooStage, 0, 8)
+	before, homes := c.stages, make([]landing, 0, 8)
 	for _, key := range keys {
-		var home *cuckooStage
+		var home landing
 		hash, outcome := c.hash(key), Present
 		if !onlyNew || !c.contains(hash) {
 			var err error
@@ -112,39 +112,48 @@ func (c *ScalableCuckoo) AddAll(outcomes []Outcome, keys []string, onlyNew bool,
 	return outcomes, nil
 }
 
-// undo takes each key out of the stage that it went into, if any.
-func (c *ScalableCuckoo) undo(keys []string, homes []*cuckooStage) {
-	for i, home := range homes {
-		if home != nil {
-			home.remove(c.hash(keys[i]))
+// A landing is the free slot that an insertion filled, and the kicks that led there.
+type landing struct {
+	stage       *cuckooStage // nil if there was none
+	slot, kicks int
+}
+
+// undo takes back the insertions of keys, the last first.
+func (c *ScalableCuckoo) undo(keys []string, homes []landing) {
+	for i, home := range slices.Backward(homes) {
+		if s := home.stage; s != nil {
+			bucket, mark := s.locate(c.hash(keys[i]))
+			walkFrom(bucket, mark, s.slots).retrace(s, home.slot/s.slots, s.swap(home.slot, 0), home.kicks)
 			c.length--
 		}
 	}
 }
 
-func (c *ScalableCuckoo) insert(hash uint64, gate Gate) (home *cuckooStage, err error) {
+func (c *ScalableCuckoo) insert(hash uint64, gate Gate) (landing, error) {
 	if len(c.stages) == 0 {
-		return nil, ErrFull
+		return landing{}, ErrFull
 	}
 	for _, stage := range slices.Backward(c.stages) {
-		if stage.add(hash) {
+		if slot := stage.add(hash); slot >= 0 {
 			c.length++
-			return stage, nil
+			return landing{stage, slot, 0}, nil
 		}
 	}
-	home = c.stages[len(c.stages)-1]
-	if bucket, mark := home.locate(hash); !displace(home, bucket, mark, home.slots, c.geometry.MaxKicks) {
-		if c.expansion == 0 || len(c.stages) == maxCuckooStages || len(home.marks) > maxSlots/c.expansion {
-			return nil, ErrFull
+	last := c.stages[len(c.stages)-1]
+	bucket, mark := last.locate(hash)
+	slot, kicks := walkFrom(bucket, mark, last.slots).displace(last, bucket, mark, c.geometry.MaxKicks)
+	if slot < 0 {
+		if c.expansion == 0 || len(c.stages) == maxCuckooStages || len(last.marks) > maxSlots/c.expansion {
+			return landing{}, ErrFull
 		}
-		if err := c.grow(home.buckets*c.expansion, gate); err != nil {
-			return nil, err
+		if err := c.grow(last.buckets*c.expansion, gate); err != nil {
+			return landing{}, err
 		}
-		home = c.stages[len(c.stages)-1]
-		home.add(hash)
+		last = c.stages[len(c.stages)-1]
+		slot = last.add(hash)
 	}
 	c.length++
-	return home, nil
+	return landing{last, slot, kicks}, nil
 }
 
 func (c *ScalableCuckoo) grow(buckets int, gate Gate) error {

@@ -57,6 +57,9 @@ func (p Packed) Count() (int64, error) {
 	return t.estimate(), nil
 }
 
+// Intact reports whether all of p can be decoded.
+func (p Packed) Intact() bool { return p.Dense() || p.eachRun(func(run) {}) == nil }
+
 // Add records items, and reports whether a register changed. A sparse sketch turns dense rather
 // than grow past maxSparse bytes. Like append, Add uses p's memory while that is large enough.
 // Only a sparse sketch can fail, and may then have been changed in part.

@@ -7,8 +7,8 @@ import (
 	"github.com/marrow/marrow/skiplist"
 )
 
-// ranks returns the ascending ranks, from lo up to but not including hi, that r selects.
-func (z *ZSet) ranks(r skiplist.Range) (lo, hi int) {
+// Ranks returns the ranks of the members in r: from lo up to, but not including, hi.
+func (z *ZSet) Ranks(r skiplist.Range) (lo, hi int) {
 	if z.big != nil {
 		return z.big.Ranks(r)
 	}
@@ -32,13 +32,13 @@ func (z *ZSet) walk(lo, hi int, backward, withScores bool, visit func(Z)) {
 
 // Count returns the number of members in r.
 func (z *ZSet) Count(r skiplist.Range) int {
-	lo, hi := z.ranks(r)
+	lo, hi := z.Ranks(r)
 	return hi - lo
 }
 
 // AppendRange appends the members in r, with their scores, to dst.
 func (z *ZSet) AppendRange(dst []Z, r skiplist.Range) []Z {
-	lo, hi := z.ranks(r)
+	lo, hi := z.Ranks(r)
 	dst = slices.Grow(dst, hi-lo)
 	z.walk(lo, hi, r.Reversed(), true, func(m Z) { dst = append(dst, m) })
 	return dst
@@ -46,7 +46,7 @@ func (z *ZSet) AppendRange(dst []Z, r skiplist.Range) []Z {
 
 // AppendMembers appends the members in r to dst.
 func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
-	lo, hi := z.ranks(r)
+	lo, hi := z.Ranks(r)
 	dst = slices.Grow(dst, hi-lo)
 	z.walk(lo, hi, r.Reversed(), false, func(m Z) { dst = append(dst, m.Member) })
 	return dst
@@ -54,7 +54,7 @@ func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
 
 // RemoveRange deletes the members in r, and returns how many there were.
 func (z *ZSet) RemoveRange(r skiplist.Range) int {
-	lo, hi := z.ranks(r)
+	lo, hi := z.Ranks(r)
 	z.removeRanks(lo, hi)
 	return hi - lo
 }

@@ -118,6 +118,31 @@ func (s *Stream) Record(producer, iid string, id ID, now int64) error {
 	return nil
 }
 
+// Recall returns the entry for which a producer has used an idempotent ID within the window.
+func (s *Stream) Recall(producer, iid string, now int64) (ID, bool) {
+	if r := s.ledger.find(producer, iid, now); r != nil {
+		return r.id, true
+	}
+	return ID{}, false
+}
+
+// Replay is [Stream.Record] for one who repeats a log, at any later time. An earlier
+// use of the idempotent ID must have lapsed by then, and so must all before that; no other does.
+func (s *Stream) Replay(producer, iid string, id ID) {
+	l := &s.ledger
+	if p := l.producer(producer); p != nil {
+		keep := l.window.Size - 1
+		if old, ok := p.receipts.Get(iid); ok {
+			for keep = 0; old.next != nil; old = old.next {
+				keep++
+			}
+		}
+		l.prune(p, math.MinInt64, keep)
+	}
+	l.insert(producer, iid, id, l.expiry(id))
+	l.recorded++
+}
+
 // Sweep frees the lapsed idempotent IDs of the next two producers. [Stream.AddOnce] does that too.
 func (s *Stream) Sweep(now int64) { s.ledger.sweep(now) }
 

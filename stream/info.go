@@ -90,6 +90,14 @@ func (g *Group) Pending(start, end ID) iter.Seq[Pending] { return pendingIn(&g.p
 // Pending is [Group.Pending] for those that the consumer owns.
 func (c *Consumer) Pending(start, end ID) iter.Seq[Pending] { return pendingIn(&c.pending, start, end) }
 
+// Lookup describes an entry that is pending in the group.
+func (g *Group) Lookup(id ID) (Pending, bool) {
+	if p := g.pending.get(id); p != nil {
+		return p.describe(), true
+	}
+	return Pending{}, false
+}
+
 func pendingIn(x *index[*pending], start, end ID) iter.Seq[Pending] {
 	return func(yield func(Pending) bool) {
 		for p := x.ceiling(start); p != nil && !end.Less(p.id) && yield(p.describe()); {

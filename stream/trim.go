@@ -117,9 +117,15 @@ func (t *Trim) limit(limits Limits) int64 {
 
 // Trim removes entries from the front, and returns how many.
 func (s *Stream) Trim(t Trim) int {
+	n, _ := s.TrimThrough(t)
+	return n
+}
+
+// TrimThrough is [Stream.Trim] that also says how far it got: every entry up to last that the mode lets go has gone, and no other.
+func (s *Stream) TrimThrough(t Trim) (removed int, last ID) {
 	start, limit := s.length, t.limit(s.Limits)
 	if t.spares(ID{}, start) {
-		return 0
+		return 0, last
 	}
 	horizon := s.horizon(t.Mode)
 	for n := s.nodes.ceiling(ID{}); n != nil && !t.spares(ID{}, s.length) && !horizon.Less(n.base); n = s.step(n, forward) {
@@ -130,15 +136,16 @@ func (s *Stream) Trim(t Trim) int {
 		switch {
 		case t.Mode == KeepRef && whole:
 			s.detach(n)
+			last = n.last
 		case t.Mode != KeepRef || !t.Approx:
-			s.trimWithin(n, &t)
+			s.trimWithin(n, &t, &last)
 			s.settle(n, whole && n.live == 0)
 		}
 		if !whole {
 			break
 		}
 	}
-	return start - s.length
+	return start - s.length, last
 }
 
 // horizon returns an ID above which a mode lets no entry go, so that a trim need not walk a slow group's backlog.
@@ -154,7 +161,7 @@ func (s *Stream) horizon(mode RefMode) ID {
 	return horizon
 }
 
-func (s *Stream) trimWithin(n *node, t *Trim) {
+func (s *Stream) trimWithin(n *node, t *Trim, last *ID) {
 	for r := (row{next: listpack.Pos(n.front)}); r.next < n.end(); {
 		if n.read(&r, r.next); t.spares(r.id, s.length) {
 			return
@@ -162,6 +169,7 @@ func (s *Stream) trimWithin(n *node, t *Trim) {
 		if r.isLive() && s.release(r.id, t.Mode) {
 			n.strike(&r)
 			s.length--
+			*last = r.id
 		}
 	}
 }

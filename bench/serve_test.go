@@ -25,12 +25,14 @@ var defaultTests = strings.Fields(`PING_INLINE PING_MBULK SET GET INCR LPUSH RPU
 // fillers gives the test that leaves another its data in a default run.
 var fillers = map[string]string{"GET": "SET", "LPOP": "LPUSH", "RPOP": "RPUSH", "SPOP": "SADD", "ZPOPMIN": "ZADD"}
 
+// ioThreads is what Redis gets when it runs with I/O threads.
+var ioThreads = min(max(runtime.NumCPU()/2, 2), 8)
+
 func BenchmarkServe(b *testing.B)          { benchmarkServe(b, 1) }
 func BenchmarkServePipelined(b *testing.B) { benchmarkServe(b, 16) }
 
 // benchmarkServe runs Redis with and without I/O threads, and keeps the faster for each test.
 func benchmarkServe(b *testing.B, pipeline int) {
-	ioThreads := min(max(runtime.NumCPU()/2, 2), 8)
 	plain, threaded, marrow := startRedis(b, 1), startRedis(b, ioThreads), startMarrow(b)
 	rounds, length := pace(3, 200*time.Millisecond)
 	for _, test := range defaultTests {
@@ -53,6 +55,7 @@ func benchmarkServe(b *testing.B, pipeline int) {
 type loadTest struct {
 	name               string
 	pipeline, requests int
+	options            []string // more, or other, options of redis-benchmark
 }
 
 // run starts from an empty server.
@@ -70,6 +73,7 @@ func (l loadTest) send(tb testing.TB, server *redis.Client) figures {
 	var out, complaints bytes.Buffer
 	tool := exec.CommandContext(tb.Context(), testenv.RedisTool(tb, "redis-benchmark"), "-h", host, "-p", port,
 		"--csv", "-c", "50", "-t", l.name, "-P", strconv.Itoa(l.pipeline), "-n", strconv.Itoa(l.requests))
+	tool.Args = append(tool.Args, l.options...)
 	tool.Stdout, tool.Stderr = &out, &complaints
 	require.NoError(tb, tool.Run(), "%s", &complaints)
 

@@ -24,21 +24,21 @@ func connect(tb testing.TB, opts *redis.Options) *redis.Client {
 }
 
 // startRedis runs Redis on loopback TCP, without the work that it can be told to leave out.
-func startRedis(tb testing.TB, ioThreads int) *redis.Client {
+func startRedis(tb testing.TB, ioThreads int, more ...string) *redis.Client {
 	port := freePort()
-	return startServer(tb, port, testenv.RedisTool(tb, "redis-server"), "--bind", loopback, "--port", port, "--dir", tb.TempDir(),
-		"--save", "", "--appendonly", "no", "--latency-tracking", "no", "--io-threads", strconv.Itoa(ioThreads))
+	return startServer(tb, port, testenv.RedisTool(tb, "redis-server"), append([]string{"--bind", loopback, "--port", port, "--dir", tb.TempDir(),
+		"--save", "", "--appendonly", "no", "--latency-tracking", "no", "--io-threads", strconv.Itoa(ioThreads)}, more...)...)
 }
 
 // startMarrow builds the marrow program, and runs it on loopback TCP with its defaults.
-func startMarrow(tb testing.TB) *redis.Client {
+func startMarrow(tb testing.TB, more ...string) *redis.Client {
 	program := filepath.Join(tb.TempDir(), "marrow.exe")
 	const module = "github.com/marrow/marrow"
 	root := must(exec.CommandContext(tb.Context(), "go", "list", "-m", "-f", "{{.Dir}}", module).Output())
 	out, err := exec.CommandContext(tb.Context(), "go", "-C", strings.TrimSpace(string(root)), "build", "-o", program, "./cmd/marrow").CombinedOutput()
 	require.NoError(tb, err, "%s", out)
 	port := freePort()
-	return startServer(tb, port, program, "serve", "--listen", net.JoinHostPort(loopback, port))
+	return startServer(tb, port, program, append([]string{"serve", "--listen", net.JoinHostPort(loopback, port)}, more...)...)
 }
 
 func freePort() string {

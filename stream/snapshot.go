@@ -16,6 +16,7 @@ func corrupt(format string, args ...any) error {
 // Snapshot is a stream's whole state but its Limits, in the terms of Redis's RDB format.
 type Snapshot struct {
 	Nodes                []NodeSnapshot
+	FirstID              ID // of the first entry, or zero; FromSnapshot ignores it
 	LastID, MaxDeletedID ID
 	EntriesAdded         int64
 	Groups               []GroupSnapshot
@@ -60,6 +61,7 @@ func (s *Stream) Snapshot() Snapshot {
 		LastID: s.lastID, MaxDeletedID: s.maxDeletedID, EntriesAdded: s.added,
 		Window: s.ledger.window, Recorded: s.ledger.recorded, Duplicates: s.ledger.duplicates,
 	}
+	snap.FirstID, _ = s.edge(forward)
 	for n := range s.nodes.Values() {
 		snap.Nodes = append(snap.Nodes, NodeSnapshot{n.base, n.pack.Bytes()})
 	}

@@ -1,0 +1,2 @@
+// Package rdb reads and writes the snapshot files of Redis and Valkey, and the payloads of DUMP.
+package rdb

@@ -21,9 +21,8 @@ func (t *Table[E]) Reserve(n int) {
 // Shrink gives back, in one go, the room that [Table.Reserve] set aside for entries that never came.
 func (t *Table[E]) Shrink() {
 	if t.sparse() && !t.Rehashing() {
-		for t.resize(t.len); t.Rehashing(); {
-			t.step()
-		}
+		t.resize(t.len)
+		t.finishResize()
 	}
 }
 

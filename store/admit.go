@@ -181,8 +181,9 @@ func (e *engine) repay(keep spared, g *grant) bool {
 	return e.budget.fits(tally{}) || e.makeRoom(tally{}, keep, g)
 }
 
-// unlock releases a shard's write lock, after telling the budget what changed.
+// unlock releases a shard's write lock, after telling the journal and the budget what changed.
 func (e *engine) unlock(sh *shard) (errands []errand) {
+	e.commit(sh)
 	e.budget.post(sh.pending)
 	sh.pending, sh.spare, sh.grown = tally{}, record.Spare{}, false
 	if sh.errands != nil {

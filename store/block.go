@@ -74,7 +74,15 @@ func (c *commands) block(ctx context.Context, on wait) error {
 	if w == nil {
 		return err
 	}
-	return c.await(w)
+	if err = c.await(w); err != nil || c.engine.journal == nil {
+		return err
+	}
+	// Whoever served it holds this lock until the journal has the effect.
+	sh := c.engine.shardFor(on.keys[0])
+	sh.lock.Hold()
+	position := sh.logged
+	sh.lock.Unlock()
+	return c.acknowledge(position, nil)
 }
 
 // mayGoFirst reports whether a valid call can try its first key as a plain command, since nobody is ahead of it.
@@ -156,7 +164,7 @@ func (c *commands) await(w *waiter) error {
 		reason = w.ctx.Err()
 	}
 	// It may have been served meanwhile, and then the item must not be lost.
-	_ = c.writing(w.locked, func(*commands) error { // closing the store releases it too
+	_ = c.housekeeping().writing(w.locked, func(*commands) error { // closing the store releases it too
 		if w.seats != nil {
 			c.engine.release(w, reason)
 		}

@@ -15,6 +15,7 @@ type commands struct {
 	db     int
 	tx     *txn // nil unless locks are already held
 	owner  bool // closing it closes the store
+	upkeep bool // see [commands.housekeeping]
 	anchor
 }
 

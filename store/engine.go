@@ -10,6 +10,7 @@ import (
 
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/biased"
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/clock"
 	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/internal/expiry"
@@ -22,6 +23,10 @@ type engine struct {
 	shards []shard
 	opts   Options     // see reconfigure.go
 	closed atomic.Bool // changes only under every shard's lock
+
+	// These change only during recovery, when nobody else has the store.
+	journal bridge.Journal
+	passive bool
 
 	published atomic.Pointer[Options]
 	holds     atomic.Int32 // see [engine.Hold]

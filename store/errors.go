@@ -7,7 +7,7 @@ import (
 	"github.com/marrow/marrow/internal/num"
 )
 
-// Compare errors with [errors.Is]. A command that fails has changed nothing.
+// Compare errors with [errors.Is]. A command that fails has changed nothing, unless with [ErrLogFailed].
 var (
 	// ErrNotFound stands for Redis's nil reply: there is no such key, field, member or item.
 	ErrNotFound = errors.New("store: not found")

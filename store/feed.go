@@ -78,6 +78,9 @@ func (e *engine) signal(c *commands, sh *shard, db int, key string) {
 
 // lose reports that a key is about to expire or be evicted.
 func (e *engine) lose(sh *shard, sp *space, entry *record.Entry, why Reason) {
+	if sh.unit != nil {
+		sh.log(sp.db, "DEL", entry.Key())
+	}
 	if e.heard(sh) {
 		e.signal(nil, sh, sp.db, entry.Key())
 	}

@@ -121,7 +121,7 @@ func (c *commands) tidy(key string, fn func(cursor)) {
 	switch {
 	case c.engine.isHeld():
 	case c.tx == nil:
-		_ = c.write(key, visit) // it fails only if the store has closed
+		_ = c.housekeeping().write(key, visit) // it fails only if the store has closed
 	case c.tx.mode != shared:
 		_ = visit(c.seek(c.engine.hash(key), key))
 	}

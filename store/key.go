@@ -11,6 +11,9 @@ func (c *commands) Del(keys ...string) (int64, error) {
 			if err := c.tx.covers(hash); err != nil {
 				return false, err
 			}
+			if err := c.tx.permit(); err != nil {
+				return false, err
+			}
 			k := c.seek(hash, key)
 			return k.remove(Deleted), nil
 		}
@@ -34,7 +37,7 @@ func (c *commands) Exists(keys ...string) (int64, error) {
 func (c *commands) Touch(keys ...string) (int64, error) {
 	if caller := c.caller(); caller.NoTouch {
 		c = new(*c)
-		bridge.SetCaller(c, bridge.Caller{ID: caller.ID})
+		bridge.SetCaller(c, bridge.Caller{ID: caller.ID, Debt: caller.Debt})
 	}
 	return c.countKeys(keys, shared, func(c *commands, key string) (bool, error) { return found(c.read(key)) })
 }

@@ -74,6 +74,7 @@ func (c *commands) FlushDB() error {
 		for i := range c.spaces {
 			c.flush(&c.engine.shards[i], &c.spaces[i])
 		}
+		c.logWhole("FLUSHDB")
 		c.engine.signalFlush()
 		return nil
 	})
@@ -87,6 +88,7 @@ func (c *commands) FlushAll() error {
 				c.flush(sh, sp)
 			}
 		}
+		c.logWhole("FLUSHALL")
 		c.engine.signalFlush()
 		return nil
 	})
@@ -122,6 +124,7 @@ func (c *commands) SwapDB(index1, index2 int) error {
 			return nil
 		}
 		c.engine.shards[0].changes++
+		c.logWhole("SWAPDB").integer(int64(index1)).integer(int64(index2))
 		c.engine.signalFlush()
 		for i := range a.spaces {
 			for _, sp := range [2]*space{&a.spaces[i], &b.spaces[i]} {

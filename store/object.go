@@ -83,6 +83,7 @@ func (k *cursor) putObject(key string, value collection, deadline int64, class E
 func (k *cursor) putEntry(key string, entry record.Entry, class Events, event string) error {
 	err := k.admit(key, entry.Size())
 	if err == nil {
+		k.logEntry(&entry)
 		k.put(entry, Replaced)
 		k.notify(key, class, event)
 	}

@@ -61,7 +61,7 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 func (c *commands) reap(hash uint64, key string) {
 	switch {
 	case c.tx == nil:
-		_ = c.write(key, func(cursor) error { return nil }) // finding the key removes it
+		_ = c.housekeeping().write(key, func(cursor) error { return nil }) // finding the key removes it
 	case c.tx.mode != shared:
 		c.seek(hash, key)
 	default:
@@ -96,7 +96,7 @@ func (c *commands) expired(entry *record.Entry) bool {
 }
 
 func (c *commands) overdue(entry *record.Entry) bool {
-	return entry.Deadline() < c.now() && !c.caller().SeesExpired
+	return entry.Deadline() < c.horizon() && !c.caller().SeesExpired
 }
 
 // now returns Unix milliseconds. In a transaction it stands still.

@@ -33,7 +33,7 @@ func (c *commands) Reconfigure(change func(*Options)) error {
 	if change == nil {
 		return invalid("the function that changes the options is nil")
 	}
-	return c.transact(wholeStore, exclusive, func(c *commands) error {
+	return c.housekeeping().transact(wholeStore, exclusive, func(c *commands) error {
 		e, opts := c.engine, c.Options()
 		change(&opts)
 		opts = opts.withDefaults()

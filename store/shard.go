@@ -3,6 +3,7 @@ package store
 import (
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/biased"
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/internal/expiry"
 	"github.com/marrow/marrow/internal/record"
@@ -22,6 +23,10 @@ type shard struct {
 	history      evict.Shard
 	historyBytes int
 	evicting     bool // a hint that the next write will evict, as the last did
+
+	unit    *unit // nil without a journal; otherwise ownUnit, or that of the transaction that holds the shard
+	ownUnit *unit
+	logged  bridge.Position // of the last unit that held the shard
 
 	errands   []errand
 	audiences map[place]*audience // nil while no key here is watched or waited on

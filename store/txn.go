@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math/bits"
 	"sync"
+
+	"github.com/marrow/marrow/internal/bridge"
 )
 
 // shardSet has a bit for each shard.
@@ -55,6 +57,10 @@ type txn struct {
 	errands  []errand
 	stale    []string // keys that it found expired, and as a reader could not free
 
+	writes   bool            // it has come to a write, and so must wait for the journal
+	refused  error           // what each write gets, if the log had failed when it began
+	position bridge.Position // once it has ended
+
 	admission
 	inlineHashes [8]uint64
 	inlineKeys   [8]string
@@ -93,12 +99,20 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 		if err := c.tx.coversAll(keys); err != nil {
 			return err
 		}
+		if mode == exclusive && !c.upkeep {
+			if err := c.tx.permit(); err != nil {
+				return err
+			}
+		}
 		return fn(c)
 	}
 	for g := new(grant); ; {
 		t := c.begin(keys, mode)
 		err := t.run(fn, g)
 		if mode != exclusive || err != errNoRoom { //nolint:errorlint // never wrapped
+			if t.writes {
+				err = c.acknowledge(t.position, err)
+			}
 			for _, key := range t.stale {
 				c.reap(c.engine.hash(key), key)
 			}
@@ -148,12 +162,22 @@ func (c *commands) begin(keys []string, mode lockMode) *txn {
 
 func (t *txn) run(fn func(*commands) error, g *grant) error {
 	t.lock()
+	logged := t.engine.journal != nil && t.mode != shared
+	if logged {
+		t.shareUnit()
+		t.refused = t.refusal()
+	}
 	defer t.end(g)
 	if g.room != (tally{}) {
 		t.engine.redeem(t.firstShard(), g)
 	}
 	if t.engine.closed.Load() {
 		return ErrClosed
+	}
+	if logged && t.mode == exclusive && !t.admitted { // blocked callers must each be told
+		if err := t.permit(); err != nil {
+			return err
+		}
 	}
 	return fn(&t.commands)
 }
@@ -196,6 +220,9 @@ func (t *txn) end(g *grant) {
 		t.keep = t.keep.sorted()
 	}
 	busy, overdrawn := t.settle()
+	if e.journal != nil {
+		t.position = t.commit()
+	}
 	g.errands = append(g.errands, t.errands...)
 	for sh := range e.each(busy) {
 		g.errands = append(g.errands, e.unlock(sh)...)

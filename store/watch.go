@@ -37,7 +37,7 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	case len(keys) == 0:
 		return errNoKeys
 	}
-	return db.writing(keys, func(c *commands) error {
+	return db.housekeeping().writing(keys, func(c *commands) error {
 		for _, key := range keys {
 			k := c.seek(c.engine.hash(key), key) // one that has already expired goes now, unnoticed
 			if w.Spoiled() {
@@ -89,7 +89,7 @@ func (w *Watch) Len() int { return len(w.keys) }
 // Close ends the watch, and does nothing if it has ended. It must not be called inside another transaction.
 func (w *Watch) Close() {
 	if w.keys != nil {
-		_ = w.db.writing(w.names(), func(*commands) error { w.leave(); return nil }) // a closed store has no audiences
+		_ = w.db.housekeeping().writing(w.names(), func(*commands) error { w.leave(); return nil }) // a closed store has no audiences
 		w.keys = nil
 	}
 }

@@ -45,16 +45,18 @@ func (k *cursor) lock(c *commands, key string, g *grant) error {
 		e.guard.check()
 		k.sh.lock.Lock()
 		e.redeem(k.sh, g)
-		if e.closed.Load() {
-			e.unlock(k.sh)
-			k.c = nil
-			return ErrClosed
+		if e.closed.Load() || k.sh.unit != nil {
+			if err := k.barred(g); err != nil {
+				return err
+			}
 		}
 		if k.sh.evicting {
 			k.sh.evicting = false
 			k.sh.history.Prefetch(k.hash) // here, so that its cache miss overlaps the key's
 		}
 	} else if err := c.tx.covers(k.hash); err != nil {
+		return err
+	} else if err := c.tx.permit(); err != nil {
 		return err
 	} else if err := c.tx.mayWrite(); err != nil {
 		return err
@@ -63,14 +65,28 @@ func (k *cursor) lock(c *commands, key string, g *grant) error {
 	return nil
 }
 
+// barred ends a write before it starts, if the store has closed or its log has failed.
+func (k *cursor) barred(g *grant) error {
+	e, err := k.c.engine, ErrClosed
+	if !e.closed.Load() {
+		if err = k.c.refusal(); err == nil {
+			return nil
+		}
+	}
+	e.unlock(k.sh)
+	k.c = nil
+	e.finish(g)
+	return err
+}
+
 // unlock ends a write that had this outcome, and says whether it has made room to try it again.
 func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
-	e, sh := k.c.engine, k.sh
-	if k.c.tx != nil {
+	c, e, sh := k.c, k.c.engine, k.sh
+	if c.tx != nil {
 		return false, outcome
 	}
 	k.c = nil
-	if outcome == nil && sh.quiet() && g.errands == nil && !e.tracker.RefitDue() {
+	if outcome == nil && sh.quiet() && sh.unit == nil && g.errands == nil && !e.tracker.RefitDue() {
 		sh.lock.Unlock()
 		return false, nil
 	}
@@ -78,13 +94,14 @@ func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
 	if overdrawn {
 		e.repayLocally(sh, keep)
 	}
+	position := e.commit(sh)
 	g.errands = append(g.errands, e.unlock(sh)...)
 	if overdrawn {
 		e.repay(keep, g)
 	}
 	e.finish(g)
 	if outcome != errNoRoom { //nolint:errorlint // never wrapped
-		return false, outcome
+		return false, c.acknowledge(position, outcome)
 	}
 	return e.retry(wanted, keep, g), ErrOOM
 }
@@ -215,15 +232,17 @@ func (k *cursor) reweigh(growth int) {
 	}
 }
 
-// remove deletes the key, if it exists. Unless it is unreported, that is a del event.
+// remove deletes the key, if it exists. Unless it is unreported, that is a del event, and is logged.
 func (k *cursor) remove(why Reason) bool {
 	if k.entry == nil {
 		return false
 	}
 	e := k.c.engine
 	k.changed(k.entry)
-	if why != unreported && e.wants(GenericEvents) {
-		e.publishEvent(k.sp.db, k.entry.Key(), "del")
+	if why != unreported {
+		key := k.entry.Key()
+		k.log("DEL", key)
+		k.notify(key, GenericEvents, "del")
 	}
 	e.unlink(k.sh, k.sp, k.entry, k.slot, why)
 	k.entry = nil
@@ -241,6 +260,7 @@ func (k *cursor) setDeadline(deadline int64) {
 	reschedule(k.entry, deadline)
 	k.sh.grown = true
 	k.resized(before)
+	k.logDeadline(k.entry.Key(), deadline)
 	k.notifyDeadline(k.entry.Key(), deadline)
 }
 
@@ -252,7 +272,7 @@ func (k *cursor) notifyDeadline(key string, deadline int64) {
 	}
 }
 
-func (c *commands) isPast(deadline int64) bool { return deadline != 0 && deadline <= c.now() }
+func (c *commands) isPast(deadline int64) bool { return deadline != 0 && deadline <= c.horizon() }
 
 // deadline returns the key's deadline, or 0 if it has none or is missing.
 func (k *cursor) deadline() int64 {

@@ -17,6 +17,8 @@ type Engine interface {
 	// Hold stops the store from removing keys unless a write needs it to: sweeps and reads free
 	// no expired key, and a lowered limit waits for the next growing write or change of options.
 	Hold() (release func())
+	// Journal returns what takes the store's effects, or nil.
+	Journal() Journal
 }
 
 // Observer hears of changes while their locks are held. It must not block, or use the store.
@@ -34,6 +36,8 @@ type Caller struct {
 	NoTouch bool // its reads do not count toward eviction
 	// SeesExpired shows it the keys that have expired but are not yet freed. It needs NoTouch, and must not write.
 	SeesExpired bool
+	// Debt, unless nil, notes what its writes would have waited for. Whoever acknowledges them waits first.
+	Debt *Debt
 }
 
 // Anchor is embedded in every view of a store.

@@ -1,0 +1,21 @@
+package bridge
+
+// Recovery fills a new store from files. From [Recover] to Settle the store has no limits and nothing in it
+// expires, so that logged commands can be replayed on it. OnRemove hears of nothing until after Finish.
+// To give up at any point, close the store.
+type Recovery interface {
+	// Settle ends the replay, and frees what has expired. It returns what
+	// eviction cannot free, and whether that is within the store's limits.
+	Settle() (need Need, fits bool)
+	// Finish follows Settle. It gives later effects to j, unless that is nil,
+	// starting with what Settle freed and what must be evicted. It does not wait for them.
+	Finish(j Journal)
+}
+
+// Need is an amount of what MaxMemory and MaxKeys bound.
+type Need struct{ Memory, Keys int64 }
+
+type recoverer interface{ Recover() Recovery }
+
+// Recover starts the recovery of a store that no other goroutine has.
+func Recover(v View) Recovery { return EngineOf(v).(recoverer).Recover() }

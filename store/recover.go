@@ -1,0 +1,122 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/marrow/marrow/internal/bridge"
+)
+
+// recovery is a store that is being filled from files, and that nobody else has yet. Meanwhile it is
+// passive: if it let a key expire or be evicted, a later command in the log would meet the wrong value.
+type recovery struct {
+	commands
+	opts    Options
+	release func()
+	held    heldJournal
+}
+
+// Recover is for the bridge.
+func (e *engine) Recover() bridge.Recovery {
+	r := &recovery{commands: e.view(0), opts: *e.current(), release: e.Hold()}
+	e.alone(func() {
+		unbounded := r.opts
+		unbounded.MaxMemory, unbounded.MaxKeys = 0, 0
+		e.configure(unbounded)
+		e.passive, e.opts.OnRemove = true, nil
+	})
+	return r
+}
+
+// alone calls fn with every shard locked, outside any transaction.
+func (e *engine) alone(fn func()) {
+	e.lock(e.allShards(), exclusive)
+	defer func() {
+		for sh := range e.each(e.allShards()) {
+			e.unlock(sh)
+		}
+	}()
+	fn()
+}
+
+// Settle is for the bridge.
+func (r *recovery) Settle() (need bridge.Need, fits bool) {
+	e := r.engine
+	e.alone(func() {
+		e.passive = false
+		e.attach(&r.held)
+	})
+	e.sweep()
+	e.alone(func() {
+		e.configure(r.opts)
+		if !e.budget.fits(tally{}) {
+			e.compact()
+		}
+		need = e.unevictable()
+	})
+	return need, need.Memory <= e.budget.maxBytes.Load() && need.Keys <= e.budget.maxKeys.Load()
+}
+
+// compact takes the slack out of the tables, which had less of it when the store filled up.
+func (e *engine) compact() {
+	for sh := range e.each(e.allShards()) {
+		for sp := range e.spacesOf(sh) {
+			sp.table.Compact()
+			e.count(sh, sp, tally{})
+		}
+	}
+}
+
+// unevictable returns what the store would hold if it evicted all that it may. Every shard is locked.
+func (e *engine) unevictable() (need bridge.Need) {
+	need.Memory = e.fixed.Load()
+	for sh := range e.each(e.allShards()) {
+		switch policy := e.opts.Policy; {
+		case policy == NoEviction:
+			need.Memory, need.Keys = need.Memory+sh.held.bytes, need.Keys+sh.held.keys
+		case policy.volatile():
+			need.Memory, need.Keys = need.Memory+sh.held.lastingBytes, need.Keys+sh.held.lastingKeys
+			for sp := range e.spacesOf(sh) {
+				need.Memory += sp.floor
+			}
+		}
+	}
+	return need
+}
+
+// Finish is for the bridge.
+func (r *recovery) Finish(j bridge.Journal) {
+	e := r.engine
+	e.alone(func() {
+		e.attach(j)
+		for i := 0; j != nil && i < len(r.held); i++ {
+			j.Append(r.held[i].bytes, r.held[i].first, r.held[i].last)
+		}
+		r.held = nil
+	})
+	var g grant
+	e.repay(nil, &g)
+	e.finish(&g)
+	_ = r.ResetStats() // the store is open
+	e.alone(func() { e.opts.OnRemove = r.opts.OnRemove })
+	r.release()
+}
+
+// heldJournal keeps the deletions of expired keys until there is a log for them.
+type heldJournal []unit
+
+func (h *heldJournal) Append(bytes []byte, first, last int) bridge.Position {
+	*h = append(*h, unit{bytes: slices.Clone(bytes), first: first, last: last})
+	return 0
+}
+
+func (*heldJournal) Wait(bridge.Position) error { return nil }
+func (*heldJournal) Pace()                      {}
+func (*heldJournal) Err() error                 { return nil }
+
+// horizon returns the time that deadlines are compared with. In a passive store, no real one is before it.
+func (c *commands) horizon() int64 {
+	if c.engine.passive {
+		return 0
+	}
+	return c.now()
+}

@@ -43,10 +43,20 @@ func Open(opts Options) (*DB, error) {
 // Close waits for running commands and sweeps, and frees every key without calling
 // OnRemove. Blocked callers and subscribers get [ErrClosed]. A second call does nothing, and nor does closing a view from [DB.Select].
 func (db *DB) Close() error {
-	if db.owner {
+	switch {
+	case !db.owner:
+	case db.engine.closer != nil:
+		return db.engine.closer()
+	default:
 		db.engine.close()
 	}
 	return nil
+}
+
+// InterceptClose is for the bridge.
+func (e *engine) InterceptClose(closer func() error) (closeStore func()) {
+	e.closer = closer
+	return e.close
 }
 
 // Select returns a view of another database, from 0 to 15. All share one budget.

@@ -27,9 +27,12 @@ type engine struct {
 	// These change only during recovery, when nobody else has the store.
 	journal bridge.Journal
 	passive bool
+	closer  func() error // what DB.Close does instead, unless nil
 
 	published atomic.Pointer[Options]
 	holds     atomic.Int32 // see [engine.Hold]
+	refusing  atomic.Pointer[error]
+	saving    atomic.Bool
 
 	databases [Databases]atomic.Pointer[[]space]
 	inUse     atomic.Uint32 // a bit for each database that exists

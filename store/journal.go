@@ -63,11 +63,27 @@ func (t *txn) commit() (latest bridge.Position) {
 
 // refusal returns why no write may start, or nil.
 func (c *commands) refusal() error {
-	if c.engine.journal == nil || c.upkeep {
-		return nil
+	switch e, reason := c.engine, c.engine.refusing.Load(); {
+	case c.upkeep:
+	case reason != nil:
+		return *reason
+	case e.journal != nil:
+		return logFailed(e.journal.Err())
 	}
-	return logFailed(c.engine.journal.Err())
+	return nil
 }
+
+// Refuse is for the bridge.
+func (e *engine) Refuse(err error) {
+	if err == nil {
+		e.refusing.Store(nil)
+	} else {
+		e.refusing.Store(&err)
+	}
+}
+
+// guarded reports whether a write may be refused, or have to wait.
+func (e *engine) guarded() bool { return e.journal != nil || e.refusing.Load() != nil }
 
 // permit comes before each write in a transaction. The answer never changes, so none is refused midway.
 func (t *txn) permit() error {
@@ -108,7 +124,7 @@ func (e *engine) await(p bridge.Position, outcome error) error {
 // housekeeping returns commands for locking keys when the caller has not asked for a
 // write, as to free one that has expired. They are never refused, and never wait.
 func (c *commands) housekeeping() *commands {
-	if c.engine.journal != nil {
+	if c.engine.closer != nil || c.engine.guarded() { // a refusal may begin at any time
 		c = new(*c)
 		c.upkeep = true
 	}

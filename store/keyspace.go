@@ -98,6 +98,9 @@ func (c *commands) flush(sh *shard, sp *space) {
 	sh.changes += sp.held.keys
 	c.signalAll(sh, sp, sp.db)
 	if c.engine.opts.OnRemove != nil {
+		if sp.unsaved != nil {
+			sp.unsaved.complete()
+		}
 		for entry := range sp.table.All() {
 			why := Deleted
 			if c.expired(entry) {
@@ -132,8 +135,15 @@ func (c *commands) SwapDB(index1, index2 int) error {
 				c.signalAll(&c.engine.shards[i], sp, index2)
 			}
 			a.spaces[i], b.spaces[i] = b.spaces[i], a.spaces[i]
-			a.spaces[i].db, b.spaces[i].db = index1, index2
+			a.spaces[i].movedTo(index1)
+			b.spaces[i].movedTo(index2)
 		}
 		return nil
 	})
+}
+
+func (sp *space) movedTo(db int) {
+	if sp.db = db; sp.unsaved != nil {
+		sp.unsaved.table = &sp.table
+	}
 }

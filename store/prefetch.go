@@ -33,8 +33,18 @@ func (e *engine) Prefetch(db int, keys []string) (worthwhile bool) {
 		entries[i], _ = table.Guess(hash)
 		size += table.Len()
 	}
+	warm(entries[:n])
+
+	for ; held != 0; held &= held - 1 {
+		e.shards[bits.TrailingZeros64(held)].lock.Unlock()
+	}
+	return size*len(e.shards) > n*cachedKeys
+}
+
+// warm loads the records of some entries, which may be nil, in a loop so short that the cache misses overlap.
+func warm(entries []*record.Entry) {
 	var sum byte
-	for _, entry := range entries[:n] {
+	for _, entry := range entries {
 		if entry == nil {
 			continue
 		}
@@ -43,9 +53,4 @@ func (e *engine) Prefetch(db int, keys []string) (worthwhile bool) {
 		}
 	}
 	runtime.KeepAlive(sum) // or the compiler drops the loads
-
-	for ; held != 0; held &= held - 1 {
-		e.shards[bits.TrailingZeros64(held)].lock.Unlock()
-	}
-	return size*len(e.shards) > n*cachedKeys
 }

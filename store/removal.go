@@ -57,9 +57,10 @@ func (e *engine) announce(sh *shard, sp *space, entry *record.Entry, why Reason)
 	sh.errands = append(sh.errands, errand{removal: removal})
 }
 
-// errand is what a write leaves to do once its locks are released: one of these two.
+// errand is what a write leaves to do once its locks are released: one of these three.
 type errand struct {
 	serve   *audience
+	pace    *spool // of a snapshot that has fallen behind
 	removal Removal
 }
 
@@ -71,9 +72,12 @@ func (e *engine) report(errands []errand) {
 		}
 	}
 	for i := range errands {
-		if errands[i].serve == nil {
-			e.letOut(errands[i].removal.Object)
-			e.opts.OnRemove(errands[i].removal)
+		switch errand := &errands[i]; {
+		case errand.pace != nil:
+			errand.pace.help()
+		case errand.serve == nil:
+			e.letOut(errand.removal.Object)
+			e.opts.OnRemove(errand.removal)
 		}
 	}
 }

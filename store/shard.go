@@ -60,6 +60,7 @@ type space struct {
 	floor     int64 // the part of structure that would remain with only the lasting keys
 	db        int
 	sampler   sampler
+	unsaved   *backlog // nil unless a snapshot is being written
 
 	fieldDeadlines expiry.Index // the soonest of each hash
 	timedHashes    int64        // those with a field that expires
@@ -112,6 +113,12 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 
 // insert adds an entry whose key is absent.
 func (e *engine) insert(sh *shard, sp *space, hash uint64, entry record.Entry) {
+	e.place(sh, sp, hash, entry)
+	e.count(sh, sp, tallyOf(&entry))
+}
+
+// place is insert for a caller that counts several entries at once.
+func (e *engine) place(sh *shard, sp *space, hash uint64, entry record.Entry) {
 	entry.SetUsage(e.tracker.Admit(&sh.history, hash, int(e.budget.keys.Load())))
 	if entry.IsLong() {
 		e.watchFields(sh, sp, hash, &entry)
@@ -120,11 +127,13 @@ func (e *engine) insert(sh *shard, sp *space, hash uint64, entry record.Entry) {
 	if entry.HasDeadline() {
 		e.watchDeadline(sp, hash, &entry)
 	}
-	e.count(sh, sp, tallyOf(&entry))
 }
 
 // remove deletes an entry that has expired or is evicted.
 func (e *engine) remove(sh *shard, sp *space, entry *record.Entry, slot dict.Slot, why Reason) {
+	if sp.unsaved != nil {
+		sp.unsaved.preserve(sh, e.hash(entry.Key()))
+	}
 	e.lose(sh, sp, entry, why)
 	e.unlink(sh, sp, entry, slot, why)
 }
@@ -143,6 +152,9 @@ func (e *engine) unlink(sh *shard, sp *space, entry *record.Entry, slot dict.Slo
 
 // reset drops every entry at once.
 func (e *engine) reset(sh *shard, sp *space) {
+	if sp.unsaved != nil {
+		sp.unsaved.table, sp.unsaved = new(sp.table), nil // the snapshot goes on with the old table
+	}
 	change := tally{bytes: int64(sp.structure)}.minus(sp.held)
 	sp.table, sp.deadlines = e.newTable(), expiry.Index{}
 	sp.fieldDeadlines, sp.timedHashes = expiry.Index{}, 0

@@ -58,7 +58,7 @@ type txn struct {
 	stale    []string // keys that it found expired, and as a reader could not free
 
 	writes   bool            // it has come to a write, and so must wait for the journal
-	refused  error           // what each write gets, if the log had failed when it began
+	refused  error           // what each write gets, if the store refused writes when it began
 	position bridge.Position // once it has ended
 
 	admission
@@ -162,8 +162,8 @@ func (c *commands) begin(keys []string, mode lockMode) *txn {
 
 func (t *txn) run(fn func(*commands) error, g *grant) error {
 	t.lock()
-	logged := t.engine.journal != nil && t.mode != shared
-	if logged {
+	guarded := t.mode != shared && t.engine.guarded()
+	if guarded {
 		t.shareUnit()
 		t.refused = t.refusal()
 	}
@@ -174,7 +174,7 @@ func (t *txn) run(fn func(*commands) error, g *grant) error {
 	if t.engine.closed.Load() {
 		return ErrClosed
 	}
-	if logged && t.mode == exclusive && !t.admitted { // blocked callers must each be told
+	if guarded && t.mode == exclusive && !t.admitted { // blocked callers must each be told
 		if err := t.permit(); err != nil {
 			return err
 		}

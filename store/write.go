@@ -45,7 +45,7 @@ func (k *cursor) lock(c *commands, key string, g *grant) error {
 		e.guard.check()
 		k.sh.lock.Lock()
 		e.redeem(k.sh, g)
-		if e.closed.Load() || k.sh.unit != nil {
+		if e.closed.Load() || e.guarded() {
 			if err := k.barred(g); err != nil {
 				return err
 			}
@@ -65,7 +65,7 @@ func (k *cursor) lock(c *commands, key string, g *grant) error {
 	return nil
 }
 
-// barred ends a write before it starts, if the store has closed or its log has failed.
+// barred ends a write before it starts, if the store has closed or refuses writes.
 func (k *cursor) barred(g *grant) error {
 	e, err := k.c.engine, ErrClosed
 	if !e.closed.Load() {
@@ -120,6 +120,9 @@ func (k *cursor) aim(c *commands, hash uint64) {
 
 // find looks the key up, and removes it if it has expired.
 func (k *cursor) find(key string) {
+	if k.sp.unsaved != nil {
+		k.sp.unsaved.preserve(k.sh, k.hash)
+	}
 	k.entry, k.slot = k.sp.locate(k.hash, key)
 	if k.entry != nil && k.c.expired(k.entry) {
 		k.c.engine.remove(k.sh, k.sp, k.entry, k.slot, Expired)

@@ -19,6 +19,10 @@ type Engine interface {
 	Hold() (release func())
 	// Journal returns what takes the store's effects, or nil.
 	Journal() Journal
+	// Refuse makes the writes and transactions that start from now on fail with err. Nil allows them again.
+	Refuse(err error)
+	// InterceptClose makes DB.Close call closer, and returns what it would have done. Nobody else has the store yet.
+	InterceptClose(closer func() error) (closeStore func())
 }
 
 // Observer hears of changes while their locks are held. It must not block, or use the store.

@@ -1,0 +1,20 @@
+package bridge
+
+import (
+	"context"
+
+	"github.com/marrow/marrow/rdb"
+)
+
+type snapshotter interface {
+	Snapshot(ctx context.Context, w *rdb.Writer, atCut func(changes int64)) error
+}
+
+// Snapshot writes every key of a store as of one instant, while writes go on. Keys that have expired but are not
+// yet freed are included. It does not close w, which writers that it slows down may call too, one at a time.
+//
+// At that instant it calls atCut with every shard locked, and with the store's count of changes.
+// A store takes one snapshot at a time, outside any transaction. Closing the store ends it with an error.
+func Snapshot(ctx context.Context, v View, w *rdb.Writer, atCut func(changes int64)) error {
+	return EngineOf(v).(snapshotter).Snapshot(ctx, w, atCut)
+}

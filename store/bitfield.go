@@ -2,8 +2,10 @@ package store
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/marrow/marrow/internal/bitmap"
+	"github.com/marrow/marrow/internal/mem"
 )
 
 // BitField is an integer inside a string, highest bit first. Its methods make the operations of [DB.BitField].
@@ -118,7 +120,9 @@ func (c *commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 	}
 	var err error
 	if length > 0 {
-		err = c.write(key, func(k cursor) error { return k.editText(key, "setbit", length, run) })
+		err = c.write(key, func(k cursor) error {
+			return k.editText(key, "setbit", length, run, func(b []byte) { logBitFields(k.log("BITFIELD", key), ops, b) })
+		})
 	} else if err = c.viewText(key, func(t text) { run(t.bytes(), false) }); err != nil {
 		err = ignoreMissing(err)
 		run(nil, false)
@@ -127,6 +131,19 @@ func (c *commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 		return nil, err
 	}
 	return results, nil
+}
+
+// logBitFields sets each field that may have been written to what it came to hold, which also repeats any padding.
+func logBitFields(effect *unit, ops []BitFieldOp, b []byte) {
+	for i := range ops {
+		if f := ops[i].place(); ops[i].Writes() {
+			typ := strconv.AppendInt(append(make([]byte, 0, 4), 'u'), int64(f.Width), 10)
+			if f.Signed {
+				typ[0] = 'i'
+			}
+			effect.text("SET", mem.String(typ)).integer(f.Offset).integer(f.Get(b))
+		}
+	}
 }
 
 // BitFieldRO is [DB.BitField] that refuses any operation but Get.

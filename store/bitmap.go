@@ -49,7 +49,7 @@ func (c *commands) SetBit(key string, offset int64, value int) (old int64, err e
 			old = int64(*at >> shift & 1)
 			*at = *at&^(1<<shift) | byte(value)<<shift
 			return grown || old != int64(value)
-		})
+		}, func([]byte) { k.log("SETBIT", key).integer(offset).integer(int64(value)) })
 	})
 	if err != nil {
 		return 0, err

@@ -92,6 +92,7 @@ func (k *cursor) putBits(key string, length int, reuse bool, fill func([]byte)) 
 			return err
 		}
 	}
+	k.logStored(key)
 	k.notify(key, StringEvents, "set")
 	return nil
 }

@@ -23,6 +23,14 @@ func (c *commands) log(name, key string) *unit {
 	return c.logLocked(name, key)
 }
 
+// logMore is for an effect whose arguments turn up one by one. It starts one only if given nil.
+func (c *commands) logMore(effect *unit, name, key string) *unit {
+	if effect != nil || c.engine.journal == nil {
+		return effect
+	}
+	return c.logLocked(name, key)
+}
+
 func (c *commands) logLocked(name, key string) *unit {
 	return c.engine.shardFor(key).log(c.db, name, key)
 }
@@ -53,6 +61,19 @@ func (k *cursor) logDeadline(key string, deadline int64) {
 		k.log("PERSIST", key)
 	} else {
 		k.log("PEXPIREAT", key).integer(deadline)
+	}
+}
+
+// stored returns the key's entry, even after [cursor.put].
+func (k *cursor) stored(key string) *record.Entry {
+	entry, _ := k.sp.locate(k.hash, key)
+	return entry
+}
+
+// logStored logs the whole of a value that has just been written.
+func (k *cursor) logStored(key string) {
+	if k.sh.unit != nil {
+		k.logEntry(k.stored(key))
 	}
 }
 

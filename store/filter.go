@@ -111,12 +111,16 @@ func (fs filters[P]) change(c *commands, key, event string, fn func(P, *filterRo
 }
 
 // reserve stores a new filter.
-func (fs filters[P]) reserve(c *commands, key, event string, create func(*filterRoom) (P, error)) error {
+func (fs filters[P]) reserve(c *commands, key, event string, create func(*filterRoom) (P, error), log func(*filterRoom)) error {
 	return fs.change(c, key, event, func(_ P, r *filterRoom) (none P, _ error) {
 		if r.k.entry != nil {
 			return none, ErrFilterExists
 		}
-		return create(r)
+		f, err := create(r)
+		if err == nil {
+			log(r)
+		}
+		return f, err
 	})
 }
 
@@ -180,7 +184,7 @@ func (fs filters[P]) scanDump(c *commands, key string, iter int64) (chunk ScanDu
 	return chunk, err
 }
 
-func (fs filters[P]) loadChunk(c *commands, key, event string, iter int64, data string, blank func() P) error {
+func (fs filters[P]) loadChunk(c *commands, key, name, event string, iter int64, data string, blank func() P) error {
 	return fs.change(c, key, event, func(f P, r *filterRoom) (none P, err error) {
 		switch {
 		case iter == outlineIter:
@@ -201,6 +205,7 @@ func (fs filters[P]) loadChunk(c *commands, key, event string, iter int64, data 
 		if err != nil {
 			return none, err
 		}
+		r.k.log(name, key).integer(iter).text(data)
 		return f, nil
 	})
 }

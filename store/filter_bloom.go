@@ -41,18 +41,32 @@ func (o BFReserveOptions) validate() error {
 	return nil
 }
 
-func (o BFReserveOptions) create(r *filterRoom) (*object.Bloom, error) {
+// resolved fills in the defaults. Without scaling, Expansion stays 0.
+func (o BFReserveOptions) resolved() BFReserveOptions {
 	const highestRate = 0.25 // as in RedisBloom
-	expansion := cmp.Or(int(o.Expansion), 2)
-	if o.NonScaling {
-		expansion = 0
+	o.Capacity, o.Error = cmp.Or(o.Capacity, 100), min(cmp.Or(o.Error, 0.01), highestRate)
+	if !o.NonScaling {
+		o.Expansion = cmp.Or(o.Expansion, 2)
 	}
-	s, err := bloom.NewScalable(cmp.Or(int(o.Capacity), 100), min(cmp.Or(o.Error, 0.01), highestRate),
-		bloom.WithExpansion(expansion), bloom.WithGate(r.gate))
+	return o
+}
+
+func (o BFReserveOptions) create(r *filterRoom) (*object.Bloom, error) {
+	o = o.resolved()
+	s, err := bloom.NewScalable(int(o.Capacity), o.Error, bloom.WithExpansion(int(o.Expansion)), bloom.WithGate(r.gate))
 	if err != nil {
 		return nil, creationError(err)
 	}
 	return &object.Bloom{Scalable: *s}, nil
+}
+
+func (o BFReserveOptions) log(r *filterRoom) {
+	o = o.resolved()
+	if effect := r.k.log("BF.RESERVE", r.key).float(o.Error).integer(o.Capacity); o.NonScaling {
+		effect.text("NONSCALING")
+	} else {
+		effect.text("EXPANSION").integer(o.Expansion)
+	}
 }
 
 // BFReserve makes an empty Bloom filter, or returns [ErrFilterExists]. One that would pass [MaxFilterBytes] gives [ErrTooLong].
@@ -75,7 +89,7 @@ func (c *commands) BFReserveWithArgs(key string, options BFReserveOptions) error
 	if err := options.validate(); err != nil {
 		return err
 	}
-	return blooms.reserve(c, key, "bf.reserve", options.create)
+	return blooms.reserve(c, key, "bf.reserve", options.create, options.log)
 }
 
 // BFAdd adds an element to a Bloom filter, which it makes if need be, and reports whether the element was certainly new.
@@ -127,6 +141,10 @@ func (c *commands) addToBloom(added []bool, key string, o BFInsertOptions, eleme
 		if f.Len() == before {
 			return nil, err
 		}
+		if r.k.entry == nil {
+			shape.log(r)
+		}
+		r.k.log("BF.MADD", key).text(elements[:n]...)
 		return f, err
 	})
 	return n, err
@@ -172,5 +190,5 @@ func (c *commands) BFScanDump(key string, iterator int64) (ScanDump, error) {
 
 // BFLoadChunk restores a chunk from [DB.BFScanDump]. The first makes the filter, in place of any Bloom filter under the key.
 func (c *commands) BFLoadChunk(key string, iterator int64, data string) error {
-	return blooms.loadChunk(c, key, "bf.loadchunk", iterator, data, func() *object.Bloom { return new(object.Bloom) })
+	return blooms.loadChunk(c, key, "BF.LOADCHUNK", "bf.loadchunk", iterator, data, func() *object.Bloom { return new(object.Bloom) })
 }

@@ -53,6 +53,11 @@ func (o CFReserveOptions) create(r *filterRoom) (*object.Cuckoo, error) {
 	return &object.Cuckoo{ScalableCuckoo: *f}, nil
 }
 
+func (o CFReserveOptions) log(r *filterRoom) {
+	r.k.log("CF.RESERVE", r.key).integer(o.Capacity).text("BUCKETSIZE").integer(o.BucketSize).
+		text("MAXITERATIONS").integer(o.MaxIterations).text("EXPANSION").integer(o.Expansion)
+}
+
 // CFReserve makes an empty cuckoo filter, or returns [ErrFilterExists]. One that would pass [MaxFilterBytes] gives [ErrTooLong].
 func (c *commands) CFReserve(key string, capacity int64) error {
 	return c.CFReserveWithArgs(key, CFReserveOptions{Capacity: capacity})
@@ -79,7 +84,7 @@ func (c *commands) CFReserveWithArgs(key string, options CFReserveOptions) error
 	if err != nil {
 		return err
 	}
-	return cuckoos.reserve(c, key, "cf.reserve", options.create)
+	return cuckoos.reserve(c, key, "cf.reserve", options.create, options.log)
 }
 
 // CFAdd adds an element to a cuckoo filter, which it makes if need be, even if the element
@@ -145,8 +150,22 @@ func (c *commands) addToCuckoo(outcomes []bloom.Outcome, key string, o CFInsertO
 		if _, err = f.AddAll(outcomes[:0], elements, onlyNew, r.gate); err != nil || !slices.Contains(outcomes, bloom.Added) {
 			return nil, err
 		}
+		if r.k.entry == nil {
+			shape.log(r)
+		}
+		logInsertions(r.k.log("CF.INSERT", key), elements, outcomes)
 		return f, nil
 	})
+}
+
+// logInsertions needs only the elements that went in: an element and the filter decide which others it displaces.
+func logInsertions(effect *unit, elements []string, outcomes []bloom.Outcome) {
+	effect.text("NOCREATE", "ITEMS")
+	for i := 0; effect != nil && i < len(elements); i++ {
+		if outcomes[i] == bloom.Added {
+			effect.text(elements[i])
+		}
+	}
 }
 
 // CFDel undoes one add of an element, and reports whether it may have been present. Deleting an
@@ -159,6 +178,7 @@ func (c *commands) CFDel(key, element string) (removed bool, err error) {
 		if removed = f.Remove(element); !removed {
 			return nil, nil
 		}
+		c.log("CF.DEL", key).text(element)
 		return f, nil
 	})
 	return removed, err
@@ -214,5 +234,5 @@ func (c *commands) CFScanDump(key string, iterator int64) (ScanDump, error) {
 
 // CFLoadChunk is [DB.BFLoadChunk] for a cuckoo filter.
 func (c *commands) CFLoadChunk(key string, iterator int64, data string) error {
-	return cuckoos.loadChunk(c, key, "cf.loadchunk", iterator, data, func() *object.Cuckoo { return new(object.Cuckoo) })
+	return cuckoos.loadChunk(c, key, "CF.LOADCHUNK", "cf.loadchunk", iterator, data, func() *object.Cuckoo { return new(object.Cuckoo) })
 }

@@ -21,7 +21,10 @@ func (c *commands) HSet(key string, fieldsAndValues ...string) (added int64, err
 		return 0, err
 	}
 	err = c.write(key, func(k cursor) error {
-		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) { added = int64(h.SetAll(fieldsAndValues...)) })
+		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) {
+			added = int64(h.SetAll(fieldsAndValues...))
+			k.log("HSET", key).text(fieldsAndValues...)
+		})
 	})
 	return added, err
 }
@@ -75,7 +78,9 @@ func (c *commands) HSetNX(key, field, value string) (added bool, err error) {
 		return false, err
 	}
 	err = c.writeField(key, field, "hset", grow, func(h *object.Hash) (bool, error) {
-		added = !h.Contains(field) && h.Set(field, value)
+		if added = !h.Contains(field) && h.Set(field, value); added {
+			c.log("HSET", key).text(field, value)
+		}
 		return added, nil
 	})
 	return added, err
@@ -100,7 +105,9 @@ func (c *commands) writeField(key, field, event string, valueSize int, fn change
 // HDel removes fields and returns how many existed. The key goes with its last field.
 func (c *commands) HDel(key string, fields ...string) (removed int64, err error) {
 	err = c.updateFields(key, fields, "hdel", func(k cursor, h *object.Hash) bool {
-		removed = removeEach(fields, func(field string) bool { return h.Delete(field) && k.noteField(field) })
+		if removed = removeEach(fields, func(field string) bool { return h.Delete(field) && k.noteField(field) }); removed > 0 {
+			k.log("HDEL", key).text(fields...)
+		}
 		return removed > 0
 	})
 	return removed, err
@@ -113,6 +120,9 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 		h.LookupEach(fields, func(i int, value string, _ int64) {
 			values[i], changed = Some(value), h.Delete(fields[i]) && k.noteField(fields[i])
 		})
+		if changed {
+			k.log("HDEL", key).text(fields...)
+		}
 		return changed
 	})
 	if err != nil {
@@ -132,7 +142,7 @@ func (c *commands) HIncrBy(key, field string, amount int64) (sum int64, err erro
 			return false, ErrOverflow
 		}
 		var buf [num.MaxIntLen]byte
-		h.SetKeepingDeadline(field, mem.String(strconv.AppendInt(buf[:0], n, 10)))
+		c.setNumber(h, key, field, mem.String(strconv.AppendInt(buf[:0], n, 10)))
 		sum = n
 		return true, nil
 	})
@@ -170,11 +180,20 @@ func (c *commands) addToField(key, field string, delta num.Float) (sum string, e
 		text, err := num.AppendSum(buf[:0], numberIn(h, field), delta)
 		if err == nil {
 			sum = string(text)
-			h.SetKeepingDeadline(field, sum)
+			c.setNumber(h, key, field, sum)
 		}
 		return err == nil, err
 	})
 	return sum, err
+}
+
+// setNumber stores a sum in a field, which keeps its TTL.
+func (c *commands) setNumber(h *object.Hash, key, field, sum string) {
+	if h.SetKeepingDeadline(field, sum); c.engine.journal != nil && h.Soonest() != 0 {
+		c.log("HSETEX", key).text("KEEPTTL", "FIELDS", "1", field, sum)
+	} else {
+		c.log("HSET", key).text(field, sum)
+	}
 }
 
 // numberIn returns a field's text, which is "0" if the field is missing.

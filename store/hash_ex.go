@@ -58,6 +58,9 @@ func (c *commands) HGetEXWithArgs(key string, options HGetEXOptions, fields ...s
 			values[i] = Some(value)
 			changed = k.befall(h, fields[i], f, HExpireArgs{}) >= FieldUpdated || changed
 		})
+		if changed {
+			f.log(&k, key, len(fields)).text(fields...)
+		}
 		return changed
 	})
 	if err != nil {
@@ -105,6 +108,7 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 			} else {
 				h.SetAll(pairs...)
 			}
+			f.logSet(&k, key, options.KeepTTL, pairs)
 		})
 		if stored = err == nil; !stored || !timed {
 			return err
@@ -112,6 +116,22 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 		return k.timeFields(key, pairs, f)
 	})
 	return stored, err
+}
+
+// logSet logs that fields have been set, and given this fate.
+func (f fate) logSet(k *cursor, key string, keepTTL bool, pairs []string) {
+	switch n := int64(len(pairs) / 2); {
+	case f.past:
+		for i, effect := 0, k.log("HDEL", key); i < len(pairs); i += 2 {
+			effect.text(pairs[i])
+		}
+	case f.deadline != 0:
+		k.log("HSETEX", key).text("PXAT").integer(f.deadline).text("FIELDS").integer(n).text(pairs...)
+	case keepTTL:
+		k.log("HSETEX", key).text("KEEPTTL", "FIELDS").integer(n).text(pairs...)
+	default:
+		k.log("HSET", key).text(pairs...)
+	}
 }
 
 // met reports whether the condition holds. It leaves a key of the wrong type for the write to refuse.

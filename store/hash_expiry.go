@@ -17,7 +17,7 @@ func (c *commands) nowFor(h *object.Hash) int64 {
 	if h.Soonest() == 0 {
 		return longAgo
 	}
-	return c.now()
+	return c.horizon()
 }
 
 // soonestField returns the earliest deadline of an entry's fields, or 0 if it has none or is no hash.
@@ -77,14 +77,18 @@ func (k *cursor) expireNamed(key string, args []string, stride int) {
 	if k.entry == nil || !k.entry.HasFieldDeadlines() {
 		return
 	}
-	if now := k.c.now(); overdue(soonestField(k.entry), now) {
-		k.expireWith(key, func(h *object.Hash) int { return k.deleteOverdue(h, args, stride, now) })
+	if now := k.c.horizon(); overdue(soonestField(k.entry), now) {
+		k.expireWith(key, func(h *object.Hash) int {
+			var effect *unit
+			return k.deleteOverdue(h, args, stride, now, func(field string) { effect = k.c.logMore(effect, "HDEL", key).text(field) })
+		})
 	}
 }
 
-func (k *cursor) deleteOverdue(h *object.Hash, args []string, stride int, now int64) (n int) {
+func (k *cursor) deleteOverdue(h *object.Hash, args []string, stride int, now int64, gone func(field string)) (n int) {
 	for i := 0; i < len(args) && overdue(h.Soonest(), now); i += stride {
 		if deadline, _ := h.Deadline(args[i]); overdue(deadline, now) && h.Delete(args[i]) && k.noteField(args[i]) {
+			gone(args[i])
 			n++
 		}
 	}
@@ -93,7 +97,14 @@ func (k *cursor) deleteOverdue(h *object.Hash, args []string, stride int, now in
 
 // expireBeforeSet is expireNamed inside an edit that will set the fields, so the key outlives even its last.
 func (k *cursor) expireBeforeSet(key string, h *object.Hash, pairs []string) {
-	if n := k.deleteOverdue(h, pairs, 2, k.c.nowFor(h)); n > 0 {
+	n := k.deleteOverdue(h, pairs, 2, k.c.nowFor(h), func(field string) {
+		if h.Len() > 0 {
+			k.log("HDEL", key).text(field)
+		} else { // HDEL would take the key's TTL with it
+			fate{}.log(k, key, 1).text(field)
+		}
+	})
+	if n > 0 {
 		k.sh.expiredFields += int64(n)
 		hashes.notify(k, key, "hexpired")
 		k.sh.workspace().fields = nil
@@ -103,10 +114,14 @@ func (k *cursor) expireBeforeSet(key string, h *object.Hash, pairs []string) {
 // expireSoonest removes up to limit fields that expired before now, and returns how many.
 func (k *cursor) expireSoonest(key string, now int64, limit int) int {
 	return k.expireWith(key, func(h *object.Hash) int {
-		if !k.c.engine.wants(subkeyChannels) {
+		if !k.c.engine.wants(subkeyChannels) && k.sh.unit == nil {
 			return h.Expire(now, limit, nil)
 		}
-		return h.Expire(now, limit, func(field string) { k.noteField(field) })
+		var effect *unit
+		return h.Expire(now, limit, func(field string) {
+			k.noteField(field)
+			effect = k.c.logMore(effect, "HDEL", key).text(field)
+		})
 	})
 }
 
@@ -129,7 +144,7 @@ func (c *commands) tidy(key string, fn func(cursor)) {
 
 // lapsed reports whether the deadline that a read found for a field has passed, and then removes the field.
 func (c *commands) lapsed(key, field string, deadline int64) bool {
-	if deadline == 0 || deadline >= c.now() {
+	if deadline == 0 || deadline >= c.horizon() {
 		return false
 	}
 	c.tidy(key, func(k cursor) { k.expireNamed(key, []string{field}, 1) })

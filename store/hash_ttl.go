@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/marrow/marrow/internal/expiry"
@@ -39,92 +38,6 @@ func (a HExpireArgs) allows(old, deadline int64) bool {
 	old = cmp.Or(old, expiry.Never)
 	return !a.NX && !a.XX && !a.GT && !a.LT ||
 		a.NX && old == expiry.Never || a.XX && old != expiry.Never || a.GT && deadline > old || a.LT && deadline < old
-}
-
-// fate is what a command does to the TTLs of its fields.
-type fate struct {
-	deadline int64 // 0 takes them away
-	past     bool  // the fields are deleted
-}
-
-var errFieldDeadline = invalid("a field must expire by MaxFieldDeadline")
-
-// fateIn is for a TTL in which 0 means at once.
-func (c *commands) fateIn(ttl time.Duration) (fate, error) {
-	if ttl == 0 {
-		return fate{cmp.Or(c.now(), -1), true}, nil
-	}
-	deadline, err := c.deadlineIn(ttl)
-	return fate{deadline: deadline}, err
-}
-
-func (c *commands) fateAt(at time.Time) (fate, error) {
-	deadline, err := deadlineAt(at)
-	if err != nil || deadline > MaxFieldDeadline {
-		return fate{}, errFieldDeadline
-	}
-	return fate{deadline, deadline < 0 || c.isPast(deadline)}, nil
-}
-
-func (f fate) event() string {
-	switch {
-	case f.past:
-		return "hdel"
-	case f.deadline == 0:
-		return "hpersist"
-	}
-	return "hexpire"
-}
-
-// prepare comes before a fate befalls any field. Deadlines take room, which is repaid and never refused.
-func (k *cursor) prepare(h *object.Hash) {
-	h.AllowDeadlines()
-	k.sh.grown = true
-}
-
-// befall gives a field its fate, and says what that did.
-func (k *cursor) befall(h *object.Hash, field string, f fate, when HExpireArgs) FieldStatus {
-	if f.deadline == 0 || when != (HExpireArgs{}) {
-		switch old, ok := h.Deadline(field); {
-		case !ok:
-			return FieldMissing
-		case old == 0 && f.deadline == 0:
-			return FieldHadNoTTL
-		case !when.allows(old, f.deadline):
-			return FieldUnchanged
-		}
-	}
-	switch {
-	case f.past && h.Delete(field):
-		k.sh.expiredFields++
-		k.noteField(field)
-		return FieldDeleted
-	case !f.past && h.SetDeadline(field, f.deadline):
-		k.noteField(field)
-		return FieldUpdated
-	}
-	return FieldMissing
-}
-
-func (c *commands) setFates(key string, fields []string, f fate, when HExpireArgs) ([]FieldStatus, error) {
-	if when.NX && when.XX || !atMostOne(when.NX || when.XX, when.GT, when.LT) {
-		return nil, invalid("NX, XX, GT and LT exclude each other")
-	}
-	statuses := slices.Repeat([]FieldStatus{FieldMissing}, len(fields))
-	err := c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) (changed bool) {
-		if f.deadline != 0 {
-			k.prepare(h)
-		}
-		for i, field := range fields {
-			statuses[i] = k.befall(h, field, f, when)
-			changed = changed || statuses[i] >= FieldUpdated
-		}
-		return changed
-	})
-	if err != nil {
-		return nil, err
-	}
-	return statuses, nil
 }
 
 // HExpire gives fields a TTL, to the millisecond, and returns a status for each. A TTL

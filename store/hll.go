@@ -29,6 +29,12 @@ func (t text) sketch() (hll.Packed, error) {
 	return p, nil
 }
 
+// isSketch reports whether the string could be one that PFAdd has made.
+func (t text) isSketch() bool {
+	p, err := t.sketch()
+	return err == nil && len(p) <= hll.MaxSize
+}
+
 // viewSketch lets fn read a HyperLogLog, if the key exists. An error from fn means corruption.
 func (c *commands) viewSketch(key string, fn func(hll.Packed) error) (err error) {
 	viewErr := c.viewText(key, func(t text) {
@@ -92,11 +98,23 @@ func (c *commands) PFAdd(key string, items ...string) (n int64, err error) {
 		})
 		if changed {
 			n = 1
+			k.logSketchItems(key, items)
 			k.notify(key, StringEvents, "pfadd")
 		}
 		return err
 	})
 	return n, err
+}
+
+func (k *cursor) logSketchItems(key string, items []string) {
+	if k.sh.unit == nil {
+		return
+	}
+	if t, _ := textOf(k.stored(key)); hll.Packed(t.bytes()).Intact() {
+		k.log("PFADD", key).text(items...)
+	} else { // under a lower threshold, a replay would meet the damage
+		k.logStored(key)
+	}
 }
 
 // PFCount estimates the number of distinct items in some HyperLogLogs together, with a standard error of 0.81%.
@@ -106,7 +124,7 @@ func (c *commands) PFCount(keys ...string) (n int64, err error) {
 		return 0, errNoKeys
 	}
 	if len(keys) == 1 {
-		if n, err = c.cachedCount(keys[0]); !errors.Is(err, ErrOOM) { // a full store does without the cache
+		if n, err = c.cachedCount(keys[0]); !errors.Is(err, ErrOOM) && !errors.Is(err, ErrLogFailed) { // it can do without the cache
 			return n, err
 		}
 	}
@@ -130,17 +148,20 @@ func (c *commands) cachedCount(key string) (n int64, err error) {
 	if fresh {
 		return n, err
 	}
-	err = c.write(key, func(k cursor) (err error) {
+	err = c.write(key, func(k cursor) error {
 		if n = 0; k.entry == nil {
 			return nil
 		}
-		_, err = k.editSketch(key, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
+		cached, err := k.editSketch(key, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
 			if n, fresh = p.Cached(); !fresh {
 				n, err = p.Count()
 				p.SetCached(n)
 			}
 			return p, !fresh, err
 		})
+		if cached {
+			k.log("PFCOUNT", key)
+		}
 		return err
 	})
 	return n, err
@@ -169,6 +190,7 @@ func (c *commands) PFMerge(destination string, keys ...string) error {
 				return p, true, err
 			})
 			if err == nil {
+				k.logStored(destination)
 				k.notify(destination, StringEvents, "pfadd")
 			}
 			return err
@@ -191,6 +213,9 @@ func (c *commands) PFToDense(key string) (converted bool, err error) {
 			p, err := p.ToDense()
 			return p, true, err
 		})
+		if converted {
+			k.logStored(key)
+		}
 		return err
 	})
 	return converted, err

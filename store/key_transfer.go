@@ -65,6 +65,17 @@ func (t transfer) notify(c *commands) {
 	c.engine.notify(t.db, t.to, GenericEvents, to)
 }
 
+func (t transfer) log(source *cursor) {
+	switch {
+	case t.clone:
+		source.log("COPY", t.from).text(t.to, "DB").integer(int64(t.db)).text("REPLACE")
+	case t.db != source.sp.db:
+		source.log("MOVE", t.from).integer(int64(t.db))
+	default:
+		source.log("RENAME", t.from).text(t.to)
+	}
+}
+
 func (t transfer) inPlace(c *commands) bool { return t.from == t.to && t.db == c.db }
 
 func (c *commands) transfer(t transfer) (done bool, err error) {
@@ -103,6 +114,7 @@ func (t transfer) run(c, target *commands) (done bool, err error) {
 		}
 		source = c.seek(fromHash, t.from)
 	}
+	t.log(&source)
 	entry, usage := rekey(source.entry, t.to, t.clone), source.entry.Usage()
 	if !t.clone {
 		source.remove(unreported)

@@ -41,12 +41,13 @@ func (c *commands) push(key string, values []string, to listEnd, create bool) (n
 	if err != nil {
 		return 0, err
 	}
-	err = lists.grow(c, key, to.event("lpush", "rpush"), create, len(values), grow, nil, func(l *object.List) (bool, error) {
+	err = lists.grow(c, key, to.pick("lpush", "rpush"), create, len(values), grow, nil, func(l *object.List) (bool, error) {
 		if to == left {
 			l.PushFront(values...)
 		} else {
 			l.PushBack(values...)
 		}
+		c.log(to.pick("LPUSH", "RPUSH"), key).text(values...)
 		n = int64(l.Len())
 		return true, nil
 	})
@@ -69,6 +70,7 @@ func (c *commands) LSet(key string, index int64, value string) error {
 		if found = true; !l.Set(listInt(index), value) {
 			return false, ErrIndexOutOfRange
 		}
+		c.log("LSET", key).integer(index).text(value)
 		return true, nil
 	})
 	return orNotFound(found, err)
@@ -108,6 +110,7 @@ func (c *commands) insertAtPivot(key, pivot, value string, after bool) (n int64,
 	err = lists.grow(c, key, "linsert", false, 1, grow, exact, func(l *object.List) (bool, error) {
 		if n = -1; after && l.InsertAfter(pivot, value) || !after && l.InsertBefore(pivot, value) {
 			n = int64(l.Len())
+			c.log("LINSERT", key).text(listEnd(!after).pick("BEFORE", "AFTER"), pivot, value)
 		}
 		return n > 0, nil
 	})
@@ -121,7 +124,9 @@ func (c *commands) LRem(key string, count int64, value string) (removed int64, e
 		return 0, invalid("count is out of range")
 	}
 	err = lists.update(c, key, "lrem", func(l *object.List) (bool, error) {
-		removed = int64(l.Remove(value, listInt(count)))
+		if removed = int64(l.Remove(value, listInt(count))); removed > 0 {
+			c.log("LREM", key).integer(count).text(value)
+		}
 		return removed > 0, nil
 	})
 	return removed, err
@@ -130,7 +135,10 @@ func (c *commands) LRem(key string, count int64, value string) (removed int64, e
 // LTrim keeps only the items that [DB.LRange] would return.
 func (c *commands) LTrim(key string, start, stop int64) error {
 	return lists.update(c, key, "ltrim", func(l *object.List) (bool, error) {
-		l.Trim(listInt(start), listInt(stop))
+		before := l.Len()
+		if l.Trim(listInt(start), listInt(stop)); l.Len() < before {
+			c.log("LTRIM", key).integer(start).integer(stop)
+		}
 		return true, nil
 	})
 }

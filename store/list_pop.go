@@ -10,8 +10,8 @@ type listEnd bool
 
 const left, right listEnd = true, false
 
-// event picks the name for this end.
-func (end listEnd) event(atLeft, atRight string) string {
+// pick returns the name for this end.
+func (end listEnd) pick(atLeft, atRight string) string {
 	if end == left {
 		return atLeft
 	}
@@ -45,12 +45,13 @@ func (c *commands) LPop(key string) (string, error) { return c.pop(key, left) }
 func (c *commands) RPop(key string) (string, error) { return c.pop(key, right) }
 
 func (c *commands) pop(key string, from listEnd) (item string, err error) {
-	err = c.editList(key, from.event("lpop", "rpop"), func(l *object.List) (popped bool, _ error) {
+	err = c.editList(key, from.pick("lpop", "rpop"), func(l *object.List) (popped bool, _ error) {
 		if from == left {
 			item, popped = l.PopFront()
 		} else {
 			item, popped = l.PopBack()
 		}
+		c.log(from.pick("LPOP", "RPOP"), key)
 		return popped, nil
 	})
 	return item, err
@@ -70,16 +71,18 @@ func (c *commands) popCount(key string, from listEnd, count int64) (items []stri
 	if count < 0 {
 		return nil, errNegativeCount
 	}
-	err = c.editList(key, from.event("lpop", "rpop"), func(l *object.List) (bool, error) {
+	err = c.editList(key, from.pick("lpop", "rpop"), func(l *object.List) (bool, error) {
 		switch {
 		case count == 0:
 			items = []string{}
+			return false, nil
 		case from == left:
 			items = l.PopFrontN(listInt(count))
 		default:
 			items = l.PopBackN(listInt(count))
 		}
-		return count > 0, nil
+		c.log(from.pick("LPOP", "RPOP"), key).integer(int64(len(items)))
+		return true, nil
 	})
 	return items, err
 }
@@ -132,12 +135,13 @@ func (c *commands) RPopLPush(source, destination string) (string, error) {
 
 func (c *commands) moveItem(source, destination string, from, to listEnd) (item string, err error) {
 	if source == destination {
-		err = c.editList(source, to.event("lpush", "rpush"), func(l *object.List) (moved bool, _ error) {
+		err = c.editList(source, to.pick("lpush", "rpush"), func(l *object.List) (moved bool, _ error) {
 			item, moved = l.Rotate(from == left, to == left)
+			c.log("LMOVE", source).text(source, from.pick("LEFT", "RIGHT"), to.pick("LEFT", "RIGHT"))
 			return moved, nil
 		})
 		if err == nil {
-			c.engine.notify(c.db, source, ListEvents, from.event("lpop", "rpop"))
+			c.engine.notify(c.db, source, ListEvents, from.pick("lpop", "rpop"))
 		}
 		return item, err
 	}

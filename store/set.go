@@ -22,7 +22,9 @@ func (c *commands) SAdd(key string, members ...string) (added int64, err error) 
 		return grow
 	}
 	err = sets.grow(c, key, "sadd", true, len(members), grow, exact, func(s *object.Set) (bool, error) {
-		added = int64(s.AddAll(members...))
+		if added = int64(s.AddAll(members...)); added > 0 {
+			c.log("SADD", key).text(members...)
+		}
 		return added > 0, nil
 	})
 	return added, err
@@ -34,7 +36,9 @@ func (c *commands) SRem(key string, members ...string) (removed int64, err error
 		return 0, errNoMembers
 	}
 	err = sets.update(c, key, "srem", func(s *object.Set) (bool, error) {
-		removed = removeEach(members, s.Remove)
+		if removed = removeEach(members, s.Remove); removed > 0 {
+			c.log("SREM", key).text(members...)
+		}
 		return removed > 0, nil
 	})
 	return removed, err
@@ -45,6 +49,7 @@ func (c *commands) SPop(key string) (member string, err error) {
 	var ok bool
 	err = sets.update(c, key, "spop", func(s *object.Set) (bool, error) {
 		member, ok = s.Pop(nil)
+		c.log("SREM", key).text(member)
 		return ok, nil
 	})
 	return member, orNotFound(ok, err)
@@ -56,7 +61,11 @@ func (c *commands) SPopN(key string, count int64) (members []string, err error) 
 		return nil, errNegativeCount
 	}
 	err = sets.update(c, key, "spop", func(s *object.Set) (bool, error) {
-		members = s.PopN(sampleSize(count, s.Len()), nil)
+		if members = s.PopN(sampleSize(count, s.Len()), nil); s.Len() == 0 {
+			c.log("DEL", key)
+		} else if count > 0 {
+			c.log("SREM", key).text(members...)
+		}
 		return len(members) > 0, nil
 	})
 	return orEmpty(members, err)

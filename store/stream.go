@@ -1,10 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"iter"
 	"math"
-	"time"
 
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/stream"
@@ -60,7 +58,7 @@ func (c *commands) XAdd(a XAddArgs) (id XID, err error) {
 		return id, invalid("want one or more pairs of field and value")
 	case a.ProducerID == "" && a.IdempotentID != "":
 		return id, invalid("IdempotentID needs a ProducerID")
-	case a.ProducerID != "" && (a.AutoSeq || a.ID != XID{}):
+	case a.ProducerID != "" && (a.AutoSeq || a.ID != XID{} && !c.engine.passive):
 		return id, invalid("ProducerID cannot go with ID or AutoSeq")
 	case a.ProducerID != "" && a.IdempotentID == "":
 		a.IdempotentID = stream.ContentID(a.Values...)
@@ -73,8 +71,10 @@ func (c *commands) XAdd(a XAddArgs) (id XID, err error) {
 		var added, trimmed bool
 		err := streams.edit(&k, a.Stream, a.growth(&k), create, func(s *object.Stream) (_ bool, err error) {
 			s.Limits = c.engine.opts.Encodings.StreamLimits()
-			id, added, err = a.addTo(s, c.now())
-			trimmed = added && s.Trim(a.Trim) > 0
+			if id, added, err = a.addTo(c, s); added {
+				k.logAdded(&a, id, s)
+				trimmed = k.trimStream(a.Stream, s, a.Trim) > 0
+			}
 			return added, err
 		})
 		if added {
@@ -112,8 +112,11 @@ func receiptSize(producer, iid string) int {
 	return 128 + 2*(len(producer)+len(iid))
 }
 
-func (a *XAddArgs) addTo(s *object.Stream, now int64) (id XID, added bool, err error) {
+func (a *XAddArgs) addTo(c *commands, s *object.Stream) (id XID, added bool, err error) {
+	now := c.now()
 	switch id = a.ID; {
+	case c.engine.passive && (a.ProducerID != "" || id != XID{} && !a.AutoSeq):
+		return a.replay(s)
 	case a.ProducerID != "":
 		return s.AddOnce(a.ProducerID, a.IdempotentID, now, a.Values...)
 	case a.AutoSeq:
@@ -187,63 +190,4 @@ func (c *commands) XRangeSeq(key string, start, stop XID) iter.Seq2[XMessage, er
 			return page, more, ignoreMissing(err)
 		})(yield)
 	}
-}
-
-// XSetIDArgs holds the options of XSETID.
-type XSetIDArgs struct {
-	EntriesAdded Maybe[int64]
-	MaxDeletedID XID // zero leaves it as it is
-}
-
-// XSetID sets the ID that a stream's next entry must be above. It may fail with [ErrNotFound],
-// or the errors of [stream.Stream.SetCounters], such as [stream.ErrBelowEntry].
-func (c *commands) XSetID(key string, lastID XID, a XSetIDArgs) error {
-	if a.EntriesAdded.Or(0) < 0 {
-		return invalid("EntriesAdded is negative")
-	}
-	return c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
-		if err := s.SetCounters(lastID, a.EntriesAdded.Or(-1), a.MaxDeletedID); err != nil {
-			return false, err
-		}
-		k.silent = true
-		k.notify(key, StreamEvents, "xsetid")
-		return true, nil
-	})
-}
-
-// XCfgSetArgs says for how long a stream remembers idempotent IDs, and how many for each producer. Zero keeps a setting.
-type XCfgSetArgs struct {
-	Stream   string
-	Duration time.Duration // whole seconds, up to a day
-	MaxSize  int64         // up to 10000
-}
-
-// XCfgSet changes a stream's idempotency window, and if it differs forgets all idempotent IDs.
-// It may fail with [ErrNotFound] or [stream.ErrBadWindow].
-func (c *commands) XCfgSet(a XCfgSetArgs) error {
-	seconds := a.Duration / time.Second
-	if a.Duration%time.Second != 0 || seconds < 0 || seconds > stream.MaxWindowSeconds || a.MaxSize < 0 || a.MaxSize > stream.MaxWindowSize {
-		return stream.ErrBadWindow
-	}
-	return c.openStream(a.Stream, func(k *cursor, s *object.Stream) (bool, error) {
-		old := s.Window()
-		window := stream.Window{Seconds: cmp.Or(int(seconds), old.Seconds), Size: cmp.Or(int(a.MaxSize), old.Size)}
-		k.silent = true
-		return window != old, s.SetWindow(window)
-	})
-}
-
-// XIdmpRecord gives an entry that is in a stream an idempotent ID, as a log does when it is replayed.
-// It may fail with [ErrNotFound], [stream.ErrNoEntry] or [stream.ErrOtherReceipt].
-func (c *commands) XIdmpRecord(key, producerID, idempotentID string, id XID) error {
-	if producerID == "" || idempotentID == "" {
-		return invalid("the producer's ID or the idempotent ID is empty")
-	}
-	return c.write(key, func(k cursor) error {
-		k.silent = true
-		return streams.edit(&k, key, receiptSize(producerID, idempotentID), nil, func(s *object.Stream) (bool, error) {
-			err := s.Record(producerID, idempotentID, id, c.now())
-			return err == nil, err
-		})
-	})
 }

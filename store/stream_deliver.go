@@ -65,9 +65,7 @@ func (r *streamRead) deliver(c *commands) error {
 		}
 	}
 	for i, key := range r.Streams {
-		err := c.asConsumer(key, r.Group, r.Consumer, false, func(k *cursor, consumer *stream.Consumer, now int64) bool {
-			return r.deliverFrom(k, key, r.From[i], consumer, now)
-		})
+		err := c.asConsumer(key, r.Group, r.Consumer, false, func(k *cursor, m member) bool { return r.deliverFrom(k, m, r.From[i]) })
 		if err != nil {
 			return err
 		}
@@ -81,31 +79,39 @@ func (r *streamRead) deliver(c *commands) error {
 	return orNotFound(r.got != nil, nil)
 }
 
-func (r *streamRead) deliverFrom(k *cursor, key string, from XStart, consumer *stream.Consumer, now int64) (changed bool) {
-	got, count := XStream{Stream: key}, streamCount(r.Count)
+func (r *streamRead) deliverFrom(k *cursor, m member, from XStart) (changed bool) {
+	got, count := XStream{Stream: m.key}, streamCount(r.Count)
 	if from.kind == startAfter {
-		got.Messages, _ = orEmpty(consumer.History(from.after, count, now), nil)
+		got.Messages, _ = orEmpty(m.History(from.after, count, m.now), nil)
+		k.logDeliveries(m, got.Messages, true)
 		r.got = append(r.got, got)
-		return false // Redis neither logs nor counts a repeated delivery
+		return false // Redis does not count a repeated delivery
 	}
-	if r.mayClaim(now) {
-		got.Messages, got.Claimed = consumer.ClaimIdle(r.Claim.Value.Milliseconds(), count, now)
+	if r.mayClaim(m.now) {
+		got.Messages, got.Claimed = m.ClaimIdle(r.Claim.Value.Milliseconds(), count, m.now)
+		k.logDeliveries(m, got.Messages, false)
 	}
 	if r.Claim.OK && got.Claimed == nil {
 		got.Claimed = []stream.Delivery{}
 	}
 	switch claimed := len(got.Messages); {
 	case !r.NoAck && !k.mayOverdraw(0):
-		r.refused = r.refused || consumer.Behind()
+		r.refused = r.refused || m.Behind()
 	case claimed == 0:
-		got.Messages = consumer.Read(count, r.NoAck, now)
+		got.Messages = r.readNew(k, m, count)
 	case claimed != count:
-		got.Messages = append(got.Messages, consumer.Read(count-claimed, r.NoAck, now)...)
+		got.Messages = append(got.Messages, r.readNew(k, m, count-claimed)...)
 	}
 	if len(got.Messages) > 0 {
 		r.got = append(r.got, got)
 	}
 	return len(got.Messages) > 0
+}
+
+func (r *streamRead) readNew(k *cursor, m member, count int) []XMessage {
+	messages := m.Read(count, r.NoAck, m.now)
+	k.logRead(m, messages, r.NoAck)
+	return messages
 }
 
 // mayClaim reports whether any entry could be idle enough. One that was given up counts as idle since 1970.
@@ -130,7 +136,7 @@ func (r *streamRead) setAlarm(c *commands) {
 	}
 	db, key := c.engine.view(c.db), strings.Clone(r.Streams[due])
 	r.alarm = time.AfterFunc(time.Duration(soonest)*time.Millisecond, func() {
-		_ = db.write(key, func(k cursor) error { k.wake(key); return nil }) // closing the store ends the wait too
+		_ = db.housekeeping().write(key, func(k cursor) error { k.wake(key); return nil }) // closing the store ends the wait too
 	})
 }
 

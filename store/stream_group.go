@@ -62,8 +62,16 @@ func (c *commands) openGroup(key, group string, fn func(*cursor, *stream.Group) 
 	})
 }
 
+// member is a consumer, for the length of one command.
+type member struct {
+	*stream.Consumer
+	group *stream.Group
+	key   string
+	now   int64
+}
+
 // asConsumer is openGroup for the commands that create their consumer if need be. With force, fn may make entries pending.
-func (c *commands) asConsumer(key, group, name string, force bool, fn func(k *cursor, consumer *stream.Consumer, now int64) (changed bool)) error {
+func (c *commands) asConsumer(key, group, name string, force bool, fn func(*cursor, member) (changed bool)) error {
 	var refusal error
 	err := c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
 		if force && !k.mayOverdraw(0) || !k.mayJoin(g, name) {
@@ -72,7 +80,7 @@ func (c *commands) asConsumer(key, group, name string, force bool, fn func(k *cu
 		}
 		now := c.now()
 		consumer, added := k.addConsumer(key, g, name, now)
-		return fn(k, consumer, now) || added
+		return fn(k, member{consumer, g, key, now}) || added
 	})
 	return cmp.Or(orNoGroup(key, group, err), refusal)
 }
@@ -80,6 +88,7 @@ func (c *commands) asConsumer(key, group, name string, force bool, fn func(k *cu
 func (k *cursor) addConsumer(key string, g *stream.Group, name string, now int64) (*stream.Consumer, bool) {
 	consumer, added := g.AddConsumer(name, now)
 	if added {
+		k.logGroup("CREATECONSUMER", key, g.Name()).text(name)
 		k.notify(key, StreamEvents, "xgroup-createconsumer")
 	}
 	return consumer, added
@@ -129,6 +138,8 @@ func (c *commands) XGroupCreateArgs(a XGroupArgs) error {
 		err := streams.edit(&k, a.Stream, grow, create, func(s *object.Stream) (bool, error) {
 			g, _ := s.AddGroup(a.Group)
 			a.place(s, g)
+			k.logPlace("CREATE", a.Stream, g).text("MKSTREAM")
+			k.logNewStream(a.Stream, s)
 			return true, nil
 		})
 		if err == nil {
@@ -149,6 +160,7 @@ func (c *commands) XGroupSetIDArgs(a XGroupArgs) error {
 		g, err := groupOf(s, a.Stream, a.Group)
 		if k.silent = true; err == nil {
 			a.place(s, g)
+			k.logPlace("SETID", a.Stream, g)
 			k.notify(a.Stream, StreamEvents, "xgroup-setid")
 		}
 		return err == nil, err
@@ -160,6 +172,7 @@ func (c *commands) XGroupSetIDArgs(a XGroupArgs) error {
 func (c *commands) XGroupDestroy(key, group string) (deleted bool, err error) {
 	err = c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
 		if k.silent, deleted = true, s.DeleteGroup(group); deleted {
+			k.logGroup("DESTROY", key, group)
 			k.notify(key, StreamEvents, "xgroup-destroy")
 			k.wake(key)
 		}
@@ -194,6 +207,7 @@ func (c *commands) XGroupDelConsumer(key, group, consumer string) (pending int64
 	err = c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
 		n, deleted := g.DeleteConsumer(consumer)
 		if pending = int64(n); deleted {
+			k.logGroup("DELCONSUMER", key, group).text(consumer)
 			k.notify(key, StreamEvents, "xgroup-delconsumer")
 		}
 		return deleted

@@ -12,11 +12,14 @@ import (
 
 // XAck ends entries' being pending in a group, and returns how many were. A missing stream or group has none.
 func (c *commands) XAck(key, group string, ids ...XID) (n int64, err error) {
-	err = c.openGroup(key, group, func(_ *cursor, g *stream.Group) bool {
+	err = c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
 		for _, id := range ids {
 			if g.Ack(id) {
 				n++
 			}
+		}
+		if n > 0 {
+			k.log("XACK", key).text(group).id(ids...)
 		}
 		return n > 0
 	})
@@ -55,6 +58,9 @@ func (c *commands) XNack(a XNackArgs) (n int64, err error) {
 				n++
 				k.wake(a.Stream)
 			}
+		}
+		if n > 0 {
+			k.logNack(&a)
 		}
 		return n > 0
 	})
@@ -176,18 +182,23 @@ func (c *commands) claim(a *XClaimArgs, justID bool) (messages []XMessage, err e
 	if a.RetryCount.Value < 0 {
 		return nil, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(k *cursor, consumer *stream.Consumer, now int64) bool {
+	err = c.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(k *cursor, m member) bool {
 		options := stream.ClaimOptions{
 			MinIdle: a.MinIdle.Milliseconds(), Idle: a.Idle.Milliseconds(), Force: a.Force, JustID: justID, LastID: a.LastID,
 			SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value,
 		}
 		if !a.Time.IsZero() {
-			options.Idle = time.UnixMilli(now).Sub(a.Time).Milliseconds()
+			if c.engine.passive { // the clock may have gone back since
+				m.now = max(m.now, a.Time.UnixMilli())
+			}
+			options.Idle = time.UnixMilli(m.now).Sub(a.Time).Milliseconds()
 		}
 		var changed bool
-		if messages, changed = consumer.Claim(a.Messages, options, now); changed && (a.Force || options.Idle > 0) {
+		k.logBeforeClaim(m, a)
+		if messages, changed = m.Claim(a.Messages, options, m.now); changed && (a.Force || options.Idle > 0) {
 			k.wake(a.Stream) // one who waits to claim may now do so sooner
 		}
+		k.logDeliveries(m, messages, false)
 		return changed
 	})
 	return orEmpty(messages, err)
@@ -216,8 +227,11 @@ func (c *commands) XAutoClaim(a XAutoClaimArgs) (got XAutoClaim, err error) {
 	if a.Count < 0 {
 		return got, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, false, func(_ *cursor, consumer *stream.Consumer, now int64) bool {
-		got.Messages, got.Deleted, got.Next = consumer.AutoClaim(a.Start, a.MinIdle.Milliseconds(), streamCount(cmp.Or(a.Count, 100)), a.JustID, now)
+	err = c.asConsumer(a.Stream, a.Group, a.Consumer, false, func(k *cursor, m member) bool {
+		got.Messages, got.Deleted, got.Next = m.AutoClaim(a.Start, a.MinIdle.Milliseconds(), streamCount(cmp.Or(a.Count, 100)), a.JustID, m.now)
+		if k.logDeliveries(m, got.Messages, false); len(got.Deleted) > 0 {
+			k.log("XACK", a.Stream).text(a.Group).id(got.Deleted...)
+		}
 		return len(got.Messages)+len(got.Deleted) > 0
 	})
 	return got, err

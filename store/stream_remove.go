@@ -10,11 +10,14 @@ import (
 // XDel deletes entries, and returns how many there were. They stay pending wherever they are.
 // A stream that loses its last entry still exists.
 func (c *commands) XDel(key string, ids ...XID) (n int64, err error) {
-	err = c.shortenStream(key, "xdel", func(s *object.Stream) bool {
+	err = c.shortenStream(key, "xdel", func(k *cursor, s *object.Stream) bool {
 		for _, id := range ids {
 			if s.Delete(id, stream.KeepRef) == stream.Deleted {
 				n++
 			}
+		}
+		if n > 0 {
+			k.log("XDEL", key).id(ids...)
 		}
 		return false
 	})
@@ -24,12 +27,16 @@ func (c *commands) XDel(key string, ids ...XID) (n int64, err error) {
 // XDelEx is [DB.XDel] with a choice of what that means to the groups. It has an outcome for each ID.
 func (c *commands) XDelEx(key string, mode stream.RefMode, ids ...XID) ([]stream.Outcome, error) {
 	outcomes := slices.Repeat([]stream.Outcome{stream.Missing}, len(ids))
-	err := c.shortenStream(key, "xdel", func(s *object.Stream) bool {
+	err := c.shortenStream(key, "xdel", func(k *cursor, s *object.Stream) bool {
 		before := s.MemoryUsage()
 		for i, id := range ids {
 			outcomes[i] = s.Delete(id, mode)
 		}
-		return s.MemoryUsage() != before // an entry that was gone may still have been pending
+		changed := slices.Contains(outcomes, stream.Deleted) || s.MemoryUsage() != before // an entry that was gone may still have been pending
+		if changed {
+			k.log("XDELEX", key).text(refModeName(mode)).countedIDs(ids)
+		}
+		return changed
 	})
 	if err != nil {
 		return nil, err
@@ -40,12 +47,15 @@ func (c *commands) XDelEx(key string, mode stream.RefMode, ids ...XID) ([]stream
 // XAckDel is [DB.XAck], and then [DB.XDelEx] for the entries that were pending. The others are [stream.Missing].
 func (c *commands) XAckDel(key, group string, mode stream.RefMode, ids ...XID) ([]stream.Outcome, error) {
 	outcomes := slices.Repeat([]stream.Outcome{stream.Missing}, len(ids))
-	err := c.shortenStream(key, "xdel", func(s *object.Stream) (acked bool) {
+	err := c.shortenStream(key, "xdel", func(k *cursor, s *object.Stream) (acked bool) {
 		g := s.Group(group)
 		for i, id := range ids {
 			if g != nil && g.Ack(id) {
 				acked, outcomes[i] = true, max(s.Delete(id, mode), stream.Deleted)
 			}
+		}
+		if acked {
+			k.log("XACKDEL", key).text(group, refModeName(mode)).countedIDs(ids)
 		}
 		return acked
 	})
@@ -56,10 +66,10 @@ func (c *commands) XAckDel(key, group string, mode stream.RefMode, ids ...XID) (
 }
 
 // shortenStream runs remove, unless the key is missing. Watchers hear of it only if entries went.
-func (c *commands) shortenStream(key, event string, remove func(*object.Stream) (groupsChanged bool)) error {
+func (c *commands) shortenStream(key, event string, remove func(*cursor, *object.Stream) (groupsChanged bool)) error {
 	return ignoreMissing(c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
 		before := s.Len()
-		groupsChanged := remove(s)
+		groupsChanged := remove(k, s)
 		if k.silent = s.Len() == before; k.silent {
 			return groupsChanged, nil
 		}
@@ -70,9 +80,9 @@ func (c *commands) shortenStream(key, event string, remove func(*object.Stream) 
 
 // XTrim removes a stream's oldest entries, and returns how many.
 func (c *commands) XTrim(key string, trim stream.Trim) (n int64, err error) {
-	err = c.shortenStream(key, "xtrim", func(s *object.Stream) bool {
+	err = c.shortenStream(key, "xtrim", func(k *cursor, s *object.Stream) bool {
 		s.Limits = c.engine.opts.Encodings.StreamLimits()
-		n = int64(s.Trim(trim))
+		n = int64(k.trimStream(key, s, trim))
 		return false
 	})
 	return n, err

@@ -52,5 +52,13 @@ func (k *cursor) writeText(key, event string, offset int64, value string) error 
 	return k.editText(key, event, offset+int64(len(value)), func(b []byte, _ bool) bool {
 		copy(b[offset:], value)
 		return true
+	}, func([]byte) {
+		switch {
+		case value == "":
+		case event == "append":
+			k.log("APPEND", key).text(value)
+		default:
+			k.log("SETRANGE", key).integer(offset).text(value)
+		}
 	})
 }

@@ -43,7 +43,8 @@ func (k *cursor) edited(changed bool) {
 }
 
 // editText pads a string with zeros to at least a length, and lets edit write to it. If edit reports a change, that is an event.
-func (k *cursor) editText(key, event string, length int64, edit func(b []byte, grown bool) (changed bool)) error {
+// If the string then differs, and there is a journal, log is given the result.
+func (k *cursor) editText(key, event string, length int64, edit func(b []byte, grown bool) (changed bool), log func([]byte)) error {
 	t, err := textOf(k.entry)
 	if err != nil {
 		return err
@@ -52,6 +53,7 @@ func (k *cursor) editText(key, event string, length int64, edit func(b []byte, g
 		return ErrTooLong
 	}
 	n, grown, changed := max(int(length), t.len()), length > int64(t.len()), false
+	sketch := k.sh.unit != nil && t.isSketch()
 	switch {
 	case !grown && k.entry != nil && k.writable(t):
 		changed = edit(t.bytes(), false)
@@ -68,10 +70,20 @@ func (k *cursor) editText(key, event string, length int64, edit func(b []byte, g
 			k.silent = !changed && !grown
 		})
 	}
-	if changed && err == nil {
+	switch {
+	case err != nil:
+		return err
+	case k.sh.unit == nil || !changed && !grown:
+	case sketch: // other thresholds may give it other bytes on replay
+		k.logStored(key)
+	default:
+		t, _ = textOf(k.stored(key))
+		log(t.bytes())
+	}
+	if changed {
 		k.notify(key, StringEvents, event)
 	}
-	return err
+	return nil
 }
 
 // rawSize is about the size of an entry whose string has room for so many bytes.

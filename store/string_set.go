@@ -34,16 +34,19 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 	}
 	e := k.c.engine
 	reported := why != unreported && (e.opts.OnRemove != nil || e.wants(OverwrittenEvents|TypeChangedEvents))
+	logged := k.sh.unit != nil && kind != record.Raw // which is the result of an edit, and that logs itself
 	if k.entry != nil && !reported && k.entry.Overwrite(kind, value, deadline) {
 		k.modified()
-		if k.sh.unit != nil {
+		if logged {
 			k.logString(key, value, deadline)
 		}
 		return nil
 	}
 	err := k.admit(key, record.Size(kind, len(key), len(value), deadline))
 	if err == nil {
-		k.logString(key, value, deadline)
+		if logged {
+			k.logString(key, value, deadline)
+		}
 		spare := k.sh.spare
 		k.sh.spare = record.Spare{}
 		k.put(spare.New(kind, key, value, deadline), why)

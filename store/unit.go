@@ -87,6 +87,19 @@ func (u *unit) addInteger(n int64) {
 	u.add(mem.String(strconv.AppendInt(buf[:0], n, 10)))
 }
 
+// float adds an argument to the last command, with the digits that read back as the same number.
+func (u *unit) float(f float64) *unit {
+	if u != nil {
+		u.addFloat(f)
+	}
+	return u
+}
+
+func (u *unit) addFloat(f float64) {
+	var buf [num.MaxScoreLen]byte
+	u.add(mem.String(num.AppendScore(buf[:0], f)))
+}
+
 // seal returns the commands, between MULTI and EXEC if there are several.
 func (u *unit) seal() []byte {
 	if u.finish(); u.commands == 1 {

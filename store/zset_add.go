@@ -95,7 +95,7 @@ func (c *commands) ZAddGT(key string, members ...Z) (int64, error) {
 func (c *commands) ZAddArgs(key string, args ZAddArgs) (int64, error) {
 	result, err := c.zAdd(key, &args, false)
 	if args.Ch {
-		return result.added + result.moved, err
+		return result.changes(), err
 	}
 	return result.added, err
 }
@@ -120,6 +120,8 @@ type zAddResult struct {
 	last         Maybe[float64] // the last score that the options allowed
 }
 
+func (r *zAddResult) changes() int64 { return r.added + r.moved }
+
 func (r *zAddResult) note(score, old float64, found bool) {
 	if r.last = Some(score); !found {
 		r.added++
@@ -134,8 +136,10 @@ func (c *commands) zAdd(key string, args *ZAddArgs, incr bool) (result zAddResul
 		return result, err
 	}
 	add := func(z *object.ZSet) (bool, error) {
+		var effect *unit
 		z.Expect(len(args.Members))
 		for _, m := range args.Members {
+			changes := result.changes()
 			err := z.Update(m.Member, func(old float64, found bool) (float64, bool) {
 				score := m.Score
 				if incr && found {
@@ -151,9 +155,12 @@ func (c *commands) zAdd(key string, args *ZAddArgs, incr bool) (result zAddResul
 				result = zAddResult{}
 				return false, errNaNResult
 			}
+			if result.changes() > changes {
+				effect = c.logMore(effect, "ZADD", key).float(result.last.Value).text(m.Member)
+			}
 		}
 		z.Shrink()
-		return result.added+result.moved > 0, nil
+		return result.changes() > 0, nil
 	}
 	event := "zadd"
 	if incr {

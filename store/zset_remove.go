@@ -12,7 +12,9 @@ func (c *commands) ZRem(key string, members ...string) (n int64, err error) {
 		return 0, errNoMembers
 	}
 	err = zsets.update(c, key, "zrem", func(z *object.ZSet) (bool, error) {
-		n = removeEach(members, z.Remove)
+		if n = removeEach(members, z.Remove); n > 0 {
+			c.log("ZREM", key).text(members...)
+		}
 		return n > 0, nil
 	})
 	return n, err
@@ -38,7 +40,11 @@ func (c *commands) zRemRange(key, event string, r Range) (n int64, err error) {
 		return 0, errNaNScore
 	}
 	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
-		n = int64(z.RemoveRange(r))
+		lo, hi := z.Ranks(r) // unlike a range of names among unequal scores, ranks mean the same in either encoding
+		if n = int64(hi - lo); n > 0 {
+			z.RemoveRange(ByRank(int64(lo), int64(hi-1)))
+			c.log("ZREMRANGEBYRANK", key).integer(int64(lo)).integer(int64(hi - 1))
+		}
 		return n > 0, nil
 	})
 	return n, err
@@ -55,9 +61,9 @@ func (c *commands) ZPopMax(key string, count ...int64) ([]Z, error) {
 }
 
 func (c *commands) zPop(key string, highest bool, count ...int64) (popped []Z, err error) {
-	n, event := 1, "zpopmin"
+	n, name, event := 1, "ZPOPMIN", "zpopmin"
 	if highest {
-		event = "zpopmax"
+		name, event = "ZPOPMAX", "zpopmax"
 	}
 	if len(count) > 0 {
 		if n = listInt(count[0]); n < 0 || len(count) > 1 {
@@ -65,7 +71,9 @@ func (c *commands) zPop(key string, highest bool, count ...int64) (popped []Z, e
 		}
 	}
 	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
-		popped = z.Pop(n, highest)
+		if popped = z.Pop(n, highest); len(popped) > 0 {
+			c.log(name, key).integer(int64(len(popped)))
+		}
 		return len(popped) > 0, nil
 	})
 	return orEmpty(popped, err)

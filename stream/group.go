@@ -74,6 +74,12 @@ func (g *Group) Name() string { return g.name }
 // LastID returns the ID of the last entry that was delivered. Those above it are new to the group.
 func (g *Group) LastID() ID { return g.lastID }
 
+// EntriesRead returns how many entries had ever been added up to [Group.LastID], or [Unknown].
+func (g *Group) EntriesRead() int64 { return g.read }
+
+// Stream returns the stream that the group reads.
+func (g *Group) Stream() *Stream { return g.stream }
+
 // Seek makes the entries above lastID new to the group. For the sake of [Group.Lag], entriesRead
 // is how many entries had ever been added up to that ID, or [Unknown].
 func (g *Group) Seek(lastID ID, entriesRead int64) {

@@ -143,6 +143,9 @@ func (s *Stream) Replay(producer, iid string, id ID) {
 	l.recorded++
 }
 
+// ReplayDuplicate counts an entry that [Stream.AddOnce] kept out.
+func (s *Stream) ReplayDuplicate() { s.ledger.duplicates++ }
+
 // Sweep frees the lapsed idempotent IDs of the next two producers. [Stream.AddOnce] does that too.
 func (s *Stream) Sweep(now int64) { s.ledger.sweep(now) }
 

@@ -66,6 +66,9 @@ func treeSize[V any](t *rax.Tree[V]) int {
 // LastID returns the ID that a new entry must be above. Deleting entries does not lower it.
 func (s *Stream) LastID() ID { return s.lastID }
 
+// EntriesAdded returns how many entries there have ever been.
+func (s *Stream) EntriesAdded() int64 { return s.added }
+
 // NextID returns the ID for an entry that is added now, which is above the last even if the clock has gone back.
 // After the highest ID it returns that again, and [Stream.Add] refuses it.
 func (s *Stream) NextID(now int64) ID {

@@ -27,6 +27,9 @@ func (e *engine) Recover() bridge.Recovery {
 	return r
 }
 
+// Passive is for the bridge.
+func (e *engine) Passive() bool { return e.passive }
+
 // alone calls fn with every shard locked, outside any transaction.
 func (e *engine) alone(fn func()) {
 	e.lock(e.allShards(), exclusive)

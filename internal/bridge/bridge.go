@@ -19,6 +19,8 @@ type Engine interface {
 	Hold() (release func())
 	// Journal returns what takes the store's effects, or nil.
 	Journal() Journal
+	// Passive reports whether a log is being replayed.
+	Passive() bool
 	// Refuse makes the writes and transactions that start from now on fail with err. Nil allows them again.
 	Refuse(err error)
 	// InterceptClose makes DB.Close call closer, and returns what it would have done. Nobody else has the store yet.

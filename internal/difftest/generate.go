@@ -34,6 +34,14 @@ func (c call) name() string { return strings.ToUpper(c.Args[0]) }
 
 func newCall(args ...string) call { return call{Args: args} }
 
+// Episode returns the calls of one episode, valid and not.
+func (g *Grammar) Episode(r *rand.Rand) (calls [][]string) {
+	for _, c := range g.episode(r) {
+		calls = append(calls, c.Args)
+	}
+	return calls
+}
+
 func (g *Grammar) episode(r *rand.Rand) (calls []call) {
 	for _, l := range g.setup {
 		if r.IntN(5) > 0 {

@@ -50,11 +50,11 @@ func xadd(c *Call) Reply {
 		if !trim.parse(&p) && !p.xaddOption(&a) {
 			a.ID, a.AutoSeq = p.newEntryID()
 			explicit = true
-			p.require(a.ProducerID == "", errIdempotentID)
+			p.require(a.ProducerID == "" || c.replaying(), errIdempotentID)
 			break
 		}
 	}
-	switch a.Trim, a.Values = trim.finish(&p, false), p.rest; {
+	switch a.Trim, a.Values = trim.finish(c, &p, false), p.rest; {
 	case p.failed():
 		return p.err
 	case len(a.Values) == 0 || len(a.Values)%2 != 0:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/stream"
 )
@@ -49,8 +50,11 @@ func (o *trimOptions) parse(p *parser) bool {
 	return true
 }
 
-func (o *trimOptions) finish(p *parser, required bool) stream.Trim {
+func (o *trimOptions) finish(c *Call, p *parser, required bool) stream.Trim {
 	trim := o.trim.Value
+	if o.limit.OK && !trim.Approx && c.replaying() { // Redis logs "~" as "=", and leaves LIMIT in
+		o.limit = store.Maybe[int64]{}
+	}
 	p.require(o.trim.OK || o.limit.Value == 0, errLimitAlone)
 	p.require(o.trim.OK || !required, errNoStrategy)
 	p.require(trim.Approx || !o.limit.OK, errLimitExact)
@@ -60,13 +64,16 @@ func (o *trimOptions) finish(p *parser, required bool) stream.Trim {
 	return trim
 }
 
+// replaying reports whether the call comes from a log, where Redis writes some forms that it refuses from clients.
+func (c *Call) replaying() bool { return bridge.EngineOf(c.DB).Passive() }
+
 func xtrim(c *Call) Reply {
 	var options trimOptions
 	p := c.parse(2)
 	for p.more() {
 		p.require(options.parse(&p), errSyntax)
 	}
-	trim := options.finish(&p, true)
+	trim := options.finish(c, &p, true)
 	if p.failed() {
 		return p.err
 	}

@@ -20,21 +20,27 @@ func (p *Parser) inline() (done bool, err error) {
 	}
 	line := bytes.TrimSuffix(p.buf[p.next:end], []byte{'\r'})
 	p.next = end + 1
-	switch {
-	case isHTTPRequestLine(line):
+	if isHTTPRequestLine(line) {
 		return false, ErrHTTP
-	case bytes.IndexByte(line, 0) >= 0:
-		return false, errZeroByte
+	}
+	p.args, err = Words(p.args, line)
+	return err == nil, err
+}
+
+// Words appends the words of an inline line to dst. They are unquoted in place, and point into line.
+func Words(dst []string, line []byte) (_ []string, err error) {
+	if bytes.IndexByte(line, 0) >= 0 {
+		return dst, errZeroByte
 	}
 	for {
 		if line = bytes.TrimLeft(line, spaces); len(line) == 0 {
-			return true, nil
+			return dst, nil
 		}
 		var word []byte
 		if word, line, err = cutWord(line); err != nil {
-			return false, err
+			return dst, err
 		}
-		p.args = append(p.args, mem.String(word))
+		dst = append(dst, mem.String(word))
 	}
 }
 

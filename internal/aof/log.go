@@ -1,0 +1,271 @@
+package aof
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"hash/crc32"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/marrow/marrow/internal/bridge"
+)
+
+var (
+	// ErrClosed is the error of a log that has been closed.
+	ErrClosed = errors.New("the log is closed")
+	// ErrSync is wrapped by the error of a failed fsync. The file's last bytes may then be
+	// readable, and yet never reach the disk.
+	ErrSync = errors.New("sync the log")
+)
+
+// Fsync says when a log is synced.
+type Fsync uint8
+
+// The modes of Redis's appendfsync.
+const (
+	Always Fsync = iota
+	EverySecond
+	No
+)
+
+func (f Fsync) String() string { return [...]string{"always", "everysec", "no"}[f] }
+
+// File is what a log appends to. Sync may run during a Write.
+type File interface {
+	io.WriteCloser
+	Sync() error
+	Truncate(size int64) error
+}
+
+// Stats counts a log's bytes and calls.
+type Stats struct {
+	// Size is the length that the latest file has, or will have once the backlog is written.
+	Size int64
+	// Appended is the bytes that this Log has added, over all files.
+	Appended int64
+	// Backlog is those that have yet to be written.
+	Backlog       int64
+	Writes, Syncs int64
+}
+
+const noDB = -1
+
+// A Log appends units to a series of files. Writers share its system calls: one of those who
+// wait leads, and writes for all. Its first failure is final.
+//
+// A position counts the bytes appended, and one for each switch of files.
+type Log struct {
+	mode    atomic.Uint32
+	failure atomic.Pointer[error]
+	written atomic.Uint64
+	synced  atomic.Uint64
+	// backlogged is set while the queue is long enough for Pace to act.
+	backlogged atomic.Bool
+	_          [64]byte // every writer reads the above, and writes the below
+
+	mu       sync.Mutex
+	appended bridge.Position
+	queue    queue
+	db       int // selected at the end of the queue
+	salt     uint32
+	stats    Stats
+	group    group
+	watched  bool   // by writeLate
+	prefix   []byte // scratch for a SELECT
+
+	file      File            // changes only under a leader, and while no fsync runs
+	origin    int64           // what turns a position into an offset in file
+	lax       bridge.Position // units up to here may have been acknowledged without an fsync
+	writing   bool
+	syncing   bool
+	syncErr   error
+	syncEnded chan struct{} // closed and replaced after each fsync, and at the failure
+
+	failed, stop    chan struct{}
+	appends         chan struct{} // wakes writeLate
+	dirty, requests chan struct{} // wake syncLate
+	workers         sync.WaitGroup
+	close           func() error
+}
+
+var _ bridge.Journal = (*Log)(nil)
+
+// NewLog appends to f, which is synced and ends at end.Offset. The log closes f.
+func NewLog(f File, end End, mode Fsync) *Log {
+	l := &Log{
+		file: f, origin: end.Offset, db: noDB, salt: cmp.Or(end.salt, newSalt()), stats: Stats{Size: end.Offset},
+		syncEnded: make(chan struct{}), failed: make(chan struct{}), stop: make(chan struct{}),
+		appends: make(chan struct{}, 1), dirty: make(chan struct{}, 1), requests: make(chan struct{}, 1),
+	}
+	l.group.init(&l.mu)
+	l.close = sync.OnceValue(l.shutDown)
+	l.SetMode(mode)
+	l.workers.Go(l.writeLate)
+	l.workers.Go(l.syncLate)
+	return l
+}
+
+// Append implements [bridge.Journal].
+func (l *Log) Append(unit []byte, first, last int) bridge.Position {
+	if len(unit) > largeUnit {
+		return l.appendLarge(unit, first, last)
+	}
+	sum := checksum(unit)
+	l.mu.Lock()
+	if l.Err() != nil {
+		return l.drop()
+	}
+	var prefix []byte
+	if first != l.db {
+		l.prefix = appendSelect(l.prefix[:0], first)
+		prefix, sum = l.prefix, crc32.Update(checksum(l.prefix), castagnoli, unit)
+	}
+	size := l.queue.add(l.headerFor(len(prefix)+len(unit), sum), prefix, unit)
+	return l.advance(size, last)
+}
+
+// appendLarge copies and sums a unit before it takes the mutex, so it cannot know whether the
+// unit needs a SELECT, and always gives it one.
+func (l *Log) appendLarge(unit []byte, first, last int) bridge.Position {
+	body := bytes.Join([][]byte{appendSelect(nil, first), unit}, nil)
+	sum := checksum(body)
+	l.mu.Lock()
+	if l.Err() != nil {
+		return l.drop()
+	}
+	size := l.queue.add(l.headerFor(len(body), sum), nil, nil)
+	l.queue.addChunk(chunk{data: body})
+	return l.advance(size+len(body), last)
+}
+
+func (l *Log) headerFor(length int, sum uint32) header {
+	return header{salt: l.salt, offset: l.stats.Size, length: int64(length), sum: sum}
+}
+
+// advance accounts for a unit, and unlocks.
+func (l *Log) advance(size, db int) bridge.Position {
+	l.db = db
+	l.stats.Size += int64(size)
+	l.stats.Appended += int64(size)
+	l.stats.Backlog += int64(size)
+	l.appended += bridge.Position(size)
+	l.group.units++
+	if l.appended-l.group.taken > maxBacklog && !l.backlogged.Load() {
+		l.backlogged.Store(true)
+	}
+	return l.release()
+}
+
+// release sees to it that the queue gets written, unlocks, and returns the position of its end.
+func (l *Log) release() bridge.Position {
+	position, watched := l.appended, l.watched
+	l.watched = true
+	l.mu.Unlock()
+	if !watched {
+		signal(l.appends)
+	}
+	return position
+}
+
+// drop unlocks, and returns a position that will never be safe.
+func (l *Log) drop() bridge.Position {
+	defer l.mu.Unlock()
+	l.appended++
+	return l.appended
+}
+
+// Switch sends later units to next, which is empty and now belongs to the log. It does no I/O.
+// The old file is synced and closed before anything is written to the new one, and at the latest
+// when the position that Switch returns is written.
+func (l *Log) Switch(next File) bridge.Position {
+	l.mu.Lock()
+	l.appended++
+	l.queue.addChunk(chunk{next: next, at: l.appended})
+	l.db, l.salt, l.stats.Size = noDB, newSalt(), 0
+	return l.release()
+}
+
+// Wait implements [bridge.Journal].
+func (l *Log) Wait(p bridge.Position) error { return l.await(p, l.Mode() == Always) }
+
+// Pace implements [bridge.Journal].
+func (l *Log) Pace() {
+	if l.backlogged.Load() {
+		_ = l.await(l.Position(), false) // the writer's Wait reports it
+	}
+}
+
+// Sync returns once all units up to a position are synced, in any mode.
+func (l *Log) Sync(ctx context.Context, p bridge.Position) error {
+	for {
+		l.mu.Lock()
+		done, err, ended := l.Synced() >= min(p, l.appended), l.Err(), l.syncEnded
+		l.mu.Unlock()
+		if done {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		signal(l.requests)
+		select {
+		case <-ended:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Err implements [bridge.Journal].
+func (l *Log) Err() error {
+	if err := l.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Failed returns a channel that is closed once [Log.Err] is not nil, as it is after Close.
+func (l *Log) Failed() <-chan struct{} { return l.failed }
+
+// Position returns where the last unit ends.
+func (l *Log) Position() bridge.Position {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.appended
+}
+
+// Synced returns the position up to which units survive a power cut.
+func (l *Log) Synced() bridge.Position { return bridge.Position(l.synced.Load()) }
+
+// Mode returns the mode of later waits.
+func (l *Log) Mode() Fsync { return Fsync(l.mode.Load()) }
+
+// SetMode changes the mode of later waits.
+func (l *Log) SetMode(mode Fsync) {
+	l.mu.Lock()
+	if Fsync(l.mode.Swap(uint32(mode))) != Always {
+		l.lax = l.appended
+	}
+	l.release() // what is unsynced may now be due
+}
+
+// Stats returns the log's counts.
+func (l *Log) Stats() Stats {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.stats
+}
+
+// Close writes and syncs what has been appended, and closes the files. It returns the log's
+// failure, if it has one.
+func (l *Log) Close() error { return l.close() }
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

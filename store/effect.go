@@ -86,4 +86,5 @@ func (k *cursor) logEntry(entry *record.Entry) {
 		k.logString(entry.Key(), t.borrow(), entry.Deadline())
 		return
 	}
+	k.log("RESTORE", entry.Key()).integer(entry.Deadline()).dump(k.c.engine.objectOf(entry)).text("REPLACE", "ABSTTL")
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"math"
 	"reflect"
 	"time"
 
@@ -36,6 +37,9 @@ func (c *commands) Import(key string, value object.Value, expireAt time.Time) er
 	}
 	if value == nil {
 		return invalid("the value is nil, or not from package object")
+	}
+	if h, ok := value.(*object.Hash); ok && h.Overdue(MaxFieldDeadline+1) != h.Overdue(math.MaxInt64) {
+		return errFieldDeadline
 	}
 	life, err := c.lifetime(0, expireAt, false)
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/rdb"
 )
 
 // unit gathers the effects of one hold of some locks, as RESP commands. Without a
@@ -98,6 +100,17 @@ func (u *unit) float(f float64) *unit {
 func (u *unit) addFloat(f float64) {
 	var buf [num.MaxScoreLen]byte
 	u.add(mem.String(num.AppendScore(buf[:0], f)))
+}
+
+// dump adds a value to the last command, as the payload of DUMP.
+func (u *unit) dump(value object.Value) *unit {
+	start := len(u.bytes)
+	u.bytes, _ = rdb.AppendDump(u.bytes, value, rdb.Latest) // which holds all that a store does
+	var buf [num.MaxIntLen + len("$\r\n")]byte
+	head := append(strconv.AppendInt(append(buf[:0], '$'), int64(len(u.bytes)-start), 10), "\r\n"...)
+	u.bytes = slices.Insert(append(u.bytes, "\r\n"...), start, head...)
+	u.arguments++
+	return u
 }
 
 // seal returns the commands, between MULTI and EXEC if there are several.

@@ -55,6 +55,9 @@ func (p *parser) failUnknown() {
 func (p *parser) fieldTime(c *Call, u *timeUnit) (time.Duration, time.Time) {
 	n := p.int()
 	p.require(n >= 0, errFieldTimeNegative)
+	if n > store.MaxFieldDeadline && c.replaying() { // Valkey has no such limit, and logs Unix milliseconds
+		n = store.MaxFieldDeadline
+	}
 	ttl, at, ok := u.convert(c, n)
 	if !p.failed() && (!ok || !at.IsZero() && at.UnixMilli() > store.MaxFieldDeadline) {
 		p.fail(errBadExpiry(c))

@@ -78,33 +78,30 @@ func (k *cursor) expireNamed(key string, args []string, stride int) {
 		return
 	}
 	if now := k.c.horizon(); overdue(soonestField(k.entry), now) {
-		k.expireWith(key, func(h *object.Hash) int {
-			var effect *unit
-			return k.deleteOverdue(h, args, stride, now, func(field string) { effect = k.c.logMore(effect, "HDEL", key).text(field) })
-		})
+		k.expireWith(key, func(h *object.Hash) int { return k.deleteOverdue(key, h, args, stride, now, false) })
 	}
 }
 
-func (k *cursor) deleteOverdue(h *object.Hash, args []string, stride int, now int64, gone func(field string)) (n int) {
+// deleteOverdue is told whether the key stays even if it loses its last field.
+func (k *cursor) deleteOverdue(key string, h *object.Hash, args []string, stride int, now int64, stays bool) (n int) {
+	var effect *unit
 	for i := 0; i < len(args) && overdue(h.Soonest(), now); i += stride {
-		if deadline, _ := h.Deadline(args[i]); overdue(deadline, now) && h.Delete(args[i]) && k.noteField(args[i]) {
-			gone(args[i])
-			n++
+		if deadline, _ := h.Deadline(args[i]); !overdue(deadline, now) || !h.Delete(args[i]) {
+			continue
 		}
+		if n++; stays && h.Len() == 0 { // HDEL would take the key's TTL with it
+			k.log("HPERSIST", key).text("FIELDS", "1", args[i])
+		} else {
+			effect = k.c.logMore(effect, "HDEL", key).text(args[i])
+		}
+		k.noteField(args[i])
 	}
 	return n
 }
 
 // expireBeforeSet is expireNamed inside an edit that will set the fields, so the key outlives even its last.
 func (k *cursor) expireBeforeSet(key string, h *object.Hash, pairs []string) {
-	n := k.deleteOverdue(h, pairs, 2, k.c.nowFor(h), func(field string) {
-		if h.Len() > 0 {
-			k.log("HDEL", key).text(field)
-		} else { // HDEL would take the key's TTL with it
-			fate{}.log(k, key, 1).text(field)
-		}
-	})
-	if n > 0 {
+	if n := k.deleteOverdue(key, h, pairs, 2, k.c.nowFor(h), true); n > 0 {
 		k.sh.expiredFields += int64(n)
 		hashes.notify(k, key, "hexpired")
 		k.sh.workspace().fields = nil

@@ -121,8 +121,8 @@ func (l *Log) fail(cause error) {
 	if l.Err() == nil {
 		l.failure.Store(&cause)
 		close(l.failed)
-		l.group.flying.Broadcast()
-		l.group.boarding.Broadcast()
+		l.traffic.flying.wake()
+		l.traffic.boarding.wake()
 		l.announce()
 	}
 }
@@ -135,12 +135,8 @@ func (l *Log) shutDown() error {
 	defer l.mu.Unlock()
 	err := l.Err()
 	l.fail(ErrClosed)
-	for l.group.led { // someone who appended meanwhile
-		if l.group.inFlight {
-			l.group.flying.Wait()
-		} else {
-			l.group.boarding.Wait()
-		}
+	for l.traffic.led { // by someone who appended meanwhile
+		l.park(0)
 		l.mu.Lock()
 	}
 	if l.fsync(); err == nil {

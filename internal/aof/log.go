@@ -72,7 +72,7 @@ type Log struct {
 	db       int // selected at the end of the queue
 	salt     uint32
 	stats    Stats
-	group    group
+	traffic  traffic
 	watched  bool   // by writeLate
 	prefix   []byte // scratch for a SELECT
 
@@ -100,7 +100,6 @@ func NewLog(f File, end End, mode Fsync) *Log {
 		syncEnded: make(chan struct{}), failed: make(chan struct{}), stop: make(chan struct{}),
 		appends: make(chan struct{}, 1), dirty: make(chan struct{}, 1), requests: make(chan struct{}, 1),
 	}
-	l.group.init(&l.mu)
 	l.close = sync.OnceValue(l.shutDown)
 	l.SetMode(mode)
 	l.workers.Go(l.writeLate)
@@ -152,8 +151,7 @@ func (l *Log) advance(size, db int) bridge.Position {
 	l.stats.Appended += int64(size)
 	l.stats.Backlog += int64(size)
 	l.appended += bridge.Position(size)
-	l.group.units++
-	if l.appended-l.group.taken > maxBacklog && !l.backlogged.Load() {
+	if l.appended-l.traffic.taken > maxBacklog && !l.backlogged.Load() {
 		l.backlogged.Store(true)
 	}
 	return l.release()
@@ -179,9 +177,13 @@ func (l *Log) drop() bridge.Position {
 
 // Switch sends later units to next, which is empty and now belongs to the log. It does no I/O.
 // The old file is synced and closed before anything is written to the new one, and at the latest
-// when the position that Switch returns is written.
+// when the position that Switch returns is written. A log that has failed only closes next.
 func (l *Log) Switch(next File) bridge.Position {
 	l.mu.Lock()
+	if l.Err() != nil {
+		defer func() { _ = next.Close() }() // it is empty
+		return l.drop()
+	}
 	l.appended++
 	l.queue.addChunk(chunk{next: next, at: l.appended})
 	l.db, l.salt, l.stats.Size = noDB, newSalt(), 0
@@ -198,8 +200,11 @@ func (l *Log) Pace() {
 	}
 }
 
-// Sync returns once all units up to a position are synced, in any mode.
+// Sync returns once all units up to a position are synced, in any mode. It fails on a log that has.
 func (l *Log) Sync(ctx context.Context, p bridge.Position) error {
+	if err := l.Err(); err != nil {
+		return err
+	}
 	for {
 		l.mu.Lock()
 		done, err, ended := l.Synced() >= min(p, l.appended), l.Err(), l.syncEnded

@@ -82,6 +82,7 @@ func TestWhatEachModePromises(t *testing.T) {
 			stats := l.Stats()
 			assert.Equal(t, Stats{Size: size, Appended: size, Writes: 4, Syncs: stats.Syncs}, stats)
 			assert.ErrorIs(t, l.Wait(add(l, "SET e 5")), ErrClosed)
+			assert.ErrorIs(t, l.Sync(t.Context(), l.Switch(create(t, disk, "/2"))), ErrClosed)
 			assert.NoError(t, l.Close())
 		})
 	}

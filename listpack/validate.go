@@ -12,6 +12,54 @@ var ErrCorrupt = errors.New("listpack: corrupt encoding")
 // FromBytes checks every entry of b and returns a copy. Bytes that Redis 8.8 wrote come back
 // unchanged. Other valid forms, such as an integer wider than it needs to be, become the usual one.
 func FromBytes(b []byte) (*List, error) {
+	if usualThroughout(b) {
+		return &List{cloneWithRoom(b, 0)}, nil
+	}
+	return rebuild(b)
+}
+
+// Load is [FromBytes] that lends b itself if it is in the usual form, as it nearly always is.
+func Load(b []byte) (List, error) {
+	if usualThroughout(b) {
+		return List{b}, nil
+	}
+	l, err := rebuild(b)
+	if err != nil {
+		return List{}, err
+	}
+	return *l, nil
+}
+
+// usualThroughout reports whether b is sound, and is just what this package would write.
+func usualThroughout(b []byte) bool {
+	end := len(b) - 1
+	if len(b) < EmptySize || len(b) > MaxSize || le.Uint32(b) != uint32(len(b)) || b[end] != tagEnd {
+		return false
+	}
+	n := 0
+	for at := headerSize; at < end; n++ {
+		tag := b[at]
+		size := int(fixedSize[tag])
+		if size == 0 {
+			var ok bool
+			if size, ok = checkEntry(b[at:end]); !ok {
+				return false
+			}
+		} else if size > end-at || int(b[at+size-1]) != size-1 {
+			return false
+		}
+		// Neither a 7-bit integer nor a short word has a shorter form, and any other form is longer than the usual one.
+		if tag >= tagInt13 || tag > tagStr6 && b[at+1] <= '9' {
+			if e, _ := decode(b, at); usual(e).Size() != size {
+				return false
+			}
+		}
+		at += size
+	}
+	return int(le.Uint16(b[countOffset:])) == min(n, countUnknown)
+}
+
+func rebuild(b []byte) (*List, error) {
 	size, n := 0, 0
 	if err := validate(b, func(e Entry) { size, n = size+usual(e).Size(), n+1 }); err != nil {
 		return nil, err

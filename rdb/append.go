@@ -58,7 +58,7 @@ func appendBlob(dst, b []byte) []byte {
 	if len(b) >= minCompressed && shrinks(b[len(b)/2:][:sampleSize]) {
 		const head = 1 + 2*maxNumberSize
 		dst = slices.Grow(dst, head+len(b))
-		room := dst[len(dst)+head:][:len(b)-len(b)/8]
+		room := dst[:cap(dst)][len(dst)+head:][:len(b)-len(b)/8]
 		if n, ok := lzf.Compress(room, b); ok {
 			return appendCompressed(dst, room[:n], len(b))
 		}

@@ -1,6 +1,8 @@
 package rdb
 
 import (
+	"fmt"
+
 	"github.com/marrow/marrow/object"
 )
 
@@ -36,4 +38,57 @@ func AppendDumpString(dst []byte, text string) []byte {
 func seal(dst []byte, start int, version Version) []byte {
 	dst = le.AppendUint16(dst, uint16(version))
 	return le.AppendUint64(dst, checksum(0, dst[start:]))
+}
+
+// Restore returns the value in a payload of DUMP, from any version of Redis or Valkey, in the encoding that
+// cfg gives it. The value keeps cfg, which may be nil for the defaults, and nothing of payload.
+// An error is an [*Error]. It matches [ErrVersion] or [ErrChecksum] if the payload's last ten bytes are wrong.
+func Restore(payload []byte, cfg *object.Config) (object.Value, error) {
+	d := decoder{input: input{buf: payload, skim: true}, cfg: cfg}
+	d.configure()
+	d.unseal()
+	op := d.byte()
+	if op == opKeyMeta && !d.valkey {
+		for _, name := range d.keyMeta() {
+			d.cannotHold(KeyMetadata, name)
+		}
+		op = d.byte()
+	}
+	k, start := d.kind(op), d.at
+	if d.value(k); d.err != nil {
+		return nil, d.err
+	}
+	d.at, d.skim = start, false
+	switch text, value := d.value(k); {
+	case d.err != nil:
+	case k == kindString:
+		return object.NewString(text), nil
+	case value != nil:
+		return value, nil
+	default:
+		d.corrupt("an empty collection")
+	}
+	return nil, d.err
+}
+
+// unseal checks the version and the checksum that end a payload, and takes them off.
+func (d *decoder) unseal() {
+	const versionSize = 2
+	end := len(d.buf) - versionSize - checksumSize
+	if end < 0 {
+		d.fail(fmt.Errorf("%w: %d bytes are too few for a payload", ErrVersion, len(d.buf)))
+	}
+	if d.err != nil {
+		return
+	}
+	d.at = end
+	version, said := Version(le.Uint16(d.buf[end:])), le.Uint64(d.buf[end+versionSize:])
+	switch {
+	case version > Latest && version != Valkey9:
+		d.fail(fmt.Errorf("%w: version %d", ErrVersion, version))
+	case said != 0 && said != checksum(0, d.buf[:end+versionSize]):
+		d.fail(ErrChecksum)
+	default:
+		d.buf, d.at, d.valkey = d.buf[:end], 0, version == Valkey9
+	}
 }

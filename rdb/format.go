@@ -51,9 +51,8 @@ const (
 	checksumSince = 5 // the first version whose files end in one
 	rawIDSize     = 16
 
-	maxDB            = 1<<31 - 1
-	noDeadline       = -1
-	maxFieldDeadline = 1<<48 - 1 // the latest that Redis loads
+	maxDB      = 1<<31 - 1
+	noDeadline = -1
 )
 
 // A kind is the byte that says how a value is laid out.

@@ -128,10 +128,10 @@ func FromSnapshot(snap Snapshot) (*Stream, error) {
 		}
 		s.attach(n)
 	}
-	if err := s.SetCounters(snap.LastID, max(snap.EntriesAdded, 0), ID{}); err != nil {
+	if err := s.SetCounters(snap.LastID, snap.EntriesAdded, ID{}); err != nil {
 		return nil, corrupt("%w", err)
 	}
-	s.maxDeletedID = snap.MaxDeletedID
+	s.added, s.maxDeletedID = snap.EntriesAdded, snap.MaxDeletedID // XSETID can set a count that then wraps around
 	for _, g := range snap.Groups {
 		if err := s.restoreGroup(g); err != nil {
 			return nil, err
@@ -141,6 +141,16 @@ func FromSnapshot(snap Snapshot) (*Stream, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// EstimateReads works out how many entries each group has read, for a snapshot from before that was counted.
+func (s *Stream) EstimateReads() {
+	first, _ := s.edge(forward)
+	for g := range s.Groups() {
+		if g.read = 0; s.added > 0 {
+			g.read = s.ordinal(g.lastID, first)
+		}
+	}
 }
 
 func (s *Stream) restoreGroup(snap GroupSnapshot) error {

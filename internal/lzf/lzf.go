@@ -101,11 +101,17 @@ func putCopy(dst []byte, n, distance, length int) (int, bool) {
 
 // Decompress returns the size bytes that src encodes. It refuses a size that src is
 // too short to produce before allocating anything.
-func Decompress(src []byte, size int) ([]byte, error) {
+func Decompress(src []byte, size int) ([]byte, error) { return DecompressInto(nil, src, size) }
+
+// DecompressInto is [Decompress] that uses the capacity of room, if that is enough.
+func DecompressInto(room, src []byte, size int) ([]byte, error) {
 	if size < 0 || size/maxRatio > len(src) {
 		return nil, ErrCorrupt
 	}
-	dst, n := mem.Alloc(size), 0
+	if room == nil || cap(room) < size {
+		room = mem.Alloc(size)
+	}
+	dst, n := room[:size], 0
 	for at := 0; at < len(src); {
 		command := int(src[at])
 		at++

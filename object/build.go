@@ -1,0 +1,186 @@
+package object
+
+import (
+	"math"
+
+	"github.com/marrow/marrow/listpack"
+	"github.com/marrow/marrow/quicklist"
+)
+
+// The builders make a value from items that come one by one from outside, in the encoding that Redis
+// gives it on load. They copy what they are given, and make room for the n items that are announced.
+// After an error a builder is of no more use.
+
+// HashBuilder builds a [Hash].
+type HashBuilder struct {
+	hash Hash
+	n    int
+}
+
+// BuildHash starts a hash of n fields. If they are timed and few, it will be a [Listpackex].
+func BuildHash(cfg *Config, n int, timed bool) HashBuilder {
+	b := HashBuilder{Hash{cfg: cfg, timed: timed}, n}
+	if n > cfg.orDefault().HashMaxListpackEntries {
+		b.hash.convert(n)
+	}
+	return b
+}
+
+// Add adds a new field, with a deadline or 0.
+func (b *HashBuilder) Add(field, value string, deadline int64) error {
+	h, longest := &b.hash, max(len(field), len(value))
+	switch {
+	case longest > MaxStringLen:
+		return errTooLong
+	case deadline < 0 || deadline > MaxDeadline:
+		return errDeadline
+	case h.items.table == nil && longest > h.cfg.orDefault().HashMaxListpackValue:
+		h.convert(b.n)
+	}
+	if h.items.table != nil {
+		return h.items.table.add(field, value, deadline)
+	}
+	if !h.Set(field, value) {
+		return errRepeat
+	}
+	if deadline != 0 {
+		h.SetDeadline(field, deadline)
+	}
+	return nil
+}
+
+// Hash returns the result.
+func (b *HashBuilder) Hash() *Hash { return new(b.hash) }
+
+// add is insertUntil for a key that ought to be absent.
+func (t *itemTable) add(key, value string, deadline int64) error {
+	hash := t.hash(key)
+	if it, _ := t.locate(hash, key); it != nil {
+		return errRepeat
+	}
+	t.items.Insert(hash, t.allocateUntil(key, value, deadline))
+	return nil
+}
+
+// SetBuilder builds a [Set].
+type SetBuilder struct {
+	set Set
+	n   int
+}
+
+// BuildSet starts a set of n members.
+func BuildSet(cfg *Config, n int) SetBuilder {
+	b := SetBuilder{Set{cfg: cfg}, n}
+	if n > cfg.orDefault().SetMaxIntsetEntries {
+		b.set.leaveIntset(n, false)
+	}
+	return b
+}
+
+// Add adds a new member.
+func (b *SetBuilder) Add(member string) error {
+	s := &b.set
+	if len(member) > MaxStringLen {
+		return errTooLong
+	}
+	if s.items.table == nil && b.n > s.cfg.orDefault().SetMaxListpackEntries {
+		if _, isInt := listpack.Of(member).Int(); !isInt && s.isIntset() {
+			s.leaveIntset(b.n, false)
+		}
+	}
+	if s.items.table != nil {
+		return s.items.table.add(member, "", 0)
+	}
+	if !s.Add(member) {
+		return errRepeat
+	}
+	return nil
+}
+
+// Set returns the result.
+func (b *SetBuilder) Set() *Set { return new(b.set) }
+
+// ZSetBuilder builds a [ZSet]. It is fastest with the members in order, either way.
+type ZSetBuilder struct {
+	zset ZSet
+	n    int
+}
+
+// BuildZSet starts a sorted set of n members.
+func BuildZSet(cfg *Config, n int) ZSetBuilder {
+	b := ZSetBuilder{ZSet{cfg: cfg}, n}
+	b.zset.Expect(n)
+	return b
+}
+
+// Add adds a new member. A score of -0 makes the result a [Skiplist], because a listpack would lose its sign.
+func (b *ZSetBuilder) Add(member string, score float64) (err error) {
+	z, added := &b.zset, false
+	if z.big == nil && (score == 0 && math.Signbit(score) || len(member) > z.cfg.orDefault().ZSetMaxListpackValue) {
+		z.convert(b.n)
+	}
+	if z.big != nil {
+		added, err = z.big.Add(member, score)
+	} else {
+		added, err = z.Add(member, score)
+	}
+	if err == nil && !added {
+		return errRepeat
+	}
+	return err
+}
+
+// ZSet returns the result.
+func (b *ZSetBuilder) ZSet() *ZSet { return new(b.zset) }
+
+// ListBuilder builds a [List], from first to last.
+type ListBuilder struct{ list List }
+
+// BuildList starts a list.
+func BuildList(cfg *Config) ListBuilder { return ListBuilder{List{cfg: cfg}} }
+
+// nodes moves the list to a quicklist. Most lists are one listpack, and never need one.
+func (b *ListBuilder) nodes() *quicklist.List {
+	l := &b.list
+	if l.quick == nil {
+		l.quick = quicklist.New(l.fill(), l.cfg.orDefault().ListCompressDepth)
+		l.quick.AppendListpack(l.packed)
+		l.packed = listpack.List{}
+	}
+	return l.quick
+}
+
+// Add adds an item.
+func (b *ListBuilder) Add(item string) { b.nodes().PushBack(item) }
+
+// AddAlone adds an item as a node of its own.
+func (b *ListBuilder) AddAlone(item string) { b.nodes().AppendAlone(item) }
+
+// AddListpack checks a listpack, and adds it as one node.
+func (b *ListBuilder) AddListpack(packed []byte) error {
+	switch pack, err := listpack.Load(packed); {
+	case err != nil:
+		return err
+	case b.list.quick == nil && b.list.Len() == 0 && b.fits(&pack):
+		b.list.packed = pack.Clone()
+	default:
+		b.nodes().AppendListpack(pack.Clone())
+	}
+	return nil
+}
+
+// fits reports whether a list of just these items is a [Listpack].
+func (b *ListBuilder) fits(items *listpack.List) bool {
+	fill := b.list.fill()
+	return items.Len() <= min(fill.MaxLen(), math.MaxUint16-1) && (fill >= 0 || items.Size() <= fill.MaxSize())
+}
+
+// List returns the result.
+func (b *ListBuilder) List() *List {
+	if b.list.quick != nil {
+		if items, ok := b.list.quick.Listpack(); ok && b.fits(&items) {
+			return &List{cfg: b.list.cfg, packed: items.Clone()}
+		}
+	}
+	return new(b.list)
+}

@@ -1,0 +1,161 @@
+package object
+
+import (
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/intset"
+	"github.com/marrow/marrow/listpack"
+	"github.com/marrow/marrow/stream"
+)
+
+// The Load functions are the Views for bytes from outside: they check all of them, and keep a copy.
+// As in Redis, what has too many items for cfg leaves its encoding, and a long item is let be.
+
+// MaxDeadline is the latest deadline of a hash field that Redis loads.
+const MaxDeadline = 1<<48 - 1
+
+var (
+	errPartItem = errors.New("object: a listpack ends within an item")
+	errRepeat   = errors.New("object: a field or member appears twice")
+	errTooLong  = errors.New("object: a field, value or member is too long")
+	errDeadline = errors.New("object: a field's deadline is out of range or out of order")
+	errScore    = errors.New("object: a score is not a number")
+	errOrder    = errors.New("object: a sorted set is out of order")
+)
+
+// loadItems checks a listpack of items with unique keys.
+func loadItems(packed []byte, a arity) (listpack.List, error) {
+	pack, err := listpack.Load(packed)
+	switch {
+	case err != nil:
+	case pack.Len()%int(a) != 0:
+		err = errPartItem
+	case pack.HasRepeats(int(a)):
+		err = errRepeat
+	}
+	return pack.Clone(), err
+}
+
+// LoadHash returns the hash in a [Listpack] or a [Listpackex].
+func LoadHash(cfg *Config, encoding Encoding, packed []byte) (h *Hash, err error) {
+	h = &Hash{cfg: cfg, timed: encoding == Listpackex}
+	if h.items.pack, err = loadItems(packed, h.arity()); err != nil {
+		return nil, err
+	}
+	if h.timed && !soonestFirst(&h.items.pack) {
+		return nil, errDeadline
+	}
+	if h.Len() > cfg.orDefault().HashMaxListpackEntries {
+		h.convert(0)
+	}
+	return h, nil
+}
+
+func soonestFirst(pack *listpack.List) bool {
+	var before int64
+	for p := pack.First(); p != listpack.End; {
+		var entry listpack.Entry
+		entry, p = pack.Read(pack.Skip(p, 2))
+		deadline, ok := entry.Int()
+		if !ok || deadline > MaxDeadline {
+			return false
+		}
+		if deadline == 0 {
+			deadline = math.MaxInt64
+		}
+		if deadline < before {
+			return false
+		}
+		before = deadline
+	}
+	return true
+}
+
+// LoadSet returns the set in an [Intset] or a [Listpack].
+func LoadSet(cfg *Config, encoding Encoding, packed []byte) (s *Set, err error) {
+	s = &Set{cfg: cfg}
+	if encoding == Intset {
+		ints, err := intset.FromBytes(packed)
+		if err != nil {
+			return nil, err
+		}
+		if s.ints = *ints; s.Len() > cfg.orDefault().SetMaxIntsetEntries {
+			s.leaveIntset(0, false)
+		}
+		return s, nil
+	}
+	if s.items.pack, err = loadItems(packed, setArity); err != nil {
+		return nil, err
+	}
+	if s.Len() > cfg.orDefault().SetMaxListpackEntries {
+		s.items.convert(setArity, 0)
+	}
+	return s, nil
+}
+
+// LoadZSet returns the sorted set in a [Listpack].
+func LoadZSet(cfg *Config, _ Encoding, packed []byte) (*ZSet, error) {
+	pack, err := loadItems(packed, hashArity)
+	if err == nil {
+		err = checkOrder(&pack)
+	}
+	if err != nil {
+		return nil, err
+	}
+	z := &ZSet{cfg: cfg, small: zpack{pack}}
+	z.Expect(z.Len())
+	return z, nil
+}
+
+func checkOrder(pack *listpack.List) error {
+	var before listpack.Entry
+	lowest := math.NaN() // nothing is below it or equal to it
+	for p := pack.First(); p != listpack.End; {
+		var member, stored listpack.Entry
+		member, p = pack.Read(p)
+		stored, p = pack.Read(p)
+		score, ok := checkScore(stored)
+		switch {
+		case !ok:
+			return errScore
+		case score < lowest || score == lowest && compareEntries(before, member) > 0:
+			return errOrder
+		}
+		before, lowest = member, score
+	}
+	return nil
+}
+
+// checkScore is the [zpack.scoreOf] that takes nothing on trust. That one reads no hexadecimal.
+func checkScore(e listpack.Entry) (float64, bool) {
+	text, isText := e.View()
+	if n, _ := e.Int(); !isText {
+		return float64(n), true
+	}
+	score, ok := num.ParseScore(text)
+	return score, ok && strings.IndexByte(text, 'x') < 0 && strings.IndexByte(text, 'X') < 0
+}
+
+func compareEntries(a, b listpack.Entry) int {
+	if text, ok := b.View(); ok {
+		return a.Compare(text)
+	}
+	return a.Compare(mem.String(b.AppendTo(new(digits)[:0])))
+}
+
+// LoadStream is [stream.FromSnapshot] with the limits of cfg, and with its window if the snapshot has none.
+func LoadStream(cfg *Config, snap stream.Snapshot) (*Stream, error) {
+	if cfg = cfg.orDefault(); snap.Window == (stream.Window{}) {
+		snap.Window = cfg.streamWindow()
+	}
+	s, err := stream.FromSnapshot(snap)
+	if err != nil {
+		return nil, err
+	}
+	s.Limits = cfg.StreamLimits()
+	return &Stream{s}, nil
+}

@@ -1,0 +1,116 @@
+package rdb
+
+import (
+	"github.com/marrow/marrow/object"
+)
+
+// decoder knows each kind's layout. Every value is read twice by the same code: skimmed, which
+// only finds its end, and then built. So a count has been borne out before room is made for it.
+type decoder struct {
+	input
+	cfg    *object.Config
+	valkey bool
+
+	skip    bool // what is unsupported goes to skipped
+	skipped []Unsupported
+	db      int
+}
+
+// value reads a value. It returns text for a string, and neither for what is skimmed, skipped, empty or wrong.
+func (d *decoder) value(k kind) (text string, value object.Value) {
+	if k == kindString {
+		if text = d.text(); len(text) > object.MaxStringLen {
+			d.check(object.ErrStringTooLong)
+		}
+		return text, nil
+	}
+	if value = d.collection(k); d.skim || d.err != nil || isEmpty(value) {
+		return "", nil
+	}
+	return "", value
+}
+
+func (d *decoder) collection(k kind) object.Value {
+	if d.valkey && k == kindValkeyHash {
+		return d.hash(deadlineAfter)
+	}
+	switch k {
+	case kindList, kindListZiplist, kindListZiplists, kindListNodes:
+		return d.list(k)
+	case kindSet:
+		return d.set()
+	case kindIntset:
+		return load(d, object.LoadSet, object.Intset, d.blob())
+	case kindSetListpack:
+		return load(d, object.LoadSet, object.Listpack, d.blob())
+	case kindZSet, kindZSetText:
+		return d.zset(k)
+	case kindZSetZiplist:
+		return load(d, object.LoadZSet, object.Listpack, d.ziplist())
+	case kindZSetListpack:
+		return load(d, object.LoadZSet, object.Listpack, d.blob())
+	case kindHash:
+		return d.hash(noDeadlines)
+	case kindTimedHashEarly:
+		return d.hash(deadlineBefore)
+	case kindTimedHash:
+		return d.hash(delayBefore)
+	case kindHashZipmap:
+		return d.zipmap()
+	case kindHashZiplist:
+		return load(d, object.LoadHash, object.Listpack, d.ziplist())
+	case kindHashListpack:
+		return load(d, object.LoadHash, object.Listpack, d.blob())
+	case kindTimedPack:
+		d.time() // the soonest deadline, which may be stale
+		fallthrough
+	case kindTimedPackEarly:
+		return load(d, object.LoadHash, object.Listpackex, d.blob())
+	case kindStream, kindStreamCounted, kindStreamActive, kindStreamIDMP, kindStreamNacked:
+		return d.stream(k)
+	case kindModule:
+		return d.module()
+	case kindOpaqueModule:
+		d.fail(&Unsupported{ModuleValue, moduleID(d.number()).name(), d.db, d.key()})
+	case kindArray:
+		d.array()
+	}
+	return nil
+}
+
+// kind checks a byte that is no opcode.
+func (d *decoder) kind(b byte) kind {
+	const unused = 8
+	k := kind(b)
+	if k == unused || k > kindArray || d.valkey && k > kindValkeyHash {
+		d.corrupt("unknown type %d", b)
+	}
+	return k
+}
+
+// building reports whether what has been read is to be kept.
+func (d *decoder) building() bool { return !d.skim && d.err == nil }
+
+// room returns how many of n items to make room for.
+func (d *decoder) room(n int) int {
+	if d.skim {
+		return 0
+	}
+	return n
+}
+
+// nextItem is [input.more] for a loop that keeps none of its strings.
+func (d *decoder) nextItem(left *int) bool {
+	d.scratch = d.scratch[:0]
+	return d.more(left)
+}
+
+// load makes a value of one compact string.
+func load[V object.Value](d *decoder, from func(*object.Config, object.Encoding, []byte) (V, error), encoding object.Encoding, packed []byte) object.Value {
+	if !d.building() {
+		return nil
+	}
+	value, err := from(d.cfg, encoding, packed)
+	d.check(err)
+	return value
+}

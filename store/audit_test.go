@@ -1,6 +1,11 @@
 package store
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+
+	"github.com/marrow/marrow/rdb"
+)
 
 func (b *budget) total() tally {
 	return tally{b.bytes.Load(), b.keys.Load(), b.lastingBytes.Load(), b.lastingKeys.Load()}
@@ -64,4 +69,20 @@ func auditFields(sp *space) error {
 		return fmt.Errorf("database %d has %d hashes with field deadlines but counts %d", sp.db, timed, sp.timedHashes)
 	}
 	return nil
+}
+
+// Sweep frees what has expired.
+func Sweep(db *DB) { db.engine.sweep() }
+
+// SnapshotAround calls fn when a snapshot has saved some of the store.
+func SnapshotAround(db *DB, w *rdb.Writer, fn func()) error {
+	s, err := db.engine.beginSnapshot(context.Background(), w, func(int64) {})
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(s.backlogs); i += 4 {
+		s.step(&db.engine.shards[i])
+	}
+	fn()
+	return s.run()
 }

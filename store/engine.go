@@ -32,7 +32,7 @@ type engine struct {
 	published atomic.Pointer[Options]
 	holds     atomic.Int32 // see [engine.Hold]
 	refusing  atomic.Pointer[error]
-	saving    atomic.Bool
+	saving    chan struct{} // holds a token during a snapshot
 
 	databases [Databases]atomic.Pointer[[]space]
 	inUse     atomic.Uint32 // a bit for each database that exists
@@ -59,7 +59,7 @@ type engine struct {
 type cacheLine [64]byte
 
 func newEngine(opts Options) *engine {
-	e := &engine{opts: opts, shards: make([]shard, opts.shardCount())}
+	e := &engine{opts: opts, shards: make([]shard, opts.shardCount()), saving: make(chan struct{}, 1)}
 	e.clock.Init(opts.Now)
 	e.sweeper.Init(&e.clock, e.sweepUnlessLazy)
 	e.tracker.Init(&e.clock)

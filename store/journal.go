@@ -87,7 +87,7 @@ func (e *engine) guarded() bool { return e.journal != nil || e.refusing.Load() !
 
 // permit comes before each write in a transaction. The answer never changes, so none is refused midway.
 func (t *txn) permit() error {
-	t.writes = true
+	t.writes = t.refused == nil
 	return t.refused
 }
 

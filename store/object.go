@@ -74,10 +74,15 @@ func (k *cursor) putObject(key string, value collection, deadline int64, class E
 		k.remove(Deleted)
 		return nil
 	}
-	if packed := value.Packed(); packed != nil {
-		return k.putEntry(key, record.New(kindOf(value), key, mem.String(packed), deadline), class, event)
+	return k.putEntry(key, entryOf(key, value, deadline), class, event)
+}
+
+// entryOf copies a value that has a compact encoding, and keeps any other.
+func entryOf(key string, value object.Value, deadline int64) record.Entry {
+	if c, ok := value.(collection); ok && c.Packed() != nil {
+		return record.New(kindOf(value), key, mem.String(c.Packed()), deadline)
 	}
-	return k.putEntry(key, record.NewBoxed(key, value, deadline), class, event)
+	return record.NewBoxed(key, value, deadline)
 }
 
 func (k *cursor) putEntry(key string, entry record.Entry, class Events, event string) error {

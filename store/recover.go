@@ -52,18 +52,18 @@ func (r *recovery) Settle() (need bridge.Need, fits bool) {
 	e.alone(func() {
 		e.configure(r.opts)
 		if !e.budget.fits(tally{}) {
-			e.compact()
+			e.eachSpace(func(sp *space) { sp.table.Compact() }) // they had less slack when the store filled up
 		}
 		need = e.unevictable()
 	})
 	return need, need.Memory <= e.budget.maxBytes.Load() && need.Keys <= e.budget.maxKeys.Load()
 }
 
-// compact takes the slack out of the tables, which had less of it when the store filled up.
-func (e *engine) compact() {
+// eachSpace lets fn resize the tables, with every shard locked.
+func (e *engine) eachSpace(fn func(*space)) {
 	for sh := range e.each(e.allShards()) {
 		for sp := range e.spacesOf(sh) {
-			sp.table.Compact()
+			fn(sp)
 			e.count(sh, sp, tally{})
 		}
 	}

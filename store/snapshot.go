@@ -21,39 +21,53 @@ type snapshot struct {
 // maxWalkers is about as many as one file can keep up with.
 const maxWalkers = 4
 
-var errSnapshotRunning = invalid("another snapshot of this store is being written")
-
 // Snapshot is for the bridge.
 func (e *engine) Snapshot(ctx context.Context, w *rdb.Writer, atCut func(changes int64)) error {
-	if !e.saving.CompareAndSwap(false, true) {
-		return errSnapshotRunning
+	select {
+	case e.saving <- struct{}{}:
+		defer func() { <-e.saving }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	defer e.saving.Store(false)
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+	s, err := e.beginSnapshot(ctx, w, atCut)
+	if err != nil {
+		return err
+	}
+	return s.run()
+}
 
-	s := &snapshot{engine: e, encoder: w.Encoder()}
-	var stats Stats
+// beginSnapshot takes the cut. Unless it fails, [snapshot.run] must follow.
+func (e *engine) beginSnapshot(ctx context.Context, w *rdb.Writer, atCut func(changes int64)) (*snapshot, error) {
+	var (
+		s     = &snapshot{engine: e, encoder: w.Encoder()}
+		stats Stats
+		err   error
+	)
 	e.alone(func() {
-		if e.closed.Load() {
-			stop(ErrClosed)
-		}
-		if ctx.Err() == nil {
+		switch {
+		case e.closed.Load():
+			err = ErrClosed
+		case ctx.Err() != nil:
+			err = context.Cause(ctx)
+		default:
 			stats = e.stats()
+			s.out.init(ctx, w, stats.UsedMemory)
 			s.cut()
-			s.out.init(ctx, stop, w, &stats)
 			atCut(stats.Changes)
 		}
 	})
-	if s.backlogs == nil {
-		return context.Cause(ctx)
+	if err != nil {
+		return nil, err
 	}
 	s.out.start(&stats)
+	return s, nil
+}
 
+func (s *snapshot) run() error {
 	var walkers sync.WaitGroup
-	n := min(runtime.GOMAXPROCS(0), maxWalkers, len(e.shards))
+	n := min(runtime.GOMAXPROCS(0), maxWalkers, len(s.backlogs))
 	for first := range n {
-		walkers.Go(func() { s.walk(ctx, first, n) })
+		walkers.Go(func() { s.walk(first, n) })
 	}
 	walkers.Wait()
 	s.detach()
@@ -75,10 +89,10 @@ func (s *snapshot) cut() {
 }
 
 // walk saves every stride-th shard. It goes round them, so that each is unlocked for most of the time.
-func (s *snapshot) walk(ctx context.Context, first, stride int) {
+func (s *snapshot) walk(first, stride int) {
 	for busy := true; busy; {
 		busy = false
-		for i := first; i < len(s.backlogs) && ctx.Err() == nil; i += stride {
+		for i := first; i < len(s.backlogs) && s.out.ctx.Err() == nil; i += stride {
 			if s.engine.closed.Load() {
 				s.out.stop(ErrClosed)
 			} else if s.step(&s.engine.shards[i]) {

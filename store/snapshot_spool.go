@@ -30,9 +30,10 @@ type chunk struct {
 	bytes []byte
 }
 
-func (s *spool) init(ctx context.Context, stop context.CancelCauseFunc, w *rdb.Writer, stats *Stats) {
-	s.w, s.ctx, s.stop, s.turn = w, ctx, stop, make(chan struct{}, 1)
-	s.limit = min(max(stats.UsedMemory/16, 256<<10), 64<<20)
+func (s *spool) init(ctx context.Context, w *rdb.Writer, storeSize int64) {
+	s.w, s.turn = w, make(chan struct{}, 1)
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	s.limit = min(max(storeSize/16, 256<<10), 64<<20)
 	s.chunkSize = int(min(s.limit/256, 32<<10)) // each backlog is filling one
 }
 
@@ -142,6 +143,7 @@ func (s *spool) write(rest int64) {
 
 // finish takes the turn for good, and writes the rest.
 func (s *spool) finish() error {
+	defer s.stop(nil) // which frees any writer that is still waiting
 	<-s.turn
 	s.write(0)
 	return context.Cause(s.ctx)

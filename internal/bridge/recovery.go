@@ -1,9 +1,13 @@
 package bridge
 
+import "github.com/marrow/marrow/rdb"
+
 // Recovery fills a new store from files. From [Recover] to Settle the store has no limits and nothing in it
 // expires, so that logged commands can be replayed on it. OnRemove hears of nothing until after Finish.
 // To give up at any point, close the store.
 type Recovery interface {
+	// Load adds the keys of a file of at most this size, on several cores. A key that is already there is an error.
+	Load(file *rdb.Reader, size int64) error
 	// Settle ends the replay, and frees what has expired. It returns what
 	// eviction cannot free, and whether that is within the store's limits.
 	Settle() (need Need, fits bool)

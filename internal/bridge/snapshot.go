@@ -14,7 +14,7 @@ type snapshotter interface {
 // yet freed are included. It does not close w, which writers that it slows down may call too, one at a time.
 //
 // At that instant it calls atCut with every shard locked, and with the store's count of changes.
-// A store takes one snapshot at a time, outside any transaction. Closing the store ends it with an error.
+// It waits for any other snapshot, and must not be called inside a transaction. Closing the store ends it with an error.
 func Snapshot(ctx context.Context, v View, w *rdb.Writer, atCut func(changes int64)) error {
 	return EngineOf(v).(snapshotter).Snapshot(ctx, w, atCut)
 }

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/marrow/marrow/internal/record"
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/rdb"
+)
+
+// maxLoaders is about as many as one reader can keep busy.
+const maxLoaders = 8
+
+// Load is for the bridge. One goroutine splits the file into batches, and the others decode and insert them.
+func (r *recovery) Load(file *rdb.Reader, size int64) error {
+	e, n := r.engine, min(runtime.GOMAXPROCS(0), maxLoaders)
+	full, empty := make(chan *rdb.Batch, 2*n), make(chan *rdb.Batch, 2*n)
+	for range cap(empty) {
+		empty <- new(rdb.Batch)
+	}
+	group, ctx := errgroup.WithContext(context.Background())
+	for range n {
+		group.Go(func() error {
+			l := loader{engine: e, staged: make([][]staged, len(e.shards))}
+			for batch := range full {
+				if err := l.load(batch); err != nil {
+					return err
+				}
+				empty <- batch
+			}
+			return nil
+		})
+	}
+	readErr := r.split(ctx, file, size, empty, full)
+	close(full)
+	if err := group.Wait(); err != nil { // it lies earlier in the file
+		return err
+	}
+	e.alone(func() { e.eachSpace(func(sp *space) { sp.table.Shrink() }) })
+	return readErr
+}
+
+func (r *recovery) split(ctx context.Context, file *rdb.Reader, size int64, empty <-chan *rdb.Batch, full chan<- *rdb.Batch) error {
+	const smallestKey = 4 // bytes in the file, which bounds what a false count can cost
+	for room := size / smallestKey; ; {
+		var batch *rdb.Batch
+		select {
+		case batch = <-empty:
+		case <-ctx.Done():
+			return nil
+		}
+		if err := file.ReadBatch(batch); errors.Is(err, io.EOF) && !errors.Is(err, rdb.ErrCorrupt) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if batch.DB >= Databases {
+			return fmt.Errorf("store: the file has database %d, and a store has only 0 to %d", batch.DB, Databases-1)
+		}
+		if keys := min(int64(batch.SizeHint), room); keys > 0 {
+			room -= keys
+			r.engine.reserve(batch.DB, int(keys))
+		}
+		full <- batch
+	}
+}
+
+// reserve sizes a database's tables for so many more keys.
+func (e *engine) reserve(db, keys int) {
+	spaces := e.database(db)
+	for sh := range e.each(e.allShards()) {
+		sh.lock.Lock()
+		sp := &spaces[sh.index]
+		sp.table.Reserve(sp.table.Len() + keys/len(e.shards))
+		e.count(sh, sp, tally{})
+		e.unlock(sh)
+	}
+}
+
+// loader sorts a batch by shard, so that it takes each lock once.
+type loader struct {
+	engine *engine
+	staged [][]staged
+}
+
+type staged struct {
+	hash  uint64
+	entry record.Entry
+}
+
+func (l *loader) load(batch *rdb.Batch) error {
+	if err := batch.Decode(l.stage); err != nil {
+		return err
+	}
+	spaces := l.engine.database(batch.DB)
+	for i, keys := range l.staged {
+		if len(keys) == 0 {
+			continue
+		}
+		if err := l.insert(&l.engine.shards[i], &spaces[i], keys); err != nil {
+			return err
+		}
+		l.staged[i] = keys[:0]
+	}
+	return nil
+}
+
+func (l *loader) stage(key, text string, value object.Value, deadline int64) error {
+	if max(len(key), len(text)) > record.MaxBytes {
+		return ErrTooLong
+	}
+	e := l.engine
+	s := staged{hash: e.hash(key)}
+	if value == nil {
+		s.entry = record.New(record.String, key, text, deadline)
+	} else {
+		s.entry = entryOf(key, e.takeIn(value), deadline)
+	}
+	i := e.shardOf(s.hash)
+	l.staged[i] = append(l.staged[i], s)
+	return nil
+}
+
+func (l *loader) insert(sh *shard, sp *space, keys []staged) error {
+	e := l.engine
+	sh.lock.Lock()
+	defer e.unlock(sh)
+	for i := range keys { // in a loop of its own, so that the cache misses overlap
+		sp.table.Guess(keys[i].hash)
+	}
+	var added tally
+	defer func() { e.count(sh, sp, added) }()
+	for i := range keys {
+		k := &keys[i]
+		if twin, _ := sp.locate(k.hash, k.entry.Key()); twin != nil {
+			return fmt.Errorf("store: %w: key %.100q appears twice in database %d", rdb.ErrCorrupt, k.entry.Key(), sp.db)
+		}
+		e.place(sh, sp, k.hash, k.entry)
+		added = added.plus(tallyOf(&k.entry))
+	}
+	return nil
+}

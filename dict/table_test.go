@@ -264,3 +264,21 @@ func TestReserveAndClone(t *testing.T) {
 	}
 	clone.check(t, model)
 }
+
+func TestCompactKeepsEveryEntryInNoMoreRoomThanGrowthLeft(t *testing.T) {
+	hash := func(n *int) uint64 { return uint64(*n+1) * 0x9e3779b97f4a7c15 }
+	for _, n := range []int{0, 1, 7, 8, 100, 5000, 40_000} {
+		grown, roomy := NewTable(hash), NewTable(hash)
+		roomy.Reserve(3 * n)
+		for i := range n {
+			grown.Insert(hash(&i), i)
+			roomy.Insert(hash(&i), i)
+		}
+		roomy.Compact()
+		require.False(t, roomy.Rehashing())
+		require.LessOrEqual(t, float64(roomy.MemoryUsage()), 1.02*float64(grown.MemoryUsage()), n)
+		for i := range n {
+			require.NotNil(t, roomy.Find(hash(&i), func(e *int) bool { return *e == i }))
+		}
+	}
+}

@@ -28,4 +28,8 @@
 // An expired key, or field of a hash, is never returned. Its memory is freed when a command meets it,
 // or by a sweep about a tenth of a second after its deadline. Sweeps run from a
 // timer, so an idle store has no goroutine. All of it works in testing/synctest.
+//
+// # Restarts
+//
+// A store from [Open] lives in memory only. Package persist opens one that keeps its data in a folder.
 package store

@@ -258,6 +258,9 @@ func survivors(t *testing.T, disk *vfstest.FS) (n int) {
 
 func TestACrashOrFailureAtAnyOperationLeavesAPrefix(t *testing.T) {
 	for seed := range uint64(120) {
+		if testing.Short() && seed%4 != 0 {
+			continue
+		}
 		mode := modes[seed%3]
 		withLog(t, mode, func(t *testing.T, disk *vfstest.FS, l *Log) {
 			h, second, third := history{log: l}, create(t, disk, "/2"), create(t, disk, "/3")
@@ -284,7 +287,7 @@ func TestACrashOrFailureAtAnyOperationLeavesAPrefix(t *testing.T) {
 						if writer == 0 && i%3 == 1 {
 							l.Switch([]File{second, third}[i/3])
 						}
-						h.write(rng.IntN(40) / 39 * largeUnit)
+						h.write(rng.IntN(80) / 79 * largeUnit)
 					}
 				})
 			}

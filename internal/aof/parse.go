@@ -152,7 +152,7 @@ func annotation(b []byte) (size int, v verdict) {
 		return 0, broken
 	case !ended && len(b) < maxAnnotation:
 		return 0, short
-	case !ended || !hasPrefix(b, timestamp) && headerLike.Match(b):
+	case !ended || !hasPrefix(b, timestamp) && headerLike.Match(b[:len(line)+1]):
 		return 0, broken
 	}
 	return len(line) + 1, whole

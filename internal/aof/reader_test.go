@@ -277,6 +277,7 @@ func TestHasPreamble(t *testing.T) {
 // FuzzReader checks that whatever is accepted can be kept, and appended to.
 func FuzzReader(f *testing.F) {
 	f.Add(ourLog(f))
+	f.Add("#\n")
 	f.Add(extend(f, redisLog, commands("SET a 1")) + redisLog)
 	f.Fuzz(func(t *testing.T, file string) {
 		res := read(t, file)

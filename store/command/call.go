@@ -28,7 +28,8 @@ type Call struct {
 
 // Do runs one command on a database or inside a transaction, and returns its reply. An error
 // reply is returned as an [Error] too. A null is no error; see [Reply.IsNull]. Replies
-// have RESP2's shapes. The context ends a blocking command's wait.
+// have RESP2's shapes. The context ends a blocking command's wait. If the store has
+// a log, a write returns once that has made it safe, as a typed call does.
 //
 // Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
 func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (reply Reply, err error) {

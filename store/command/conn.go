@@ -26,11 +26,13 @@ type Conn struct {
 	waiter        waiter
 	transaction   transaction
 	broadcasts    []string // keys that the running command has changed, for clients that track prefixes
+	settled       bridge.Position // how much of the debt has been waited for
 	replies       replyMode
 	authenticated bool
 	busy          bool // a gate has said that the store is held for long
 
 	// Any goroutine may read these.
+	debt        bridge.Debt
 	closed      atomic.Bool
 	resp3       atomic.Bool
 	subscribed  atomic.Bool
@@ -88,7 +90,9 @@ func (c *Conn) use(db *store.DB) {
 }
 
 // sign marks a view's reads and writes as this client's.
-func (c *Conn) sign(db *store.DB) { bridge.SetCaller(db, bridge.Caller{ID: c.id, NoTouch: c.noTouch}) }
+func (c *Conn) sign(db *store.DB) {
+	bridge.SetCaller(db, bridge.Caller{ID: c.id, NoTouch: c.noTouch, Debt: &c.debt})
+}
 
 func (c *Conn) edit(change func(*profile)) {
 	c.mu.Lock()
@@ -105,8 +109,8 @@ func (c *Conn) describe() profile {
 
 func (c *Conn) identity() (addr, name string) { return c.transport.Describe().Addr, c.name }
 
-// Do runs a command. An error reply is returned as an [Error] too. After QUIT,
-// CLIENT KILL or [Conn.Close], that error matches [store.ErrClosed].
+// Do runs a command, and waits for the store's log if it has one. An error reply is returned
+// as an [Error] too. After QUIT, CLIENT KILL or [Conn.Close], that error matches [store.ErrClosed].
 func (c *Conn) Do(ctx context.Context, args ...string) (Reply, error) {
 	reply := c.Serve(ctx, args)
 	return reply, reply.Err()
@@ -130,6 +134,7 @@ func (c *Conn) Retained() int64 {
 
 // Close ends the connection's watches, subscriptions and tracking. A second call does nothing.
 func (c *Conn) Close() {
+	c.debt.Close()
 	c.retire()
 	c.release()
 	if m, ok := c.transport.(*mailbox); ok {

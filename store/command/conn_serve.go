@@ -26,8 +26,9 @@ var (
 	errMonitorsKeys = Errorf("ERR Replica can't interact with the keyspace")
 )
 
-// Serve is [Conn.Do] for a transport, which sends the reply unless that is of [KindNone].
-func (c *Conn) Serve(ctx context.Context, args []string) Reply {
+// Pipeline is [Conn.Serve] without the wait for the store's log, so that many writes can wait once.
+// Neither the reply nor anything after it may be sent until [Conn.Settle] has succeeded.
+func (c *Conn) Pipeline(ctx context.Context, args []string) Reply {
 	if c.closed.Load() {
 		return errConnClosed
 	}
@@ -147,7 +148,7 @@ func (c *Conn) performWatched(call *Call) Reply {
 	tracked := c.trackReads(call)
 	if c.tracking.noLoop && call.Spec.Flags&(ReadOnly|MayReplicate) == ReadOnly {
 		// What a read finds expired is not the client's own change, so NOLOOP must not hide it.
-		bridge.SetCaller(call.DB, bridge.Caller{NoTouch: c.noTouch})
+		bridge.SetCaller(call.DB, bridge.Caller{NoTouch: c.noTouch, Debt: &c.debt})
 		defer c.sign(call.DB)
 	}
 	reply := c.waiter.explain(call.Spec.Run(call))

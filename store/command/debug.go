@@ -21,7 +21,7 @@ const (
 	mostPopulated = 1 << 30 // bytes, counting 64 for each key
 )
 
-// debugSubcommands are not in the table, since Redis lists DEBUG as one command. None can crash the host, or use a file.
+// debugSubcommands are not in the table, since Redis lists DEBUG as one command. None can crash the host, or name a file.
 var debugSubcommands = []struct {
 	usage, meaning string
 	least, most    int // arguments
@@ -30,9 +30,11 @@ var debugSubcommands = []struct {
 	{"DIGEST", "A hash of the contents of every database.", 0, 0, debugDigest},
 	{"DIGEST-VALUE [<key> ...]", "A hash of each key's value.", 0, math.MaxInt, debugDigestValue},
 	{"ERROR <text>", "Reply with that error.", 1, 1, func(_ *Call, args []string) Reply { return Errorf("%s", args[0]) }},
+	{"LOADAOF", "Replace every key with what the append-only file holds.", 0, 0, debugLoadAOF},
 	{"OBJECT <key>", "How a value is kept.", 1, 1, debugObject},
 	{"POPULATE <count> [<prefix> [<size>]]", "Create the strings key:0, key:1 and so on, up to 1 GiB.", 1, 3, debugPopulate},
 	{"PROTOCOL <type>", "A sample reply of a RESP3 type.", 1, 1, debugProtocol},
+	{"RELOAD", "Pass every value through the RDB format, and save if there is a folder.", 0, math.MaxInt, debugReload},
 	{"SET-ACTIVE-EXPIRE 0|1", "Stop or start the sweeps that free expired keys.", 1, 1, debugSetActiveExpire},
 	{"SET-DISABLE-DENY-SCRIPTS 0|1", "Forbid or allow DEBUG in scripts.", 1, 1, debugAllowInScripts},
 	{"SLEEP <seconds>", "Hold up the whole store, for at most 10 seconds.", 1, 1, debugSleep},

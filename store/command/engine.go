@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
@@ -18,6 +19,7 @@ type Engine struct {
 	settings settings
 	info     []InfoSection
 	shutdown []func()
+	disk     Disk // may be nil
 
 	started   time.Time
 	runID     string
@@ -28,6 +30,7 @@ type Engine struct {
 	lazyFreed atomic.Int64 // keys that flushes have left to the collector
 
 	scriptsMayDebug atomic.Bool
+	abandoned       atomic.Bool // SHUTDOWN NOSAVE has given up on a running script
 }
 
 // Extension adds to an [Engine]. Every field is optional.
@@ -41,9 +44,11 @@ type Extension struct {
 	// It may wait. An error reply refuses the command, and the zero Reply lets it run.
 	// Any other lets it run too, but warns that the store is held, so UNWATCH must not wait for it.
 	Gate func(*Call) Reply
-	// Shutdown is all that SHUTDOWN does, and without one SHUTDOWN fails. It runs
-	// on the client's goroutine, so it must not wait for the clients to end.
+	// Shutdown is all that SHUTDOWN does besides saving, and without one SHUTDOWN fails.
+	// It runs on the client's goroutine, so it must not wait for the clients to end.
 	Shutdown func()
+	// Disk serves SAVE and its kin, which fail without one.
+	Disk Disk
 }
 
 // InfoSection adds fields to a section of INFO, such as "Stats", or makes a new one.
@@ -64,6 +69,9 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 		extensions = append([]Extension{e.measuring(), e.clientsExtension(), {Settings: append(constantSettings(), inertSettings()...)}}, extensions...)
 	}
 	for _, x := range extensions {
+		if x.Disk != nil {
+			e.disk = x.Disk
+		}
 		groups, e.info = append(groups, x.Groups...), append(e.info, x.Info...)
 		e.settings.add(x.Settings...)
 		if x.Gate != nil {
@@ -72,6 +80,9 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 		if x.Shutdown != nil {
 			e.shutdown = append(e.shutdown, x.Shutdown)
 		}
+	}
+	if db != nil && e.hasFiles() {
+		e.gates = append(e.gates, diskGate(bridge.EngineOf(db).(bridge.Refuser)))
 	}
 	e.table = newTable(groups)
 	e.stats.init(len(e.table.specs))

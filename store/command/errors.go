@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
@@ -31,6 +32,10 @@ var causes = [...]struct {
 	text string
 }{
 	{},
+	{err: store.ErrLogFailed}, // first, as it may be joined to any other
+	{bridge.ErrSaveFailed, "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. " +
+		"Commands that may modify the data set are disabled, because this instance is configured to report errors during writes " +
+		"if RDB snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error."},
 	{store.ErrWrongType, "WRONGTYPE Operation against a key holding the wrong kind of value"},
 	{store.ErrOOM, "OOM command not allowed when used memory > 'maxmemory'."},
 	{store.ErrNotInteger, "ERR value is not an integer or out of range"},
@@ -73,6 +78,8 @@ func Fail(err error) Reply {
 	}
 	if known, ok := errors.AsType[Error](err); ok {
 		r.text = known.text
+	} else if errors.Is(err, store.ErrLogFailed) {
+		r.text = "MISCONF Errors writing to the AOF file: " + oneLine(strings.TrimPrefix(err.Error(), store.ErrLogFailed.Error()+": "))
 	} else if r.text == "" {
 		r.text = "ERR " + oneLine(strings.TrimPrefix(err.Error(), "store: "))
 	}

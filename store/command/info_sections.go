@@ -84,7 +84,7 @@ func (r *report) memory() {
 func (r *report) persistence() {
 	r.addZeros("loading", "async_loading")
 	r.addInt("rdb_changes_since_last_save", r.stats.Changes)
-	r.addInt("rdb_last_save_time", r.call.engine.started.Unix()) // as in a Redis that has never saved
+	r.addInt("rdb_last_save_time", r.call.engine.lastSave().Unix())
 	r.addZeros("rdb_bgsave_in_progress", "rdb_saves", "aof_enabled", "aof_rewrite_in_progress", "aof_rewrite_scheduled", "aof_rewrites")
 	for _, name := range [...]string{"rdb_last_bgsave_status", "aof_last_bgrewrite_status", "aof_last_write_status"} {
 		r.add(name, "ok")

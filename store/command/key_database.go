@@ -8,7 +8,7 @@ import (
 
 var databaseCommands = []Spec{
 	{Name: "dbsize", Arity: 1, Flags: ReadOnly | Fast | WholeStore, Run: dbSize},
-	{Name: "flushall", Arity: -1, Flags: Write | Dangerous | WholeStore, Run: flushing((*store.DB).FlushAll)},
+	{Name: "flushall", Arity: -1, Flags: Write | Dangerous | WholeStore, Run: flushAll},
 	{Name: "flushdb", Arity: -1, Flags: Write | Dangerous | WholeStore, Run: flushing((*store.DB).FlushDB)},
 	{Name: "swapdb", Arity: 3, Flags: Write | Fast | Dangerous | WholeStore, Run: swapDB},
 }
@@ -50,6 +50,14 @@ func flushing(flush func(*store.DB) error) func(*Call) Reply {
 			return err
 		}))
 	}
+}
+
+func flushAll(c *Call) Reply {
+	reply := flushing((*store.DB).FlushAll)(c)
+	if disk := c.engine.disk; disk != nil && !reply.IsError() {
+		disk.Flushed(c.InTx)
+	}
+	return reply
 }
 
 func swapDB(c *Call) Reply {

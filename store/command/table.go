@@ -24,7 +24,7 @@ func builtinGroups() []Group {
 		{"pubsub", pubSubCommands},
 		{"transactions", transactionCommands},
 		{"connection", connectionCommands},
-		{"server", slices.Concat(databaseCommands, adminCommands, monitorCommands)},
+		{"server", slices.Concat(databaseCommands, adminCommands, diskCommands, monitorCommands)},
 		{"scripting", functionCommands},
 	}
 }

@@ -40,6 +40,8 @@ func (r *runner) Poll() error {
 		return errKilled
 	case r.watch.elapsed() > r.opts.Timeout:
 		return errTimeout
+	case r.watch.wrote() && r.caller.Durable(): // a restart must not find it half done
+		return nil
 	}
 	return r.caller.Context.Err()
 }

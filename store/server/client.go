@@ -32,6 +32,8 @@ type client struct {
 
 	replies *[]byte // not yet written; borrowed for one batch of requests
 	batched int64   // bytes of that batch's replies that have been written
+	safe    int     // bytes of replies that come before the first write that the log may yet lose
+	lost    bool    // the log did lose one, so nothing more is sent
 	unblock func()  // set while a command is blocked
 }
 
@@ -74,6 +76,9 @@ func (c *client) runBatch() {
 		}
 		c.prefetch(args)
 		c.takePushes()
+		if !c.session.Unsettled() {
+			c.safe = len(*c.replies)
+		}
 		if reply := c.call(args); !reply.IsError() || !c.closing.Load() { // closing makes a wait fail
 			c.reply(reply)
 		}
@@ -89,7 +94,7 @@ func (c *client) call(args []string) (reply command.Reply) {
 			reply = command.Errorf("ERR internal error: the command panicked")
 		}
 	}()
-	return c.session.Serve(c.server.ctx, args)
+	return c.session.Pipeline(c.server.ctx, args)
 }
 
 func (c *client) report(cause any, name string) {

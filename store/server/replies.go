@@ -45,8 +45,28 @@ func (c *client) flush() {
 	*c.replies = (*c.replies)[:0]
 }
 
-// Write sends replies. It waits only if the client has left too many unread.
+// Write is the only way out for replies, and holds them back until the log has the writes that they acknowledge.
+// While there are any such writes, b starts as c.replies does.
 func (c *client) Write(b []byte) (int, error) {
+	safe := c.safe
+	if c.safe = 0; c.lost {
+		return 0, net.ErrClosed
+	}
+	err := c.session.Settle()
+	if err == nil {
+		return c.transmit(b)
+	}
+	// The error takes the place of the first reply that is in doubt. No later one can be matched to its request.
+	c.lost = true
+	c.warn(err.Error())
+	c.Close(true)
+	c.out.takeHeld()
+	_, _ = c.transmit(command.Fail(err).AppendRESP(b[:safe:safe], c.session.Protocol()))
+	return 0, net.ErrClosed
+}
+
+// transmit waits only if the client has left too many replies unread.
+func (c *client) transmit(b []byte) (int, error) {
 	n, unsent := 0, c.out.unsent.Load()
 	if !c.mayBeOwed(max(c.batched, unsent) + int64(len(b))) {
 		return 0, net.ErrClosed

@@ -76,7 +76,8 @@ func (memoryAddr) Network() string  { return "memory" }
 func (a memoryAddr) String() string { return "memory:" + strconv.FormatUint(uint64(a), 10) }
 
 // Close closes the listeners and the connections, stops scripts, and waits for every
-// goroutine. The store stays open. A second call does nothing.
+// goroutine. If the store has a folder, a script that has written may finish first, so that
+// it is not saved half done. The store stays open. A second call does nothing.
 func (s *Server) Close() error {
 	s.mu.Lock()
 	listeners := s.listeners

@@ -1,0 +1,4 @@
+package store
+
+// Refusal is for the bridge.
+func (e *engine) Refusal() error { return (&commands{engine: e}).refusal() }

@@ -130,7 +130,8 @@ func (c commandCase) turn(serial *int) iter.Seq2[[][]string, bool] {
 }
 
 func (s step) numbered(serial int) []string {
-	if !slices.ContainsFunc(s.args, func(arg string) bool { return strings.Contains(arg, "#") }) {
+	// A payload has a zero byte, and may have a # by chance.
+	if !slices.ContainsFunc(s.args, func(arg string) bool { return strings.Contains(arg, "#") && !strings.Contains(arg, "\x00") }) {
 		return s.args
 	}
 	args := make([]string, len(s.args))

@@ -1,11 +1,15 @@
 package bench
 
 import (
+	"context"
 	"crypto/sha1"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
 	"strings"
+
+	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/command"
 )
 
 // A scale is how much a case's keys hold.
@@ -51,6 +55,9 @@ func (s scale) expand(word string) []string {
 		}
 		return []string{source}
 	}
+	if key, ok := strings.CutPrefix(name, "dump."); ok {
+		return []string{s.dump(key)}
+	}
 	meaning, ok := map[string]string{
 		"value":    strings.Repeat("v", s.value),
 		"size":     strconv.Itoa(s.items),
@@ -65,6 +72,16 @@ func (s scale) expand(word string) []string {
 		return []string{word}
 	}
 	return strings.Fields(before + meaning)
+}
+
+// dump returns the payload of what a word of a case names.
+func (s scale) dump(key string) string {
+	db := must(store.Open(store.Options{}))
+	defer func() { check(db.Close()) }()
+	for _, call := range s.build(key) {
+		must(command.Do(context.Background(), db, call...))
+	}
+	return must(db.Dump(key))
 }
 
 // build returns the calls that make what a word of a case names, if anything. A key whose

@@ -15,8 +15,8 @@ import (
 // The Load functions are the Views for bytes from outside: they check all of them, and keep a copy.
 // As in Redis, what has too many items for cfg leaves its encoding, and a long item is let be.
 
-// MaxDeadline is the latest deadline of a hash field that Redis loads.
-const MaxDeadline = 1<<48 - 1
+// MaxDeadline is the latest deadline of a hash field in Redis, and the latest that is loaded.
+const MaxDeadline = 1<<46 - 1
 
 var (
 	errPartItem = errors.New("object: a listpack ends within an item")

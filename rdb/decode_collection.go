@@ -112,7 +112,7 @@ func (d *decoder) hash(t timing) object.Value {
 		}
 		field, value := d.text(), d.text()
 		if t == deadlineAfter {
-			deadline = min(deadlineOf(d.time()), object.MaxDeadline) // Valkey allows years beyond 10000
+			deadline = min(deadlineOf(d.time()), object.MaxDeadline) // Valkey allows years beyond 4199
 		}
 		if d.building() {
 			d.check(hash.Add(field, value, deadline))

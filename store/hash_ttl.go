@@ -10,7 +10,7 @@ import (
 )
 
 // MaxFieldDeadline is the last Unix millisecond at which a field of a hash can expire, in the year 4199.
-const MaxFieldDeadline = 1<<46 - 1
+const MaxFieldDeadline = object.MaxDeadline
 
 // FieldStatus says what a command did to the TTL of one field. The numbers are Redis's.
 type FieldStatus int8

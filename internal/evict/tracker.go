@@ -41,6 +41,9 @@ const (
 	// lruResolution is how many LRU ticks pass in as many accesses as there are keys, at least.
 	lruResolution = 1024
 
+	// skew is how far ahead a usage may be: another goroutine may have seen a later second, or the clock been set back.
+	skew = 24 * 60 * 60
+
 	lfuStart = 5
 	lfuMax   = 255
 )
@@ -137,6 +140,18 @@ func (t *Tracker) AfterWrite(u Usage) Usage {
 	return stamp(second)
 }
 
+// Backdate gives a new key a past: under LFU its counter, if that is known, and otherwise an idle time.
+func (t *Tracker) Backdate(u Usage, idle time.Duration, count uint8, counted bool) Usage {
+	switch {
+	case t.Order != LFU:
+		const longest = secondMask - 2*skew // so that it does not wrap at once
+		return stamp(t.clock.Second()-min(int64(idle/time.Second), longest)) | u&orderMask
+	case counted:
+		return u&^lfuMax | Usage(count)
+	}
+	return u
+}
+
 // sampleOneIn counts one event in n, rounded down to a power of two, so that
 // large stores seldom write to memory that all cores share.
 func (t *Tracker) sampleOneIn(n int) {
@@ -172,8 +187,6 @@ func (t *Tracker) frequency(u Usage, second int64) int {
 }
 
 func idle(u Usage, second int64) int64 {
-	// Another goroutine may have seen a later second, or the clock may have been set back.
-	const skew = 24 * 60 * 60
 	return max((second-int64(u>>orderBits)+skew)&secondMask-skew, 0)
 }
 

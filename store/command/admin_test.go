@@ -124,7 +124,7 @@ func TestDebugLooksWithoutTouching(t *testing.T) {
 		v := newSite(t, store.Options{}).visit("CONFIG SET list-max-listpack-size 2", "RPUSH l a b c", "DEBUG SET-ACTIVE-EXPIRE 0", "SET k v PX 1")
 		time.Sleep(5500 * time.Millisecond)
 		v.must("DEBUG DIGEST-VALUE l k", "DEBUG OBJECT l", "DEBUG OBJECT k")
-		assert.Regexp(t, "encoding:quicklist lru:[0-9]+ lru_seconds_idle:5 ql_nodes:2 ql_avg_node:1.50 ", v.say("DEBUG OBJECT l"))
+		assert.Regexp(t, "encoding:quicklist serializedlength:[0-9]+ lru:[0-9]+ lru_seconds_idle:5 ql_nodes:2 ql_avg_node:1.50 ", v.say("DEBUG OBJECT l"))
 		v.expect("DBSIZE", "2", "DEBUG SET-ACTIVE-EXPIRE 1", "OK")
 		time.Sleep(time.Second)
 		v.expect("DBSIZE", "1")

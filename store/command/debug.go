@@ -73,9 +73,10 @@ func debugObject(c *Call, args []string) Reply {
 			return Errorf("ERR no such key")
 		}
 		idle, _ := tx.ObjectIdleTime(args[0])
-		const clockMask = 1<<24 - 1
-		text := fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s lru:%d lru_seconds_idle:%d",
-			encoding, c.wallTime().Add(-idle).Unix()&clockMask, idle/time.Second)
+		payload, _ := tx.Dump(args[0])
+		const clockMask, framing = 1<<24 - 1, 11 // a payload's type, version and checksum
+		text := fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s serializedlength:%d lru:%d lru_seconds_idle:%d",
+			encoding, len(payload)-framing, c.wallTime().Add(-idle).Unix()&clockMask, idle/time.Second)
 		if encoding == string(object.Quicklist) {
 			list, _, _ := tx.Export(args[0])
 			text += describeNodes(list.(*object.List).Nodes())

@@ -44,6 +44,7 @@ var causes = [...]struct {
 	{store.ErrNotFinite, "ERR increment would produce NaN or Infinity"},
 	{store.ErrTooLong, "ERR string exceeds maximum allowed size (proto-max-bulk-len)"},
 	{store.ErrIndexOutOfRange, "ERR index out of range"},
+	{store.ErrBusyKey, "BUSYKEY Target key name already exists."},
 	{err: store.ErrInvalidArgument},
 	{err: store.ErrClosed},
 	{err: store.ErrUndeclaredKey},

@@ -9,7 +9,7 @@ import (
 // builtinGroups returns every command that needs no extension.
 func builtinGroups() []Group {
 	return []Group{
-		{"generic", slices.Concat(keyCommands, sortCommands, objectCommands)},
+		{"generic", slices.Concat(keyCommands, dumpCommands, sortCommands, objectCommands)},
 		{"string", slices.Concat(stringCommands, lcsCommands)},
 		{"list", listCommands},
 		{"hash", hashCommands},

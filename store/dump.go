@@ -1,0 +1,122 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/record"
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/rdb"
+)
+
+// ErrBusyKey means that the key to restore exists.
+var ErrBusyKey = errors.New("store: key already exists")
+
+// Dump returns a key's value, without its TTL, as a payload for [DB.Restore] or for RESTORE in Redis 8.8.
+// Only marrow restores a filter. For an older server, give what [DB.Export] returns to [rdb.Dump].
+func (c *commands) Dump(key string) (string, error) {
+	l, err := c.read(key)
+	if err != nil {
+		return "", err
+	}
+	defer l.done()
+	const framing, mostGuessed = 32, 1 << 20
+	payload := make([]byte, 0, min(l.entry.Size()/2+framing, mostGuessed))
+	if kind, packed := l.entry.Value(); kind != record.Boxed {
+		payload = make([]byte, 0, len(packed)+framing)
+	}
+	if t, err := textOf(l.entry); err == nil {
+		return mem.String(rdb.AppendDumpString(payload, t.borrow())), nil
+	}
+	payload, err = rdb.AppendDump(payload, c.engine.objectOf(l.entry), rdb.Latest)
+	return mem.String(payload), err
+}
+
+// Restore makes a key from a payload of [DB.Dump], or of DUMP in any version of Redis or Valkey. A ttl of 0 means none.
+// It fails with [ErrBusyKey], or for a bad payload with [ErrInvalidArgument] and an [*rdb.Error].
+func (c *commands) Restore(key string, ttl time.Duration, payload string) error {
+	return c.RestoreArgs(key, payload, RestoreArgs{TTL: ttl})
+}
+
+// RestoreReplace is [DB.Restore] in place of whatever the key holds.
+func (c *commands) RestoreReplace(key string, ttl time.Duration, payload string) error {
+	return c.RestoreArgs(key, payload, RestoreArgs{TTL: ttl, Replace: true})
+}
+
+// RestoreArgs are the options of RESTORE.
+type RestoreArgs struct {
+	TTL      time.Duration
+	ExpireAt time.Time // ABSTTL; a time that has passed leaves no key
+	Replace  bool
+	IdleTime time.Duration // since the key was last used; the LFU policies ignore it
+	Freq     Maybe[uint8]  // its access counter; all other policies ignore it
+}
+
+// RestoreArgs is [DB.Restore] with all its options.
+func (c *commands) RestoreArgs(key, payload string, args RestoreArgs) error {
+	life, err := c.lifetime(args.TTL, args.ExpireAt, false)
+	if err != nil {
+		return err
+	}
+	if args.IdleTime < 0 {
+		return invalid("IdleTime is negative")
+	}
+	// Decoding needs no lock, but its error comes second.
+	value, unreadable := rdb.Restore(mem.Bytes(payload), &c.engine.current().Encodings)
+	return c.write(key, func(k cursor) error {
+		switch {
+		case k.entry != nil && !args.Replace:
+			k.touch()
+			return ErrBusyKey
+		case unreadable != nil:
+			return fmt.Errorf("%w: payload: %w", ErrInvalidArgument, unreadable)
+		case life.over(k.c):
+			k.remove(Expired)
+			return nil
+		}
+		return k.restore(key, c.engine.takeIn(value), life.deadline, args)
+	})
+}
+
+// restore stores a value as a new key, as Redis's events and counters have it.
+func (k *cursor) restore(key string, value object.Value, deadline int64, args RestoreArgs) error {
+	if len(key) > record.MaxBytes {
+		return ErrTooLong
+	}
+	entry := restoredEntry(key, value, deadline)
+	if err := k.admit(key, entry.Size()); err != nil {
+		return err
+	}
+	var old object.Type
+	if k.entry != nil {
+		old = k.c.vacate(k.hash, key)
+		k.find(key)
+	}
+	k.logEntry(&entry)
+	if k.put(entry, Replaced); args.IdleTime != 0 || args.Freq.OK {
+		stored := k.stored(key)
+		stored.SetUsage(k.c.engine.tracker.Backdate(stored.Usage(), args.IdleTime, args.Freq.Value, args.Freq.OK))
+	}
+	if k.notify(key, GenericEvents, "restore"); old != "" {
+		k.notifyReplaced(key, old, value.Type())
+	}
+	return nil
+}
+
+func restoredEntry(key string, value object.Value, deadline int64) record.Entry {
+	switch value := value.(type) {
+	case *object.String:
+		text := value.Bytes()
+		if text == nil {
+			text = value.AppendTo(make([]byte, 0, 64))
+		}
+		return record.New(record.String, key, mem.String(text), deadline)
+	case collection:
+		if packed := value.Packed(); packed != nil && len(packed) <= record.MaxBytes {
+			return record.New(kindOf(value), key, mem.String(packed), deadline)
+		}
+	}
+	return record.NewBoxed(key, value, deadline)
+}

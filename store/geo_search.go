@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/marrow/marrow/internal/geo"
 	"github.com/marrow/marrow/object"
@@ -18,6 +19,10 @@ type GeoSearchQuery struct {
 	Radius              float64
 	BoxWidth, BoxHeight float64
 	Unit                GeoUnit // of those, and of the distances returned
+
+	// Polygon, as in Valkey, takes the place of the center and the area. Its three or more corners are
+	// joined by straight lines on a flat map that ends at the date line. Distances are from their mean.
+	Polygon []GeoPos
 
 	Sort     Order // by distance; if empty, they are sorted only for Count
 	Count    int64 // the most to return, where 0 means all
@@ -52,6 +57,10 @@ func (q *GeoSearchQuery) check() (s geoSearch, err error) {
 		err = invalid("a radius, width or height is negative or NaN")
 	case q.Radius != 0 && q.isBox():
 		err = invalid("a radius and a box exclude each other")
+	case q.Polygon != nil && (len(q.Polygon) < 3 || q.Member.OK || q.center() != GeoPos{} || q.Radius != 0 || q.isBox()):
+		err = invalid("a polygon has at least three corners, and excludes a center, a radius and a box")
+	case slices.ContainsFunc(q.Polygon, func(p GeoPos) bool { return !p.Valid() }):
+		err = ErrGeoRange
 	case q.Count < 0:
 		err = errNegativeCount
 	case q.CountAny && q.Count == 0:
@@ -66,6 +75,9 @@ func (q *GeoSearchQuery) center() GeoPos { return GeoPos{Longitude: q.Longitude,
 func (q *GeoSearchQuery) isBox() bool    { return q.BoxWidth != 0 || q.BoxHeight != 0 }
 
 func (s geoSearch) shape(z *object.ZSet) (geo.Shape, error) {
+	if s.Polygon != nil {
+		return geo.Polygon(s.Polygon), nil
+	}
 	center := s.center()
 	if s.Member.OK {
 		score, ok := z.Score(s.Member.Value)

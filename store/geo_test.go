@@ -111,3 +111,18 @@ func TestGeoArguments(t *testing.T) {
 	require.ErrorIs(t, errOf(db.GeoSearch("k", store.GeoSearchQuery{Member: store.Some("")})), store.ErrNotFound)
 	require.Equal(t, []string{"edge"}, must(db.GeoSearch("k", store.GeoSearchQuery{Longitude: -179.999, Radius: 1})))
 }
+
+func TestGeoSearchInAPolygon(t *testing.T) {
+	db := open(t, store.Options{})
+	must(db.GeoAdd("k", store.GeoLocation{Name: "arm", Longitude: 1, Latitude: 70}, store.GeoLocation{Name: "foot", Longitude: 160, Latitude: 1},
+		store.GeoLocation{Name: "notch", Longitude: 50, Latitude: 50}, store.GeoLocation{Name: "west", Longitude: -1, Latitude: 1}))
+	var q store.GeoSearchQuery
+	for _, p := range [][2]float64{{0, 0}, {170, 0}, {170, 2}, {2, 2}, {2, 85}, {0, 85}} {
+		q.Polygon = append(q.Polygon, store.GeoPos{Longitude: p[0], Latitude: p[1]})
+	}
+	require.ElementsMatch(t, []string{"arm", "foot"}, must(db.GeoSearch("k", q)))
+	q.Polygon[0].Latitude = -90
+	require.ErrorIs(t, errOf(db.GeoSearch("k", q)), store.ErrGeoRange)
+	q.Polygon = q.Polygon[1:3]
+	require.ErrorIs(t, errOf(db.GeoSearch("k", q)), store.ErrInvalidArgument)
+}

@@ -2,11 +2,14 @@ package geo
 
 import "math"
 
-// Shape is a circle or a box around a valid point.
+// Shape is a circle or a box around a valid point, or a polygon.
 type Shape struct {
 	center                Point
 	halfWidth, halfHeight float64 // metres
 	round                 bool
+
+	corners []Point // of a polygon, which the fields above only bound
+	mean    Point
 
 	// The grid lines that it may touch. If it crosses the date line, there are two stretches of columns.
 	rows    stretch
@@ -76,6 +79,9 @@ func (s *Shape) Locate(score float64) (distance float64, inside bool) {
 		return 0, false
 	}
 	p := Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}
+	if s.corners != nil {
+		return Distance(s.mean, p), encloses(s.corners, p)
+	}
 	if s.round {
 		distance = Distance(s.center, p)
 		return distance, distance <= s.halfWidth

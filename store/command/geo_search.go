@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	"math"
 
 	"github.com/marrow/marrow/store"
 )
@@ -72,7 +73,7 @@ func geoSearch(c *Call) Reply {
 		r.destination = store.Some(r.next())
 	}
 	for r.key = r.next(); r.more(); {
-		r.require(r.commonOption() || r.searchOption(), errSyntax)
+		r.require(r.commonOption() || r.searchOption() || c.replaying() && r.polygon(), errSyntax)
 	}
 	if r.checkDetails("GEOSEARCHSTORE"); !r.Member.OK && !r.hasPlace {
 		r.fail(Errorf("ERR exactly one of FROMMEMBER or FROMLONLAT can be specified for %s", c.Args[0]))
@@ -126,6 +127,19 @@ func (r *geoRequest) searchOption() bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// polygon reads an option that Valkey has, and logs.
+func (r *geoRequest) polygon() bool {
+	if !r.option("BYPOLYGON", 1) {
+		return false
+	}
+	for n := r.intIn(3, math.MaxInt64, errSyntax); n > 0 && !r.failed(); n-- {
+		longitude, latitude := r.geoPos()
+		r.Polygon = append(r.Polygon, store.GeoPos{Longitude: longitude, Latitude: latitude})
+	}
+	r.Unit, r.hasPlace, r.hasBox = store.Meters, true, true
 	return true
 }
 

@@ -23,13 +23,25 @@ func Data(tb testing.TB, name string) string {
 // Redis starts the Redis 8.8 server that $MARROW_REDIS names, for the length of the test.
 func Redis(tb testing.TB) *redis.Client {
 	tb.Helper()
-	return start(tb, need(tb, "MARROW_REDIS", "a Redis 8.8 redis-server program"))
+	return RedisWith(tb)
+}
+
+// RedisWith is [Redis] with more or other options, such as a folder to load.
+func RedisWith(tb testing.TB, options ...string) *redis.Client {
+	tb.Helper()
+	return start(tb, need(tb, "MARROW_REDIS", "a Redis 8.8 redis-server program"), options)
 }
 
 // Valkey starts the Valkey 9.1 server that $MARROW_VALKEY names, for the length of the test.
 func Valkey(tb testing.TB) *redis.Client {
 	tb.Helper()
-	return start(tb, need(tb, "MARROW_VALKEY", "a Valkey 9.1 valkey-server program"))
+	return ValkeyWith(tb)
+}
+
+// ValkeyWith is [Valkey] with more or other options.
+func ValkeyWith(tb testing.TB, options ...string) *redis.Client {
+	tb.Helper()
+	return start(tb, need(tb, "MARROW_VALKEY", "a Valkey 9.1 valkey-server program"), options)
 }
 
 // LiveHeap returns the bytes of heap that survive a collection.
@@ -55,7 +67,7 @@ func need(tb testing.TB, variable, what string) string {
 }
 
 // start listens on a Unix socket only, so tests never contend for a port.
-func start(tb testing.TB, program string) *redis.Client {
+func start(tb testing.TB, program string, options []string) *redis.Client {
 	tb.Helper()
 	dir, err := os.MkdirTemp("", "marrow") //nolint:usetesting // tb.TempDir can outgrow a socket path
 	require.NoError(tb, err)
@@ -64,6 +76,7 @@ func start(tb testing.TB, program string) *redis.Client {
 	socket := filepath.Join(dir, "s")
 	server := exec.CommandContext(tb.Context(), program, "--port", "0", "--unixsocket", socket, "--dir", dir,
 		"--save", "", "--rdbcompression", "no", "--enable-debug-command", "yes")
+	server.Args = append(server.Args, options...)
 	require.NoError(tb, server.Start())
 	tb.Cleanup(func() { _ = server.Wait() })
 	require.Eventually(tb, func() bool {
@@ -73,6 +86,9 @@ func start(tb testing.TB, program string) *redis.Client {
 
 	client := redis.NewClient(&redis.Options{Network: "unix", Addr: socket, Protocol: 2, ReadTimeout: time.Minute})
 	tb.Cleanup(func() { _ = client.Close() })
+	for redis.IsLoadingError(client.Ping(tb.Context()).Err()) {
+		time.Sleep(5 * time.Millisecond)
+	}
 	require.NoError(tb, client.Ping(tb.Context()).Err())
 	return client
 }

@@ -1,0 +1,79 @@
+package recovery
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/marrow/marrow/internal/aof"
+	"github.com/marrow/marrow/internal/mem"
+)
+
+// A batch is whole units, copied out of a reader so that it can go on while they are applied.
+type batch struct {
+	text     []byte
+	args     []string // into text, or an array that it has outgrown
+	commands []logged
+
+	units, plainUnits int64
+}
+
+type logged struct {
+	args    []string
+	offset  int64 // of its unit
+	checked bool
+}
+
+const (
+	batchText     = 128 << 10
+	batchCommands = 1024
+	batches       = 4
+)
+
+// fill reports io.EOF along with the last units.
+func (b *batch) fill(r *aof.Reader) error {
+	*b = batch{text: b.text[:0], args: b.args[:0], commands: b.commands[:0]}
+	if cap(b.text) > 8*batchText {
+		*b = batch{}
+	}
+	for len(b.text) < batchText && len(b.commands) < batchCommands {
+		unit, err := r.Next()
+		if err != nil {
+			return err
+		}
+		if b.units++; !unit.Checked {
+			b.plainUnits++
+		}
+		for _, args := range unit.Commands {
+			b.commands = append(b.commands, logged{b.keep(args), unit.Offset, unit.Checked})
+		}
+	}
+	return nil
+}
+
+func (b *batch) keep(args []string) []string {
+	for _, arg := range args {
+		b.text = append(b.text, arg...)
+		b.args = append(b.args, mem.String(b.text[len(b.text)-len(arg):]))
+	}
+	return b.args[len(b.args)-len(args):]
+}
+
+// readAhead verifies and parses a log into batches, until its end or an error. It closes full.
+func readAhead(ctx context.Context, r *aof.Reader, empty <-chan *batch, full chan<- *batch) error {
+	defer close(full)
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case b := <-empty:
+			err := b.fill(r)
+			full <- b // it has room for them all
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return fromLog(err)
+			}
+		}
+	}
+}

@@ -49,13 +49,13 @@ func (f *Folder) surveyLog() error {
 	return nil
 }
 
-// isManifest leaves out Redis's temporary manifest, and hidden files such as macOS's "._" twins.
-func isManifest(name string) bool {
+// IsManifest leaves out Redis's temporary manifest, and hidden files such as macOS's "._" twins.
+func IsManifest(name string) bool {
 	return strings.HasSuffix(name, ".manifest") && !strings.HasPrefix(name, "temp-") && !strings.HasPrefix(name, ".")
 }
 
 func (f *Folder) findManifest(names []string, listed map[string]bool) error {
-	found := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isManifest(name) })
+	found := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !IsManifest(name) })
 	if len(found) == 0 {
 		return nil
 	}

@@ -2,12 +2,15 @@
 //
 //	marrow serve          serve a store to Redis clients
 //	marrow replay TRACE   compare eviction policies on a trace of one key a line
+//	marrow check PATH     verify saved data, or repair it into a copy
 //
 // It exits with 0 on success, 1 if the work failed, and 2 if the command line is wrong.
+// Check adds 3 for damage, and 4 for data that marrow cannot hold.
 package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -21,6 +24,11 @@ const (
 // A failure is an error in doing a command's work. All other errors are in the command line.
 type failure struct{ error }
 
+// A status is the exit code of a command that has already said why.
+type status int
+
+func (s status) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
 func main() { os.Exit(execute(newRootCommand())) }
 
 func newRootCommand() *cobra.Command {
@@ -30,7 +38,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newReplayCommand())
+	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand())
 	return root
 }
 
@@ -39,6 +47,9 @@ func execute(root *cobra.Command) int {
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
+	}
+	if s, ok := errors.AsType[status](err); ok {
+		return int(s)
 	}
 	root.PrintErrln("marrow:", err)
 	if errors.As(err, new(failure)) {

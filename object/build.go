@@ -175,9 +175,9 @@ func (b *ListBuilder) fits(items *listpack.List) bool {
 	return items.Len() <= min(fill.MaxLen(), math.MaxUint16-1) && (fill >= 0 || items.Size() <= fill.MaxSize())
 }
 
-// List returns the result.
-func (b *ListBuilder) List() *List {
-	if b.list.quick != nil {
+// List returns the result. With compact, items that were added one by one make a [Listpack] if they fit.
+func (b *ListBuilder) List(compact bool) *List {
+	if compact && b.list.quick != nil {
 		if items, ok := b.list.quick.Listpack(); ok && b.fits(&items) {
 			return &List{cfg: b.list.cfg, packed: items.Clone()}
 		}

@@ -31,7 +31,7 @@ func (d *decoder) list(k kind) object.Value {
 	if !d.building() {
 		return nil
 	}
-	return list.List()
+	return list.List(k != kindListZiplist) // Redis leaves that one a quicklist
 }
 
 func (d *decoder) listNode(list *object.ListBuilder) {

@@ -100,12 +100,12 @@ func (e Encoder) appendHash(dst []byte, h *object.Hash) ([]byte, kind, refusal) 
 	switch {
 	case !timed && e.portable(packed):
 		return appendBlob(dst, packed), kindHashListpack, ""
+	case soonest != 0 && h.Overdue(object.MaxDeadline+1) != h.Overdue(math.MaxInt64):
+		return dst, 0, "so late a deadline on a hash field"
 	case soonest != 0 && e.version == Valkey9:
 		k = kindValkeyHash
 	case soonest != 0 && !e.version.has(Redis74):
 		return dst, 0, "deadlines on hash fields"
-	case soonest != 0 && h.Overdue(object.MaxDeadline+1) != h.Overdue(math.MaxInt64):
-		return dst, 0, "so late a deadline on a hash field"
 	case timed && e.version.has(Redis74) && e.portable(packed):
 		return appendBlob(appendTime(dst, soonest), packed), kindTimedPack, ""
 	case soonest != 0:

@@ -22,11 +22,8 @@ func (c *commands) Dump(key string) (string, error) {
 		return "", err
 	}
 	defer l.done()
-	const framing, mostGuessed = 32, 1 << 20
-	payload := make([]byte, 0, min(l.entry.Size()/2+framing, mostGuessed))
-	if kind, packed := l.entry.Value(); kind != record.Boxed {
-		payload = make([]byte, 0, len(packed)+framing)
-	}
+	const framing, mostGuessed = 32, 16 << 20
+	payload := make([]byte, 0, min(l.entry.Size()+framing, mostGuessed))
 	if t, err := textOf(l.entry); err == nil {
 		return mem.String(rdb.AppendDumpString(payload, t.borrow())), nil
 	}
@@ -106,17 +103,13 @@ func (k *cursor) restore(key string, value object.Value, deadline int64, args Re
 }
 
 func restoredEntry(key string, value object.Value, deadline int64) record.Entry {
-	switch value := value.(type) {
-	case *object.String:
-		text := value.Bytes()
-		if text == nil {
-			text = value.AppendTo(make([]byte, 0, 64))
-		}
-		return record.New(record.String, key, mem.String(text), deadline)
-	case collection:
-		if packed := value.Packed(); packed != nil && len(packed) <= record.MaxBytes {
-			return record.New(kindOf(value), key, mem.String(packed), deadline)
-		}
+	s, ok := value.(*object.String)
+	if !ok {
+		return entryOf(key, value, deadline)
 	}
-	return record.NewBoxed(key, value, deadline)
+	text := s.Bytes()
+	if text == nil {
+		text = s.AppendTo(make([]byte, 0, 64))
+	}
+	return record.New(record.String, key, mem.String(text), deadline)
 }

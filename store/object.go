@@ -79,7 +79,7 @@ func (k *cursor) putObject(key string, value collection, deadline int64, class E
 
 // entryOf copies a value that has a compact encoding, and keeps any other.
 func entryOf(key string, value object.Value, deadline int64) record.Entry {
-	if c, ok := value.(collection); ok && c.Packed() != nil {
+	if c, ok := value.(collection); ok && c.Packed() != nil && len(c.Packed()) <= record.MaxBytes {
 		return record.New(kindOf(value), key, mem.String(c.Packed()), deadline)
 	}
 	return record.NewBoxed(key, value, deadline)

@@ -25,7 +25,7 @@ func New[K comparable, V any]() *Dict[K, V] { return NewSeeded[K, V](rand.Uint64
 // NewSeeded is [New] with a given seed. With keys of type string, int, int64 or
 // uint64, the same calls then give the same layout and order in every run.
 func NewSeeded[K comparable, V any](seed uint64) *Dict[K, V] {
-	hash := hasher[K](seed)
+	hash := Hasher[K](seed)
 	return &Dict[K, V]{hash: hash, table: NewTable(func(p *pair[K, V]) uint64 { return hash(p.key) })}
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// hasher picks the hash function for K once, so that no call has to.
-func hasher[K comparable](seed uint64) func(K) uint64 {
+// Hasher returns a hash function that suits a [Table]. It is picked for K once, so that no call has to.
+func Hasher[K comparable](seed uint64) func(K) uint64 {
 	for _, candidate := range []any{
 		func(k string) uint64 { return xxh3.HashStringSeed(k, seed) },
 		func(k int) uint64 { return mix(uint64(k), seed) },

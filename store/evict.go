@@ -19,7 +19,7 @@ func (e *engine) nominate(sh *shard, keep spared) (in *space, best evict.Podium)
 			continue
 		}
 		podium := e.sample(sh, sp, keep)
-		sp.sampler.runnerUp = podium.First.Slot()
+		sp.sampler.RunnerUp = podium.First.Slot()
 		if podium.First < best.First {
 			in, best = sp, podium
 		}
@@ -41,7 +41,7 @@ func (e *engine) evictFrom(sh *shard, keep spared) bool {
 		if keep.has(identity(hash, sp.db)) {
 			continue
 		}
-		sp.sampler.runnerUp = podium.Second.Slot()
+		sp.sampler.RunnerUp = podium.Second.Slot()
 		sh.evicting = true
 		why := Evicted
 		if victim.HasDeadline() && victim.Deadline() < e.clock.Millis() {

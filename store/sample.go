@@ -2,7 +2,6 @@ package store
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/evict"
@@ -14,31 +13,7 @@ const (
 	searchLimit = 16
 	// sparse is the number of keys for each volatile one beyond which the deadline index finds those sooner.
 	sparse = 128
-	// maxCoast is how many evictions in a row may do without a fresh sample.
-	maxCoast = 7
-	// surveyBuckets bounds the work of a census, over all shards.
-	surveyBuckets = 512
 )
-
-// sampler says where to look for a space's next victim. It holds slots, not
-// pointers: one that has gone stale is merely a random sample.
-type sampler struct {
-	hand     int       // the next bucket to sample; it goes round like a clock's
-	runnerUp dict.Slot // the best loser of the last eviction
-	newest   dict.Slot
-
-	bar     evict.Candidate // the winner of the last fresh sample
-	coasted int             // evictions since the hand last moved
-}
-
-// advance returns the bucket under the hand with the slot of its first entry, and moves on.
-func (s *sampler) advance(table *dict.Table[record.Entry]) ([]record.Entry, dict.Slot) {
-	if s.hand >= table.Buckets() {
-		s.hand = 0
-	}
-	s.hand++
-	return table.Bucket(s.hand - 1), dict.SlotOf(s.hand-1, 0)
-}
 
 // sample ranks some of the entries of a space that is not empty.
 func (e *engine) sample(sh *shard, sp *space, keep spared) evict.Podium {
@@ -55,32 +30,19 @@ func (e *engine) sample(sh *shard, sp *space, keep spared) evict.Podium {
 		}
 	}
 	for n, buckets := 0, sp.table.Buckets(); n < buckets && seen < e.opts.Samples && (seen == 0 || n < searchLimit); n++ {
-		entries, first := s.advance(&sp.table)
+		entries, first := evict.Advance(s, &sp.table)
 		for k := range entries {
 			enter(&entries[k], first+dict.Slot(k))
 		}
 	}
-	enter(sp.table.At(s.runnerUp), s.runnerUp)
+	enter(sp.table.At(s.RunnerUp), s.RunnerUp)
 	return podium
 }
 
-// sampleAdaptive is sample for when any key may go. It makes no call for each entry, and
-// also ranks the newest key, since Adaptive can tell whether a newcomer has any promise.
+// sampleAdaptive is sample for when any key may go. It makes no call for each entry.
 func (e *engine) sampleAdaptive(sp *space) evict.Podium {
-	podium, s := evict.NewPodium(), &sp.sampler
 	ranker, perByte := e.tracker.Ranker(), e.budget.countBytes
-	for _, slot := range [2]dict.Slot{s.runnerUp, s.newest} {
-		if entry := sp.table.At(slot); entry != nil {
-			podium = podium.With(evict.NewCandidate(rankAdaptive(ranker, entry, perByte), slot))
-		}
-	}
-	// A key that ranks no higher than the last sample's winner will do, for a few turns.
-	if s.coasted++; s.coasted <= maxCoast && podium.First>>32 <= s.bar>>32 {
-		return podium
-	}
-	s.coasted = 0
-	for left := min(e.opts.Samples, sp.table.Len()); left > 0; {
-		entries, first := s.advance(&sp.table)
+	return evict.Sample(&sp.sampler, &sp.table, e.opts.Samples, func(podium evict.Podium, entries []record.Entry, first dict.Slot) evict.Podium {
 		for k := range entries {
 			rank := ranker.Rank(entries[k].Usage()) // rankAdaptive, which is too large to inline
 			if perByte {
@@ -88,10 +50,8 @@ func (e *engine) sampleAdaptive(sp *space) evict.Podium {
 			}
 			podium = podium.With(evict.NewCandidate(rank, first+dict.Slot(k)))
 		}
-		left -= len(entries)
-	}
-	s.bar = podium.First
-	return podium
+		return podium
+	})
 }
 
 func rankAdaptive(ranker evict.Ranker, entry *record.Entry, perByte bool) uint32 {
@@ -137,19 +97,12 @@ func (e *engine) rank(sh *shard, entry *record.Entry) uint32 {
 
 // survey counts a sample of the residents and ghosts, for Adaptive's model.
 func (e *engine) survey(census *evict.Census) {
-	quota := surveyBuckets / len(e.shards)
+	quota := evict.SurveyBuckets / len(e.shards)
 	for sh := range e.each(e.allShards()) {
 		sh.lock.Hold()
 		sh.history.Survey(census, quota)
 		for sp := range e.spacesOf(sh) {
-			buckets := sp.table.Buckets()
-			n, start := min(quota, buckets), rand.IntN(buckets+1)
-			for i := range n {
-				entries := sp.table.Bucket((start + i) % buckets)
-				for k := range entries {
-					census.Add(entries[k].Usage(), float32(buckets)/float32(n))
-				}
-			}
+			evict.Survey(census, &sp.table, quota, (*record.Entry).Usage)
 		}
 		sh.lock.Unlock()
 	}

@@ -59,7 +59,7 @@ type space struct {
 	structure int   // the bytes of table and deadlines, as last counted
 	floor     int64 // the part of structure that would remain with only the lasting keys
 	db        int
-	sampler   sampler
+	sampler   evict.Sampler
 	unsaved   *backlog // nil unless a snapshot is being written
 
 	fieldDeadlines expiry.Index // the soonest of each hash
@@ -123,7 +123,7 @@ func (e *engine) place(sh *shard, sp *space, hash uint64, entry record.Entry) {
 	if entry.IsLong() {
 		e.watchFields(sh, sp, hash, &entry)
 	}
-	sp.sampler.newest = sp.table.Insert(hash, entry)
+	sp.sampler.Newest = sp.table.Insert(hash, entry)
 	if entry.HasDeadline() {
 		e.watchDeadline(sp, hash, &entry)
 	}

@@ -53,8 +53,7 @@ func (e *engine) sweepSpace(sh *shard, sp *space, now int64) {
 	for range sweepSteps {
 		switch {
 		case sp.deadlines.Soonest() < now:
-			from, to := sp.deadlines.Next(now)
-			e.sweepRegion(sh, sp, from, to, now)
+			e.sweepRegion(sh, sp, now)
 		case sp.fieldDeadlines.Soonest() < now && fields > 0:
 			from, to := sp.fieldDeadlines.Next(now)
 			fields = e.sweepHashes(sp, from, to, now, fields)
@@ -67,19 +66,9 @@ func (e *engine) sweepSpace(sh *shard, sp *space, now int64) {
 	}
 }
 
-func (e *engine) sweepRegion(sh *shard, sp *space, from, to uint64, now int64) {
-	expired := make([]string, 0, 64)
-	visit := func(entry *record.Entry) {
-		switch deadline := entry.Deadline(); {
-		case deadline == 0:
-		case deadline < now:
-			expired = append(expired, entry.Key())
-		default:
-			sp.deadlines.Note(e.hash(entry.Key()), deadline)
-		}
-	}
-	sp.table.Range(from, to, visit)
-	for _, key := range expired {
+func (e *engine) sweepRegion(sh *shard, sp *space, now int64) {
+	read := func(entry *record.Entry) (string, int64) { return entry.Key(), entry.Deadline() }
+	for _, key := range expiry.Due(make([]string, 0, 64), &sp.deadlines, &sp.table, now, read, e.hash) {
 		entry, slot := sp.locate(e.hash(key), key)
 		e.remove(sh, sp, entry, slot, Expired)
 	}

@@ -96,6 +96,15 @@ func (l *Lock) Lock() {
 	l.exclude()
 }
 
+// TryLock is [Lock.Lock] unless that means waiting for a writer, so the holder of another lock may call it.
+func (l *Lock) TryLock() bool {
+	if !l.mu.TryLock() {
+		return false
+	}
+	l.exclude()
+	return true
+}
+
 // exclude shuts readers out of a lock that is held.
 func (l *Lock) exclude() {
 	l.reads = 0

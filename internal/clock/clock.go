@@ -14,6 +14,7 @@ type Clock struct {
 	offset atomic.Int64 // Unix nanoseconds at base, corrected each active second
 	base   time.Time
 	custom func() time.Time
+	steady bool
 
 	mu      sync.Mutex
 	timer   *time.Timer
@@ -24,6 +25,12 @@ type Clock struct {
 func (c *Clock) Init(custom func() time.Time) {
 	c.custom, c.base = custom, time.Now()
 }
+
+// InitSteady starts a clock that counts from 0 in place of Unix time, and that setting the system's does not move.
+func (c *Clock) InitSteady() { c.steady, c.base = true, time.Now() }
+
+// Elapsed returns the time since the clock started.
+func (c *Clock) Elapsed() time.Duration { return time.Since(c.base) }
 
 // IsCustom reports whether time may jump without any timer noticing.
 func (c *Clock) IsCustom() bool { return c.custom != nil }
@@ -49,6 +56,9 @@ func (c *Clock) Millis() int64 {
 }
 
 func (c *Clock) refresh() int64 {
+	if c.steady {
+		return c.Elapsed().Milliseconds()
+	}
 	if c.custom != nil {
 		return c.custom().UnixMilli()
 	}

@@ -29,7 +29,7 @@ type FS interface {
 	Create(path string) (Writer, error)
 	// Append opens a file that exists, to write at its end.
 	Append(path string) (Writer, error)
-	// Rename moves a file, and replaces what is at the new path in one step.
+	// Rename moves a file or folder, and replaces a file at the new path in one step.
 	Rename(from, to string) error
 	// Remove deletes a file or an empty folder.
 	Remove(path string) error

@@ -92,6 +92,15 @@ func TestNames(t *testing.T) {
 	})
 }
 
+func TestAFolderMovesWithItsFiles(t *testing.T) {
+	onBoth(t, func(t *testing.T, fsys vfs.FS, dir string) {
+		write(t, fsys.Create, filepath.Join(dir, "f"), "text")
+		require.NoError(t, fsys.Rename(dir, dir+"2"))
+		assert.Equal(t, "text", read(t, fsys, filepath.Join(dir+"2", "f")))
+		assert.ErrorIs(t, failure(fsys.Stat(filepath.Join(dir, "f"))), fs.ErrNotExist)
+	})
+}
+
 func failure[T any](_ T, err error) error { return err }
 
 func TestMissingPaths(t *testing.T) {

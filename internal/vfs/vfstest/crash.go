@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // change is a create, a remove, or a rename within a folder. It reaches the disk whole or not at all.
@@ -19,6 +20,20 @@ func (c change) apply(names map[string]*node) {
 	if c.to != "" {
 		names[c.to] = c.node
 	}
+	for path, n := range names {
+		if moved := c.move(path); moved != path {
+			delete(names, path)
+			names[moved] = n
+		}
+	}
+}
+
+// move returns where a path is after the change, which may rename a folder around it.
+func (c change) move(path string) string {
+	if rest, ok := strings.CutPrefix(path, c.from+string(filepath.Separator)); ok && c.from != "" && c.to != "" {
+		return filepath.Join(c.to, rest)
+	}
+	return path
 }
 
 func (f *FS) change(c change) {
@@ -27,13 +42,18 @@ func (f *FS) change(c change) {
 }
 
 func (f *FS) syncDir(dir string) {
-	f.pending = slices.DeleteFunc(f.pending, func(c change) bool {
-		inside := filepath.Dir(cmp.Or(c.to, c.from)) == dir
-		if inside {
-			c.apply(f.durable)
+	var rest []change
+	for _, c := range f.pending {
+		if filepath.Dir(cmp.Or(c.to, c.from)) != dir {
+			rest = append(rest, c)
+			continue
 		}
-		return inside
-	})
+		c.apply(f.durable)
+		for i, earlier := range rest {
+			rest[i] = change{c.move(earlier.from), c.move(earlier.to), earlier.node}
+		}
+	}
+	f.pending = rest
 }
 
 // Kill returns a copy as the next process would find it if this one died now. What was not synced is

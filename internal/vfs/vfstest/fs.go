@@ -157,9 +157,9 @@ func (f *FS) Append(path string) (w vfs.Writer, err error) {
 func (f *FS) Rename(from, to string) error {
 	return f.do(Rename, to, func(to string) error {
 		from = filepath.Clean(from)
-		n, err := f.find(from, false)
-		if err != nil {
-			return err
+		n := f.names[from]
+		if n == nil {
+			return fs.ErrNotExist
 		}
 		if _, err := f.find(filepath.Dir(to), true); err != nil {
 			return err
@@ -167,9 +167,11 @@ func (f *FS) Rename(from, to string) error {
 		switch old := f.names[to]; {
 		case old != nil && old.dir:
 			return errIsDir
+		case old != nil && n.dir:
+			return errNotDir
 		case n.handles > 0 || old != nil && old.handles > 0:
 			return errInUse
-		case filepath.Dir(from) == filepath.Dir(to):
+		case n.dir || filepath.Dir(from) == filepath.Dir(to):
 			f.change(change{from: from, to: to, node: n})
 		default:
 			f.change(change{to: to, node: n})

@@ -66,6 +66,14 @@ func FromBytes(b []byte) (*Set, error) {
 	return &s, nil
 }
 
+// Load is [FromBytes] that adopts b instead of copying it.
+func Load(b []byte) (Set, error) {
+	if err := validate(b); err != nil {
+		return Set{}, err
+	}
+	return Wrap(b), nil
+}
+
 func validate(b []byte) error {
 	if len(b) < headerSize {
 		return fmt.Errorf("%w: %d bytes are too few for the header", ErrCorrupt, len(b))

@@ -1,14 +1,12 @@
 package listpack
 
 import (
+	"hash/maphash"
 	"math/bits"
-	"math/rand/v2"
-
-	"github.com/zeebo/xxh3"
 )
 
 // repeatSeed keeps a list from being made to collide.
-var repeatSeed = rand.Uint64()
+var repeatSeed = maphash.MakeSeed()
 
 // HasRepeats reports whether any two are equal among the first entry and every stride-th after it. It takes O(n) time.
 func (l *List) HasRepeats(stride int) bool {
@@ -21,7 +19,7 @@ func (l *List) HasRepeats(stride int) bool {
 	for at := headerSize; at < len(b)-1; {
 		next := after(b, at)
 		entry := b[at:next] // equal values have equal bytes
-		slot := xxh3.HashSeed(entry, repeatSeed) & mask
+		slot := maphash.Bytes(repeatSeed, entry) & mask
 		for ; seen[slot] != 0; slot = (slot + 1) & mask {
 			if other := b[seen[slot]:]; string(other[:len(entry)]) == string(entry) {
 				return true

@@ -139,48 +139,31 @@ type ListBuilder struct{ list List }
 // BuildList starts a list.
 func BuildList(cfg *Config) ListBuilder { return ListBuilder{List{cfg: cfg}} }
 
-// nodes moves the list to a quicklist. Most lists are one listpack, and never need one.
-func (b *ListBuilder) nodes() *quicklist.List {
+func (b *ListBuilder) items() *quicklist.List {
 	l := &b.list
 	if l.quick == nil {
 		l.quick = quicklist.New(l.fill(), l.cfg.orDefault().ListCompressDepth)
-		l.quick.AppendListpack(l.packed)
-		l.packed = listpack.List{}
 	}
 	return l.quick
 }
 
 // Add adds an item.
-func (b *ListBuilder) Add(item string) { b.nodes().PushBack(item) }
+func (b *ListBuilder) Add(item string) { b.items().PushBack(item) }
 
 // AddAlone adds an item as a node of its own.
-func (b *ListBuilder) AddAlone(item string) { b.nodes().AppendAlone(item) }
+func (b *ListBuilder) AddAlone(item string) { b.items().AppendAlone(item) }
 
 // AddListpack checks a listpack, and adds it as one node.
 func (b *ListBuilder) AddListpack(packed []byte) error {
-	switch pack, err := listpack.Load(packed); {
-	case err != nil:
-		return err
-	case b.list.quick == nil && b.list.Len() == 0 && b.fits(&pack):
-		b.list.packed = pack.Clone()
-	default:
-		b.nodes().AppendListpack(pack.Clone())
-	}
-	return nil
+	pack, err := listpack.Load(packed)
+	b.items().AppendListpack(pack.Clone())
+	return err
 }
 
-// fits reports whether a list of just these items is a [Listpack].
-func (b *ListBuilder) fits(items *listpack.List) bool {
-	fill := b.list.fill()
-	return items.Len() <= min(fill.MaxLen(), math.MaxUint16-1) && (fill >= 0 || items.Size() <= fill.MaxSize())
-}
-
-// List returns the result. With compact, items that were added one by one make a [Listpack] if they fit.
+// List returns the result: a [Quicklist], or with compact, a [Listpack] if it fits one.
 func (b *ListBuilder) List(compact bool) *List {
-	if compact && b.list.quick != nil {
-		if items, ok := b.list.quick.Listpack(); ok && b.fits(&items) {
-			return &List{cfg: b.list.cfg, packed: items.Clone()}
-		}
+	if items, ok := b.items().Listpack(); compact && ok && b.list.fits(&items) {
+		return &List{cfg: b.list.cfg, packed: items.Clone()}
 	}
 	return new(b.list)
 }

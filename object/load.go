@@ -12,7 +12,7 @@ import (
 	"github.com/marrow/marrow/stream"
 )
 
-// The Load functions are the Views for bytes from outside: they check all of them, and keep a copy.
+// The Load functions are the Views for bytes from outside: they check all of them. What stays compact may use those very bytes.
 // As in Redis, what has too many items for cfg leaves its encoding, and a long item is let be.
 
 // MaxDeadline is the latest deadline of a hash field in Redis, and the latest that is loaded.
@@ -37,17 +37,34 @@ func loadItems(packed []byte, a arity) (listpack.List, error) {
 	case pack.HasRepeats(int(a)):
 		err = errRepeat
 	}
-	return pack.Clone(), err
+	return pack, err
+}
+
+// LoadList returns the list in a [Listpack].
+func LoadList(cfg *Config, _ Encoding, packed []byte) (l List, err error) {
+	l = List{cfg: cfg}
+	if l.packed, err = listpack.Load(packed); err == nil && !l.fits(&l.packed) {
+		b := BuildList(cfg)
+		b.items().AppendListpack(l.packed.Clone())
+		return b.list, nil
+	}
+	return l, err
+}
+
+// fits reports whether a list that is loaded with just these items is a [Listpack].
+func (l *List) fits(items *listpack.List) bool {
+	fill := l.fill()
+	return items.Len() <= min(fill.MaxLen(), math.MaxUint16-1) && (fill >= 0 || items.Size() <= fill.MaxSize())
 }
 
 // LoadHash returns the hash in a [Listpack] or a [Listpackex].
-func LoadHash(cfg *Config, encoding Encoding, packed []byte) (h *Hash, err error) {
-	h = &Hash{cfg: cfg, timed: encoding == Listpackex}
+func LoadHash(cfg *Config, encoding Encoding, packed []byte) (h Hash, err error) {
+	h = Hash{cfg: cfg, timed: encoding == Listpackex}
 	if h.items.pack, err = loadItems(packed, h.arity()); err != nil {
-		return nil, err
+		return Hash{}, err
 	}
 	if h.timed && !soonestFirst(&h.items.pack) {
-		return nil, errDeadline
+		return Hash{}, errDeadline
 	}
 	if h.Len() > cfg.orDefault().HashMaxListpackEntries {
 		h.convert(0)
@@ -76,20 +93,19 @@ func soonestFirst(pack *listpack.List) bool {
 }
 
 // LoadSet returns the set in an [Intset] or a [Listpack].
-func LoadSet(cfg *Config, encoding Encoding, packed []byte) (s *Set, err error) {
-	s = &Set{cfg: cfg}
+func LoadSet(cfg *Config, encoding Encoding, packed []byte) (s Set, err error) {
+	s = Set{cfg: cfg}
 	if encoding == Intset {
-		ints, err := intset.FromBytes(packed)
-		if err != nil {
-			return nil, err
+		if s.ints, err = intset.Load(packed); err != nil {
+			return Set{}, err
 		}
-		if s.ints = *ints; s.Len() > cfg.orDefault().SetMaxIntsetEntries {
+		if s.Len() > cfg.orDefault().SetMaxIntsetEntries {
 			s.leaveIntset(0, false)
 		}
 		return s, nil
 	}
 	if s.items.pack, err = loadItems(packed, setArity); err != nil {
-		return nil, err
+		return Set{}, err
 	}
 	if s.Len() > cfg.orDefault().SetMaxListpackEntries {
 		s.items.convert(setArity, 0)
@@ -98,15 +114,15 @@ func LoadSet(cfg *Config, encoding Encoding, packed []byte) (s *Set, err error) 
 }
 
 // LoadZSet returns the sorted set in a [Listpack].
-func LoadZSet(cfg *Config, _ Encoding, packed []byte) (*ZSet, error) {
+func LoadZSet(cfg *Config, _ Encoding, packed []byte) (ZSet, error) {
 	pack, err := loadItems(packed, hashArity)
 	if err == nil {
 		err = checkOrder(&pack)
 	}
 	if err != nil {
-		return nil, err
+		return ZSet{}, err
 	}
-	z := &ZSet{cfg: cfg, small: zpack{pack}}
+	z := ZSet{cfg: cfg, small: zpack{pack}}
 	z.Expect(z.Len())
 	return z, nil
 }

@@ -1,6 +1,8 @@
 package object
 
 import (
+	"runtime"
+
 	"github.com/marrow/marrow/quicklist"
 )
 
@@ -31,15 +33,34 @@ func (s *Set) Walk(visit func(member string)) {
 }
 
 func (t *itemTable) walk(visit func(key, value string, deadline int64)) {
-	for it := range t.items.All() {
-		key, value := t.read(*it)
-		visit(key, value, t.deadline(*it))
+	ahead := make([]tableItem, 0, 64)
+	flush := func() {
+		var touched byte
+		for _, it := range ahead { // in a loop of its own, so that the cache misses overlap
+			touched |= it.p.Bytes(1)[0]
+		}
+		runtime.KeepAlive(touched)
+		for _, it := range ahead {
+			key, value := t.read(it)
+			visit(key, value, t.deadline(it))
+		}
+		ahead = ahead[:0]
 	}
+	for it := range t.items.All() {
+		if ahead = append(ahead, *it); len(ahead) == cap(ahead) {
+			flush()
+		}
+	}
+	flush()
 }
 
 // WalkBack visits each member with its score, highest first.
 func (z *ZSet) WalkBack(visit func(member string, score float64)) {
-	z.walk(0, z.Len(), true, true, func(m Z) { visit(m.Member, m.Score) })
+	if z.big != nil {
+		z.big.WalkBack(visit)
+		return
+	}
+	z.small.walk(0, z.Len(), true, true, func(m Z) { visit(m.Member, m.Score) })
 }
 
 // NodeCount returns how many nodes [List.WalkNodes] visits.

@@ -14,7 +14,7 @@ const (
 	maxInt32Len   = len("-2147483648")
 
 	// LZF is slower than a disk, except on bytes that shrink a lot. So a string is
-	// compressed only if it is long, and a sample of it shrinks by half.
+	// compressed only if it is long, and a sample of it shrinks to a quarter.
 	minCompressed = 1024
 	sampleSize    = 256
 )
@@ -67,7 +67,7 @@ func appendBlob(dst, b []byte) []byte {
 }
 
 func shrinks(sample []byte) bool {
-	var room [sampleSize / 2]byte
+	var room [sampleSize / 4]byte
 	_, ok := lzf.Compress(room[:], sample)
 	return ok
 }

@@ -36,8 +36,9 @@ func (b *Batch) Size() int { return len(b.dec.buf) }
 // Decode checks and builds each key, and stops at the first [*Error] or at put's error. It needs
 // nothing of the [Reader], so batches can be decoded on other goroutines while reading goes on.
 //
-// A string comes as text, with a nil value. Key and text are lent for the call, and value is put's
-// to keep. The deadline is a positive Unix millisecond, or 0 for none.
+// A string comes as text, with a nil value. Key and text are lent for the call, and so is a collection
+// in a compact encoding, whose Packed is not nil: only read it, or keep an [object.Clone]. Any other value is
+// put's to keep. The deadline is a positive Unix millisecond, or 0 for none.
 func (b *Batch) Decode(put func(key, text string, value object.Value, deadline int64) error) error {
 	for _, stored := range b.keys {
 		switch key, text, value := b.decode(stored); {

@@ -12,10 +12,14 @@ func (d *decoder) list(k kind) object.Value {
 	if k != kindListZiplist {
 		n = d.size()
 	}
-	for d.nextItem(&n) {
+	for alone := n == 1; d.nextItem(&n); {
 		switch k {
 		case kindListNodes:
-			d.listNode(&list)
+			container, stored := d.number(), d.blob()
+			if alone && container == nodePacked {
+				return load(d, &d.lent.list, object.LoadList, object.Listpack, stored)
+			}
+			d.listNode(&list, container, stored)
 		case kindListZiplists:
 			if packed := d.ziplist(); d.building() {
 				d.check(list.AddListpack(packed))
@@ -34,12 +38,10 @@ func (d *decoder) list(k kind) object.Value {
 	return list.List(k != kindListZiplist) // Redis leaves that one a quicklist
 }
 
-func (d *decoder) listNode(list *object.ListBuilder) {
-	container := d.number()
-	if container != nodePlain && container != nodePacked {
+func (d *decoder) listNode(list *object.ListBuilder, container uint64, stored []byte) {
+	switch {
+	case container != nodePlain && container != nodePacked:
 		d.corrupt("unknown list container %d", container)
-	}
-	switch stored := d.blob(); {
 	case !d.building():
 	case container == nodePacked:
 		d.check(list.AddListpack(stored))

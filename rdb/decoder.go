@@ -14,6 +14,31 @@ type decoder struct {
 	skip    bool // what is unsupported goes to skipped
 	skipped []Unsupported
 	db      int
+
+	// A compact value is lent from here, with its bytes where they lie, since a store only copies them.
+	lent struct {
+		list object.List
+		hash object.Hash
+		set  object.Set
+		zset object.ZSet
+	}
+}
+
+// compact is a value that may be one string of bytes.
+type compact interface {
+	object.Value
+	Packed() []byte
+}
+
+// own returns a value that shares nothing with the decoder.
+func own(k kind, text string, value object.Value) object.Value {
+	if k == kindString {
+		return object.NewString(text)
+	}
+	if c, ok := value.(compact); ok && c.Packed() != nil {
+		return object.Clone(value)
+	}
+	return value
 }
 
 // value reads a value. It returns text for a string, and neither for what is skimmed, skipped, empty or wrong.
@@ -40,15 +65,15 @@ func (d *decoder) collection(k kind) object.Value {
 	case kindSet:
 		return d.set()
 	case kindIntset:
-		return load(d, object.LoadSet, object.Intset, d.blob())
+		return load(d, &d.lent.set, object.LoadSet, object.Intset, d.blob())
 	case kindSetListpack:
-		return load(d, object.LoadSet, object.Listpack, d.blob())
+		return load(d, &d.lent.set, object.LoadSet, object.Listpack, d.blob())
 	case kindZSet, kindZSetText:
 		return d.zset(k)
 	case kindZSetZiplist:
-		return load(d, object.LoadZSet, object.Listpack, d.ziplist())
+		return load(d, &d.lent.zset, object.LoadZSet, object.Listpack, d.ziplist())
 	case kindZSetListpack:
-		return load(d, object.LoadZSet, object.Listpack, d.blob())
+		return load(d, &d.lent.zset, object.LoadZSet, object.Listpack, d.blob())
 	case kindHash:
 		return d.hash(noDeadlines)
 	case kindTimedHashEarly:
@@ -58,14 +83,14 @@ func (d *decoder) collection(k kind) object.Value {
 	case kindHashZipmap:
 		return d.zipmap()
 	case kindHashZiplist:
-		return load(d, object.LoadHash, object.Listpack, d.ziplist())
+		return load(d, &d.lent.hash, object.LoadHash, object.Listpack, d.ziplist())
 	case kindHashListpack:
-		return load(d, object.LoadHash, object.Listpack, d.blob())
+		return load(d, &d.lent.hash, object.LoadHash, object.Listpack, d.blob())
 	case kindTimedPack:
 		d.time() // the soonest deadline, which may be stale
 		fallthrough
 	case kindTimedPackEarly:
-		return load(d, object.LoadHash, object.Listpackex, d.blob())
+		return load(d, &d.lent.hash, object.LoadHash, object.Listpackex, d.blob())
 	case kindStream, kindStreamCounted, kindStreamActive, kindStreamIDMP, kindStreamNacked:
 		return d.stream(k)
 	case kindModule:
@@ -106,11 +131,17 @@ func (d *decoder) nextItem(left *int) bool {
 }
 
 // load makes a value of one compact string.
-func load[V object.Value](d *decoder, from func(*object.Config, object.Encoding, []byte) (V, error), encoding object.Encoding, packed []byte) object.Value {
+func load[V any, P interface {
+	*V
+	compact
+}](d *decoder, slot P, from func(*object.Config, object.Encoding, []byte) (V, error), encoding object.Encoding, packed []byte) object.Value {
 	if !d.building() {
 		return nil
 	}
-	value, err := from(d.cfg, encoding, packed)
-	d.check(err)
-	return value
+	var err error
+	*slot, err = from(d.cfg, encoding, packed)
+	if d.check(err); slot.Packed() == nil {
+		return P(new(*slot))
+	}
+	return slot
 }

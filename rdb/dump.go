@@ -59,16 +59,14 @@ func Restore(payload []byte, cfg *object.Config) (object.Value, error) {
 		return nil, d.err
 	}
 	d.at, d.skim = start, false
-	switch text, value := d.value(k); {
-	case d.err != nil:
-	case k == kindString:
-		return object.NewString(text), nil
-	case value != nil:
-		return value, nil
-	default:
+	text, value := d.value(k)
+	if value = own(k, text, value); value == nil {
 		d.corrupt("an empty collection")
 	}
-	return nil, d.err
+	if d.err != nil {
+		return nil, d.err
+	}
+	return value, nil
 }
 
 // unseal checks the version and the checksum that end a payload, and takes them off.

@@ -3,6 +3,7 @@ package rdb
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/object"
@@ -31,6 +32,15 @@ func (e Encoder) portable(packed []byte) bool {
 	})
 }
 
+// roomFor grows dst at once for a value that comes in pieces. Growing step by step would copy it five times over.
+func roomFor(dst []byte, value object.Value) []byte {
+	const small = 4 << 10
+	if size := value.MemoryUsage(); size > small {
+		return slices.Grow(dst, size)
+	}
+	return dst
+}
+
 func (e Encoder) appendList(dst []byte, l *object.List) []byte {
 	nodes := l.NodeCount()
 	if e.version < Redis88 {
@@ -40,7 +50,7 @@ func (e Encoder) appendList(dst []byte, l *object.List) []byte {
 			}
 		})
 	}
-	dst = appendNumber(dst, nodes)
+	dst = appendNumber(roomFor(dst, l), nodes)
 	l.WalkNodes(func(n quicklist.Node) { dst = e.appendNode(dst, n) })
 	return dst
 }
@@ -78,7 +88,7 @@ func (e Encoder) appendSet(dst []byte, s *object.Set) ([]byte, kind) {
 	case e.version.has(Redis72) && e.portable(packed):
 		return appendBlob(dst, packed), kindSetListpack
 	}
-	dst = appendNumber(dst, s.Len())
+	dst = appendNumber(roomFor(dst, s), s.Len())
 	s.Walk(func(member string) { dst = appendText(dst, member) })
 	return dst, kindSet
 }
@@ -87,7 +97,7 @@ func (e Encoder) appendZSet(dst []byte, z *object.ZSet) ([]byte, kind) {
 	if packed := z.Packed(); e.portable(packed) {
 		return appendBlob(dst, packed), kindZSetListpack
 	}
-	dst = appendNumber(dst, z.Len())
+	dst = appendNumber(roomFor(dst, z), z.Len())
 	z.WalkBack(func(member string, score float64) { // in this order Redis loads it fastest
 		dst = le.AppendUint64(appendText(dst, member), math.Float64bits(score))
 	})
@@ -111,7 +121,7 @@ func (e Encoder) appendHash(dst []byte, h *object.Hash) ([]byte, kind, refusal) 
 	case soonest != 0:
 		dst, k = appendTime(dst, soonest), kindTimedHash
 	}
-	dst = appendNumber(dst, h.Len())
+	dst = appendNumber(roomFor(dst, h), h.Len())
 	h.Walk(func(field, value string, deadline int64) {
 		if k == kindTimedHash && deadline != 0 {
 			deadline -= soonest - 1

@@ -40,7 +40,7 @@ func (e Encoder) appendStream(dst []byte, s *object.Stream) ([]byte, kind, refus
 	if refused := e.checkStream(&snap, k); refused != "" {
 		return dst, 0, refused
 	}
-	dst = appendNumber(dst, len(snap.Nodes))
+	dst = appendNumber(roomFor(dst, s), len(snap.Nodes))
 	for _, n := range snap.Nodes {
 		dst = appendBlob(appendRawID(append(dst, rawIDSize), n.Base), n.Listpack)
 	}

@@ -3,7 +3,6 @@ package rdb
 import (
 	"encoding/binary"
 	"fmt"
-	"hash/crc64"
 	"time"
 
 	"github.com/marrow/marrow/object"
@@ -128,9 +127,4 @@ const (
 var (
 	le = binary.LittleEndian
 	be = binary.BigEndian
-
-	jones = crc64.MakeTable(0x95ac9329ac4bc9b5)
 )
-
-// checksum extends sum over b. Redis does not invert the sum before and after, as package crc64 does.
-func checksum(sum uint64, b []byte) uint64 { return ^crc64.Update(^sum, jones, b) }

@@ -73,10 +73,7 @@ func (r *Reader) Next() (Entry, error) {
 		if b.dec.err != nil {
 			return Entry{}, b.dec.err
 		}
-		if stored.kind == kindString {
-			value = object.NewString(text)
-		}
-		if value != nil {
+		if value = own(stored.kind, text, value); value != nil {
 			r.next++
 			return Entry{b.DB, strings.Clone(key), value, timeOf(stored.deadline)}, nil
 		}

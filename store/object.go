@@ -79,8 +79,11 @@ func (k *cursor) putObject(key string, value collection, deadline int64, class E
 
 // entryOf copies a value that has a compact encoding, and keeps any other.
 func entryOf(key string, value object.Value, deadline int64) record.Entry {
-	if c, ok := value.(collection); ok && c.Packed() != nil && len(c.Packed()) <= record.MaxBytes {
-		return record.New(kindOf(value), key, mem.String(c.Packed()), deadline)
+	if c, ok := value.(collection); ok && c.Packed() != nil {
+		if len(c.Packed()) <= record.MaxBytes {
+			return record.New(kindOf(value), key, mem.String(c.Packed()), deadline)
+		}
+		value = object.Clone(value)
 	}
 	return record.NewBoxed(key, value, deadline)
 }

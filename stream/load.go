@@ -59,8 +59,10 @@ type checker struct {
 
 // within reads an integer that must lie between two others.
 func (c *checker) within(low, high int64) int64 {
-	n, ok := c.pack.At(c.at).Int()
-	if c.skip(1); !ok || n < low || n > high {
+	e, next := c.pack.Read(c.at) // at the end, that is no integer
+	c.at, c.left = next, max(c.left-1, 0)
+	n, ok := e.Int()
+	if !ok || n < low || n > high {
 		c.failed = true
 		return 0
 	}

@@ -213,6 +213,9 @@ func (s *Set) All() iter.Seq2[string, float64] { return s.list.All() }
 // Backward yields every member and score, highest first, under the rule of [Set.Range].
 func (s *Set) Backward() iter.Seq2[string, float64] { return s.list.Backward() }
 
+// WalkBack is a faster [Set.Backward], during which the set must not change.
+func (s *Set) WalkBack(visit func(member string, score float64)) { s.list.WalkBack(visit) }
+
 // Scan visits a few members, in no order, and returns the cursor for the next call. A scan
 // starts and ends with cursor 0. The set may change between calls, though not during one:
 // a member that is present throughout is visited exactly once.

@@ -74,7 +74,7 @@ func (db *DB) syncLog(ctx context.Context) error {
 // Close stops background work, syncs the log, closes the store and releases the folder. Writes that race
 // with it are either kept or get [store.ErrClosed]. A second call waits for the first, and returns nil.
 //
-// With SnapshotOnly or save rules it saves first. It closes even if that fails: to
+// With SnapshotOnly or save rules it first saves any changes. It closes even if that fails: to
 // be able to try again, call [DB.Save] before it.
 func (db *DB) Close() error {
 	if db.closed.Swap(true) {
@@ -102,6 +102,8 @@ func (db *DB) stop() {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	db.endLifetime(store.ErrClosed)
+	db.save.dequeue()()
+	db.rewrite.dequeue()()
 	bridge.EngineOf(db.DB).Refuse(store.ErrClosed)
 }
 
@@ -115,7 +117,9 @@ func (db *DB) seal() {
 }
 
 func (db *DB) saveAtClose() error {
-	if db.noSave.Load() || db.log != nil && (len(db.Status().SaveRules) == 0 || db.log.Err() != nil) {
+	s := db.Status()
+	wanted := s.SnapshotOnly || len(s.SaveRules) > 0 && s.LogErr == nil
+	if !wanted || db.noSave.Load() || db.isSaved() {
 		return nil
 	}
 	err := db.run(context.Background(), &db.save)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/marrow/marrow/store"
@@ -14,12 +15,22 @@ import (
 type job struct {
 	JobStatus // under DB.mu
 	retryAt   time.Time
-	owed      bool // it failed in the background, or writes wait for it
+	taken     func() // tells whoever queued it of that instant, or that there will be none
+	owed      bool   // it failed in the background, or writes wait for it
 
 	name string
-	work func(context.Context) error
+	// work calls taken at the instant that its snapshot shows.
+	work func(ctx context.Context, taken func()) error
 	// longestPause bounds the wait before it is tried again.
 	longestPause time.Duration
+}
+
+func (j *job) dequeue() (taken func()) {
+	if !j.Queued {
+		return func() {}
+	}
+	j.Queued = false
+	return j.taken
 }
 
 const (
@@ -50,17 +61,23 @@ func (db *DB) Rewrite() error {
 }
 
 // BgSave starts [DB.Save] in the background, or queues it behind a rewrite. [DB.Status] has the outcome.
-func (db *DB) BgSave() error { return db.queue(&db.save) }
+func (db *DB) BgSave() error { return db.queue(&db.save, func() {}) }
+
+// bgSave is [DB.BgSave] with a channel that is closed once later writes cannot be in that save.
+func (db *DB) bgSave() (cut <-chan struct{}, err error) {
+	taken := make(chan struct{})
+	return taken, db.queue(&db.save, sync.OnceFunc(func() { close(taken) }))
+}
 
 // BgRewriteAOF starts [DB.Rewrite] in the background, or queues it behind a save. [DB.Status] has the outcome.
 func (db *DB) BgRewriteAOF() error {
 	if db.log == nil {
 		return ErrNoLog
 	}
-	return db.queue(&db.rewrite)
+	return db.queue(&db.rewrite, func() {})
 }
 
-func (db *DB) queue(j *job) error {
+func (db *DB) queue(j *job, taken func()) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	switch {
@@ -69,7 +86,7 @@ func (db *DB) queue(j *job) error {
 	case j.Running || j.Queued:
 		return ErrBusy
 	}
-	j.Queued = true
+	j.Queued, j.taken = true, taken
 	select {
 	case db.wake <- struct{}{}:
 	default:
@@ -106,10 +123,12 @@ func (db *DB) runInTurn(j *job) error {
 // run needs the turn. It answers any request that is queued, as it starts after that was made.
 func (db *DB) run(ctx context.Context, j *job) error {
 	db.mu.Lock()
-	j.Running, j.Queued, j.Started = true, false, time.Now()
+	taken := j.dequeue()
+	j.Running, j.Started = true, time.Now()
 	db.mu.Unlock()
+	defer taken()
 
-	err := j.work(ctx)
+	err := j.work(ctx, taken)
 
 	db.mu.Lock()
 	defer db.mu.Unlock()

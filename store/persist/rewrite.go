@@ -19,7 +19,7 @@ import (
 // One that fails in step 2 leaves one more increment. From so many on, a trial must succeed first.
 const trialAfter = 3
 
-func (db *DB) rewriteLog(ctx context.Context) error {
+func (db *DB) rewriteLog(ctx context.Context, taken func()) error {
 	f := db.folder
 	if err := db.syncLog(ctx); err != nil {
 		return err
@@ -38,6 +38,7 @@ func (db *DB) rewriteLog(ctx context.Context) error {
 	size, err := f.writeBase(ctx, base, func(int64) {
 		db.log.Switch(next)
 		f.spare, appended = false, db.log.Stats().Appended
+		taken()
 	})
 	if f.spare {
 		_ = next.Close() // it is empty

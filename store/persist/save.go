@@ -12,15 +12,22 @@ import (
 	"github.com/marrow/marrow/rdb"
 )
 
-func (db *DB) writeDump(ctx context.Context) error {
+func (db *DB) writeDump(ctx context.Context, taken func()) error {
 	note, err := db.dumpNote()
 	if err != nil {
 		return err
 	}
-	changes, err := db.writeDumpAside(ctx, db.opts.RDBVersion, note)
+	var changes int64
+	writeAside := func(version rdb.Version) error {
+		_, err := db.folder.writeAside(recovery.DumpName, func(w io.Writer) error {
+			return snapshot(ctx, w, db.DB, rdb.WriteOptions{Version: version}, note, func(n int64) { changes = n; taken() })
+		})
+		return err
+	}
+	err = writeAside(db.opts.RDBVersion)
 	if _, refused := errors.AsType[*rdb.RefusedError](err); refused && db.log == nil { // the data has no other copy
 		db.report(fmt.Errorf("persist: saving in version %d instead: %w", rdb.Latest, err))
-		changes, err = db.writeDumpAside(ctx, rdb.Latest, note)
+		err = writeAside(rdb.Latest)
 	}
 	if err != nil {
 		return err
@@ -37,11 +44,14 @@ func (db *DB) writeDump(ctx context.Context) error {
 	return nil
 }
 
-func (db *DB) writeDumpAside(ctx context.Context, version rdb.Version, note recovery.Note) (changes int64, err error) {
-	_, err = db.folder.writeAside(recovery.DumpName, func(w io.Writer) error {
-		return snapshot(ctx, w, db.DB, rdb.WriteOptions{Version: version}, note, func(n int64) { changes = n })
-	})
-	return changes, err
+// isSaved reports whether this DB has written a dump.rdb that a save would only repeat.
+func (db *DB) isSaved() bool {
+	s, f := db.Status(), db.folder
+	if s.Save.Done == 0 || s.Save.Err != nil || s.SavedChanges != db.Stats().Changes {
+		return false
+	}
+	dump, _ := recovery.Describe(f.FS, f.Dir, recovery.DumpName) // nil after an error
+	return dump != nil && dump.Print == f.Dump.Print && dump.Note != nil && dump.Note.Limits == recovery.LimitsOf(db.DB)
 }
 
 // dumpNote tells a later Open which wins: a log that goes on, or a dump that replaces it.

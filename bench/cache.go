@@ -2,11 +2,14 @@ package bench
 
 import "time"
 
-// Cache is what an adapter provides. Get and Set must be safe for concurrent use.
-type Cache interface {
-	Get(key string) (value string, ok bool)
-	// Set may keep both strings.
-	Set(key, value string)
+// Cache is what an adapter provides.
+type Cache = CacheOf[string, string]
+
+// CacheOf is a cache of any types. Get and Set must be safe for concurrent use.
+type CacheOf[K, V any] interface {
+	Get(key K) (value V, ok bool)
+	// Set may keep both.
+	Set(key K, value V)
 	// Settle waits until earlier writes have taken effect. It is never timed.
 	Settle()
 	Close()

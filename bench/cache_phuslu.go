@@ -9,27 +9,29 @@ import (
 // LRUCache, its faster type, unless keys have a TTL; TTLCache's clock ticks once a second.
 // It keeps its default of 16 shards a core, and each shard has its own limit.
 func init() {
-	Register(Impl{Name: "phuslu", Inexact: true, Open: func(c Config) Cache {
-		if c.TTL > 0 {
-			return &phusluTTL{lru.NewTTLCache[string, string](c.MaxKeys), c.TTL}
-		}
-		return phusluLRU{lru.NewLRUCache[string, string](c.MaxKeys)}
-	}})
+	Register(Impl{Name: "phuslu", Inexact: true, Open: openPhuslu[string, string]})
 }
 
-type phusluLRU struct{ cache *lru.LRUCache[string, string] }
+func openPhuslu[K comparable, V any](c Config) CacheOf[K, V] {
+	if c.TTL > 0 {
+		return &phusluTTL[K, V]{lru.NewTTLCache[K, V](c.MaxKeys), c.TTL}
+	}
+	return phusluLRU[K, V]{lru.NewLRUCache[K, V](c.MaxKeys)}
+}
 
-func (c phusluLRU) Get(key string) (string, bool) { return c.cache.Get(key) }
-func (c phusluLRU) Set(key, value string)         { c.cache.Set(key, value) }
-func (phusluLRU) Settle()                         {}
-func (phusluLRU) Close()                          {}
+type phusluLRU[K comparable, V any] struct{ cache *lru.LRUCache[K, V] }
 
-type phusluTTL struct {
-	cache *lru.TTLCache[string, string]
+func (c phusluLRU[K, V]) Get(key K) (V, bool) { return c.cache.Get(key) }
+func (c phusluLRU[K, V]) Set(key K, value V)  { c.cache.Set(key, value) }
+func (phusluLRU[K, V]) Settle()               {}
+func (phusluLRU[K, V]) Close()                {}
+
+type phusluTTL[K comparable, V any] struct {
+	cache *lru.TTLCache[K, V]
 	ttl   time.Duration
 }
 
-func (c *phusluTTL) Get(key string) (string, bool) { return c.cache.Get(key) }
-func (c *phusluTTL) Set(key, value string)         { c.cache.Set(key, value, c.ttl) }
-func (*phusluTTL) Settle()                         {}
-func (*phusluTTL) Close()                          {}
+func (c *phusluTTL[K, V]) Get(key K) (V, bool) { return c.cache.Get(key) }
+func (c *phusluTTL[K, V]) Set(key K, value V)  { c.cache.Set(key, value, c.ttl) }
+func (*phusluTTL[K, V]) Settle()               {}
+func (*phusluTTL[K, V]) Close()                {}

@@ -6,23 +6,25 @@ import "github.com/dgraph-io/ristretto/v2"
 // off. It keeps hashes in place of keys, and drops new keys when its write buffer is full,
 // which flatters its memory and SetEvict figures.
 func init() {
-	Register(Impl{Name: "ristretto", Open: func(c Config) Cache {
-		return &ristrettoCache{must(ristretto.NewCache(&ristretto.Config[string, string]{
-			NumCounters: 10 * int64(c.MaxKeys), MaxCost: int64(c.MaxKeys), BufferItems: 64, IgnoreInternalCost: true,
-		})), c}
-	}})
+	Register(Impl{Name: "ristretto", Open: openRistretto[string, string]})
 }
 
-type ristrettoCache struct {
-	cache  *ristretto.Cache[string, string]
+func openRistretto[K ristretto.Key, V any](c Config) CacheOf[K, V] {
+	return &ristrettoCache[K, V]{must(ristretto.NewCache(&ristretto.Config[K, V]{
+		NumCounters: 10 * int64(c.MaxKeys), MaxCost: int64(c.MaxKeys), BufferItems: 64, IgnoreInternalCost: true,
+	})), c}
+}
+
+type ristrettoCache[K ristretto.Key, V any] struct {
+	cache  *ristretto.Cache[K, V]
 	config Config
 }
 
-func (c *ristrettoCache) Get(key string) (string, bool) { return c.cache.Get(key) }
-func (c *ristrettoCache) Settle()                       { c.cache.Wait() }
-func (c *ristrettoCache) Close()                        { c.cache.Close() }
+func (c *ristrettoCache[K, V]) Get(key K) (V, bool) { return c.cache.Get(key) }
+func (c *ristrettoCache[K, V]) Settle()             { c.cache.Wait() }
+func (c *ristrettoCache[K, V]) Close()              { c.cache.Close() }
 
-func (c *ristrettoCache) Set(key, value string) {
+func (c *ristrettoCache[K, V]) Set(key K, value V) {
 	c.cache.SetWithTTL(key, value, 1, c.config.TTL)
 	if c.config.Sync {
 		c.Settle()

@@ -16,7 +16,9 @@ import (
 // shortTrace is the largest file, in bytes, that -short replays.
 const shortTrace = 200 << 10
 
-func BenchmarkHitRatio(b *testing.B) {
+func BenchmarkHitRatio(b *testing.B) { hitRatios(b, impls) }
+
+func hitRatios(b *testing.B, impls []Impl) {
 	for _, path := range must(filepath.Glob(filepath.Join(testenv.Data(b, "traces"), "*.txt*"))) {
 		if testing.Short() && must(os.Stat(path)).Size() > shortTrace {
 			continue

@@ -97,6 +97,7 @@ var suites = []suite{
 			unit: "hit%", targets: goals{"otter": 2, "theine": 2}, worst: goals{"otter": -3},
 		},
 	}},
+	typedSuite,
 	{"commands", []table{
 		{name: "Do", title: "Commands through command.Do", length: once, style: commands, unit: "ns/op", targets: goals{"redis": 1}},
 		{name: "Conn", title: "Commands that need a Conn", length: once, style: commands, unit: "ns/op", targets: goals{"redis": 1}},

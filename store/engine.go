@@ -21,13 +21,16 @@ import (
 // engine is what all the views and transactions of one store share.
 type engine struct {
 	shards []shard
-	opts   Options     // see reconfigure.go
-	closed atomic.Bool // changes only under every shard's lock
+	opts   Options // see reconfigure.go
+	// entryHash is hash for the tables. It does not refer to the engine, which they may outlive.
+	entryHash func(*record.Entry) uint64
+	closed    atomic.Bool // changes only under every shard's lock
 
-	// These change only during recovery, when nobody else has the store.
-	journal bridge.Journal
-	passive bool
-	closer  func() error // what DB.Close does instead, unless nil
+	// These change only while nobody else has the store.
+	journal   bridge.Journal
+	passive   bool
+	following bool
+	closer    func() error // what DB.Close does instead, unless nil
 
 	published atomic.Pointer[Options]
 	holds     atomic.Int32 // see [engine.Hold]
@@ -60,6 +63,8 @@ type cacheLine [64]byte
 
 func newEngine(opts Options) *engine {
 	e := &engine{opts: opts, shards: make([]shard, opts.shardCount()), saving: make(chan struct{}, 1)}
+	seed := opts.Seed
+	e.entryHash = func(entry *record.Entry) uint64 { return xxh3.HashStringSeed(entry.Key(), seed) }
 	e.clock.Init(opts.Now)
 	e.sweeper.Init(&e.clock, e.sweepUnlessLazy)
 	e.tracker.Init(&e.clock)
@@ -101,7 +106,7 @@ func (e *engine) shardOf(hash uint64) int { return int(hash>>6) & (len(e.shards)
 func (e *engine) shardFor(key string) *shard { return &e.shards[e.shardOf(e.hash(key))] }
 
 func (e *engine) newTable() dict.Table[record.Entry] {
-	return dict.NewTable(func(entry *record.Entry) uint64 { return e.hash(entry.Key()) })
+	return dict.NewTable(e.entryHash)
 }
 
 // database returns a database's spaces, which are made on first use. It takes no lock.

@@ -124,7 +124,7 @@ func (c *commands) PFCount(keys ...string) (n int64, err error) {
 		return 0, errNoKeys
 	}
 	if len(keys) == 1 {
-		if n, err = c.cachedCount(keys[0]); !errors.Is(err, ErrOOM) && !errors.Is(err, ErrLogFailed) { // it can do without the cache
+		if n, err = c.cachedCount(keys[0]); err == nil || !errors.Is(err, ErrOOM) && c.refusal() == nil { // it can do without the cache
 			return n, err
 		}
 	}

@@ -64,7 +64,7 @@ func (t *txn) commit() (latest bridge.Position) {
 // refusal returns why no write may start, or nil.
 func (c *commands) refusal() error {
 	switch e, reason := c.engine, c.engine.refusing.Load(); {
-	case c.upkeep:
+	case c.upkeep, c.replaying():
 	case reason != nil:
 		return *reason
 	case e.journal != nil:

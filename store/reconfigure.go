@@ -41,6 +41,9 @@ func (c *commands) Reconfigure(change func(*Options)) error {
 		if err := opts.validate(); err != nil {
 			return err
 		}
+		if e.following && opts.bounded() {
+			return errFollowerLimit
+		}
 		e.configure(opts)
 		c.tx.reconfigured = true
 		return nil

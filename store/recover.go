@@ -116,9 +116,14 @@ func (*heldJournal) Wait(bridge.Position) error { return nil }
 func (*heldJournal) Pace()                      {}
 func (*heldJournal) Err() error                 { return nil }
 
-// horizon returns the time that deadlines are compared with. In a passive store, no real one is before it.
+// replaying reports whether the commands come from a log or a primary.
+func (c *commands) replaying() bool {
+	return c.engine.passive || c.engine.following && c.caller().Primary
+}
+
+// horizon returns the time that deadlines are compared with. In a replay, no real one is before it.
 func (c *commands) horizon() int64 {
-	if c.engine.passive {
+	if c.replaying() {
 		return 0
 	}
 	return c.now()

@@ -17,9 +17,15 @@ import (
 // maxLoaders is about as many as one reader can keep busy.
 const maxLoaders = 8
 
-// Load is for the bridge. One goroutine splits the file into batches, and the others decode and insert them.
+// Load is for the bridge.
 func (r *recovery) Load(file *rdb.Reader, size int64) error {
-	e, n := r.engine, min(runtime.GOMAXPROCS(0), maxLoaders)
+	return r.engine.load(file, size, r.engine)
+}
+
+// load adds a file's keys, whose values will follow the thresholds of owner.
+// One goroutine splits the file into batches, and the others decode and insert them.
+func (e *engine) load(file *rdb.Reader, size int64, owner *engine) error {
+	n := min(runtime.GOMAXPROCS(0), maxLoaders)
 	full, empty := make(chan *rdb.Batch, 2*n), make(chan *rdb.Batch, 2*n)
 	for range cap(empty) {
 		empty <- new(rdb.Batch)
@@ -27,7 +33,7 @@ func (r *recovery) Load(file *rdb.Reader, size int64) error {
 	group, ctx := errgroup.WithContext(context.Background())
 	for range n {
 		group.Go(func() error {
-			l := loader{engine: e, staged: make([][]staged, len(e.shards))}
+			l := loader{engine: e, owner: owner, staged: make([][]staged, len(e.shards))}
 			for batch := range full {
 				if err := l.load(batch); err != nil {
 					return err
@@ -37,7 +43,7 @@ func (r *recovery) Load(file *rdb.Reader, size int64) error {
 			return nil
 		})
 	}
-	readErr := r.split(ctx, file, size, empty, full)
+	readErr := e.split(ctx, file, size, empty, full)
 	close(full)
 	if err := group.Wait(); err != nil { // it lies earlier in the file
 		return err
@@ -46,7 +52,7 @@ func (r *recovery) Load(file *rdb.Reader, size int64) error {
 	return readErr
 }
 
-func (r *recovery) split(ctx context.Context, file *rdb.Reader, size int64, empty <-chan *rdb.Batch, full chan<- *rdb.Batch) error {
+func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, empty <-chan *rdb.Batch, full chan<- *rdb.Batch) error {
 	const smallestKey = 4 // bytes in the file, which bounds what a false count can cost
 	for room := size / smallestKey; ; {
 		var batch *rdb.Batch
@@ -65,7 +71,7 @@ func (r *recovery) split(ctx context.Context, file *rdb.Reader, size int64, empt
 		}
 		if keys := min(int64(batch.SizeHint), room); keys > 0 {
 			room -= keys
-			r.engine.reserve(batch.DB, int(keys))
+			e.reserve(batch.DB, int(keys))
 		}
 		full <- batch
 	}
@@ -85,8 +91,8 @@ func (e *engine) reserve(db, keys int) {
 
 // loader sorts a batch by shard, so that it takes each lock once.
 type loader struct {
-	engine *engine
-	staged [][]staged
+	engine, owner *engine
+	staged        [][]staged
 }
 
 type staged struct {
@@ -120,7 +126,7 @@ func (l *loader) stage(key, text string, value object.Value, deadline int64) err
 	if value == nil {
 		s.entry = record.New(record.String, key, text, deadline)
 	} else {
-		s.entry = entryOf(key, e.takeIn(value), deadline)
+		s.entry = entryOf(key, l.owner.takeIn(value), deadline)
 	}
 	i := e.shardOf(s.hash)
 	l.staged[i] = append(l.staged[i], s)

@@ -58,7 +58,7 @@ func (c *commands) XAdd(a XAddArgs) (id XID, err error) {
 		return id, invalid("want one or more pairs of field and value")
 	case a.ProducerID == "" && a.IdempotentID != "":
 		return id, invalid("IdempotentID needs a ProducerID")
-	case a.ProducerID != "" && (a.AutoSeq || a.ID != XID{} && !c.engine.passive):
+	case a.ProducerID != "" && (a.AutoSeq || a.ID != XID{} && !c.replaying()):
 		return id, invalid("ProducerID cannot go with ID or AutoSeq")
 	case a.ProducerID != "" && a.IdempotentID == "":
 		a.IdempotentID = stream.ContentID(a.Values...)
@@ -115,7 +115,7 @@ func receiptSize(producer, iid string) int {
 func (a *XAddArgs) addTo(c *commands, s *object.Stream) (id XID, added bool, err error) {
 	now := c.now()
 	switch id = a.ID; {
-	case c.engine.passive && (a.ProducerID != "" || id != XID{} && !a.AutoSeq):
+	case c.replaying() && (a.ProducerID != "" || id != XID{} && !a.AutoSeq):
 		return a.replay(s)
 	case a.ProducerID != "":
 		return s.AddOnce(a.ProducerID, a.IdempotentID, now, a.Values...)

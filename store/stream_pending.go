@@ -188,7 +188,7 @@ func (c *commands) claim(a *XClaimArgs, justID bool) (messages []XMessage, err e
 			SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value,
 		}
 		if !a.Time.IsZero() {
-			if c.engine.passive { // the clock may have gone back since
+			if c.replaying() { // the clock may have gone back since
 				m.now = max(m.now, a.Time.UnixMilli())
 			}
 			options.Idle = time.UnixMilli(m.now).Sub(a.Time).Milliseconds()

@@ -123,7 +123,7 @@ func (c *commands) XRead(ctx context.Context, a XReadArgs) ([]XStream, error) {
 	switch {
 	case err != nil:
 	case r.Block:
-		err = c.block(ctx, wait{keys: a.Streams, timeout: a.Timeout, typ: object.TypeStream, attempt: r.read})
+		err = c.housekeeping().block(ctx, wait{keys: a.Streams, timeout: a.Timeout, typ: object.TypeStream, attempt: r.read})
 	case len(a.Streams) == 1:
 		err = r.read(c)
 	default:

@@ -64,7 +64,7 @@ func (c *commands) XIdmpRecord(key, producerID, idempotentID string, id XID) err
 	return c.write(key, func(k cursor) error {
 		k.silent = true
 		return streams.edit(&k, key, receiptSize(producerID, idempotentID), nil, func(s *object.Stream) (bool, error) {
-			if c.engine.passive {
+			if c.replaying() {
 				s.Replay(producerID, idempotentID, id)
 				return true, nil
 			}

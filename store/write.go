@@ -125,7 +125,9 @@ func (k *cursor) find(key string) {
 	}
 	k.entry, k.slot = k.sp.locate(k.hash, key)
 	if k.entry != nil && k.c.expired(k.entry) {
-		k.c.engine.remove(k.sh, k.sp, k.entry, k.slot, Expired)
+		if !k.c.engine.following { // or its primary may yet make it last
+			k.c.engine.remove(k.sh, k.sp, k.entry, k.slot, Expired)
+		}
 		k.entry = nil
 	}
 }

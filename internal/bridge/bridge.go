@@ -42,6 +42,8 @@ type Caller struct {
 	NoTouch bool // its reads do not count toward eviction
 	// SeesExpired shows it the keys that have expired but are not yet freed. It needs NoTouch, and must not write.
 	SeesExpired bool
+	// Primary is the one that writes to a [Follower].
+	Primary bool
 	// Debt, unless nil, notes what its writes would have waited for. Whoever acknowledges them waits first.
 	Debt *Debt
 }

@@ -25,7 +25,7 @@ type Conn struct {
 	queuedCall    Call // of those that EXEC runs
 	waiter        waiter
 	transaction   transaction
-	broadcasts    []string // keys that the running command has changed, for clients that track prefixes
+	broadcasts    []string        // keys that the running command has changed, for clients that track prefixes
 	settled       bridge.Position // how much of the debt has been waited for
 	replies       replyMode
 	authenticated bool

@@ -132,4 +132,6 @@ func shutdown(c *Call) Reply {
 
 // Durable reports whether what the call writes will outlive the process. A script
 // that is stopped halfway would then be found half done after a restart.
-func (c *Call) Durable() bool { return c.conn != nil && c.engine.hasFiles() && !c.engine.abandoned.Load() }
+func (c *Call) Durable() bool {
+	return c.conn != nil && c.engine.hasFiles() && !c.engine.abandoned.Load()
+}

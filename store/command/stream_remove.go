@@ -65,7 +65,7 @@ func (o *trimOptions) finish(c *Call, p *parser, required bool) stream.Trim {
 }
 
 // replaying reports whether the call comes from a log, where Redis writes some forms that it refuses from clients.
-func (c *Call) replaying() bool { return bridge.EngineOf(c.DB).Passive() }
+func (c *Call) replaying() bool { return bridge.Replaying(c.DB) }
 
 func xtrim(c *Call) Reply {
 	var options trimOptions

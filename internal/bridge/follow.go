@@ -1,0 +1,29 @@
+package bridge
+
+import "github.com/marrow/marrow/rdb"
+
+// Follower is a store that mirrors another. Only a [Caller] that is the Primary may write to it, and for
+// that caller nothing expires. Others never see an expired key, but nor do they, or any sweep, free one.
+type Follower interface {
+	// Stage returns a place to load a new copy of the data, unseen. Close it when done.
+	Stage() Stage
+}
+
+// Stage holds keys that are not yet in their store.
+type Stage interface {
+	// Load is as in [Recovery].
+	Load(file *rdb.Reader, size int64) error
+	// Commit deletes the store's keys that are stale, or with nil all, and moves the staged keys in over
+	// any that remain. The view is a transaction of the primary's that holds the whole store.
+	// It takes constant time with nil, unless the store has OnRemove, and otherwise looks at every key.
+	Commit(tx View, stale func(key string) bool)
+	Close()
+}
+
+type follower interface{ Follow(refusal error) Follower }
+
+// Follow makes a follower of a store that has no limits, and that nobody else has yet. Others' writes get refusal.
+func Follow(v View, refusal error) Follower { return EngineOf(v).(follower).Follow(refusal) }
+
+// Replaying reports whether a view's commands come from a log or from a primary.
+func Replaying(v View) bool { return EngineOf(v).Passive() || v.bridged().caller.Primary }

@@ -36,11 +36,13 @@ const (
 	maxRing    = math.MaxInt32 / stampBytes
 )
 
-func (l *log) at(i uint32) *stamp {
+func (l *log) at(i uint32) *stamp { return &l.ring[l.slot(i)] }
+
+func (l *log) slot(i uint32) uint32 {
 	if i += l.head; i >= uint32(len(l.ring)) {
 		i -= uint32(len(l.ring))
 	}
-	return &l.ring[i]
+	return i
 }
 
 func (w *slidingWindow) capacity() int          { return w.limit }
@@ -86,7 +88,7 @@ func (w *slidingWindow) expire(e *entry[log], now int64) {
 			gone = l.search(func(s *stamp) bool { return s.end > now })
 		}
 		e.count = int64(l.total - l.at(gone-1).total)
-		l.head, l.len = (l.head+gone)%uint32(len(l.ring)), l.len-gone
+		l.head, l.len = l.slot(gone), l.len-gone
 		l.next = endOf(e, 0)
 	}
 	if n := len(l.ring); n > 4*minRing && int(l.len) < n/4 {

@@ -91,6 +91,7 @@ var suites = []suite{
 		timeTable("HLLAddAgain", "hll: add of items seen before", goals{"axiomhq": 1}),
 		timeTable("HLLCount", "hll: an add and an uncached count", goals{"axiomhq": 20}),
 	}},
+	limitSuite,
 	{"hits", []table{
 		{
 			name: "HitRatio", title: "Hit ratio", length: once, style: points,

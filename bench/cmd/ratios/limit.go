@@ -1,0 +1,10 @@
+package main
+
+var limitSuite = suite{"limit", []table{
+	{
+		name: "Limit", title: "limit: one decision", length: once, style: speedup,
+		unit: "ns/op", beside: []string{"refused%"}, targets: goals{"x_time_rate": 1}, ceilings: noAllocation,
+	},
+	bytesTable("LimitBytes", "limit: bytes a key", nil),
+	{name: "Lock", title: "lock: Lock and Unlock", length: once, style: plain, unit: "ns/op", beside: []string{"allocs/op"}},
+}}

@@ -122,8 +122,9 @@ func TestEffectsOfRealServersReplay(t *testing.T) {
 				writer.play(calls)
 				for _, log := range [][]byte{writer.file("*.incr.aof")[before:], writer.rewrite()} {
 					v := view{receipts: time.Now().UnixMilli() + 60_000, anyLag: name == "valkey"}
-					want, _ := reader.replay(log, v)
-					requireSame(t, want, replayLog(t, log, object.Config{}, time.Now(), v), log, fmt.Sprint("seed ", seed))
+					if want, refused := reader.replay(log, v); refused == "0" || name == "redis" { // Valkey garbles a key called NX
+						requireSame(t, want, replayLog(t, log, object.Config{}, time.Now(), v), log, fmt.Sprint("seed ", seed))
+					}
 				}
 			}
 		})
@@ -137,6 +138,9 @@ func (s logServer) play(calls [][]string) {
 	queued := false
 	for _, args := range calls {
 		name := strings.ToLower(args[0])
+		if name == "hgetdel" && len(args) > 2 {
+			args[2] = "FIELDS" // Valkey takes any word here, and logs it
+		}
 		if queued = name == "multi" || queued && name != "exec"; queued || !mayBlock(name) {
 			s.try(args...)
 			continue

@@ -59,7 +59,7 @@ func (c *commands) HGetEXWithArgs(key string, options HGetEXOptions, fields ...s
 			changed = k.befall(h, fields[i], f, HExpireArgs{}) >= FieldUpdated || changed
 		})
 		if changed {
-			f.log(&k, key, len(fields)).text(fields...)
+			f.log(&k, key, fields, nil)
 		}
 		return changed
 	})

@@ -90,7 +90,7 @@ func (k *cursor) deleteOverdue(key string, h *object.Hash, args []string, stride
 			continue
 		}
 		if n++; stays && h.Len() == 0 { // HDEL would take the key's TTL with it
-			k.log("HPERSIST", key).text("FIELDS", "1", args[i])
+			fate{}.log(k, key, args[i:i+1], nil)
 		} else {
 			effect = k.c.logMore(effect, "HDEL", key).text(args[i])
 		}

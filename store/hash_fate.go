@@ -43,24 +43,33 @@ func (f fate) event() string {
 	return "hexpire"
 }
 
-// log starts the effect of this fate on so many fields, whose names must follow.
-func (f fate) log(k *cursor, key string, fields int) *unit {
-	switch {
-	case f.past:
-		return k.log("HDEL", key)
-	case f.deadline == 0:
-		return k.log("HPERSIST", key).text("FIELDS").integer(int64(fields))
+// log logs this fate for some fields: those that it befell, or with nil statuses, all.
+func (f fate) log(k *cursor, key string, fields []string, statuses []FieldStatus) {
+	if k.sh.unit == nil {
+		return
 	}
-	return k.log("HPEXPIREAT", key).integer(f.deadline).text("FIELDS").integer(int64(fields))
-}
-
-// logWhere logs this fate for the n fields that it befell.
-func (f fate) logWhere(k *cursor, key string, fields []string, statuses []FieldStatus, n int) {
-	effect := f.log(k, key, n)
-	for i := 0; effect != nil && i < len(fields); i++ {
-		if statuses[i] >= FieldUpdated {
-			effect.text(fields[i])
+	befell := func(i int) bool { return statuses == nil || statuses[i] >= FieldUpdated }
+	n := int64(0)
+	for i := range fields {
+		if befell(i) {
+			n++
 		}
+	}
+	name := func(effect *unit) {
+		for i, field := range fields {
+			if befell(i) {
+				effect.text(field)
+			}
+		}
+	}
+	if f.past {
+		name(k.log("HDEL", key))
+		return
+	}
+	// Even in a replay, Redis's HPERSIST passes over a field whose time has come. So that is put off first.
+	name(k.log("HPEXPIREAT", key).integer(cmp.Or(f.deadline, MaxFieldDeadline)).text("FIELDS").integer(n))
+	if f.deadline == 0 {
+		name(k.log("HPERSIST", key).text("FIELDS").integer(n))
 	}
 }
 
@@ -99,20 +108,18 @@ func (c *commands) setFates(key string, fields []string, f fate, when HExpireArg
 		return nil, invalid("NX, XX, GT and LT exclude each other")
 	}
 	statuses := slices.Repeat([]FieldStatus{FieldMissing}, len(fields))
-	err := c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) bool {
+	err := c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) (changed bool) {
 		if f.deadline != 0 {
 			k.prepare(h)
 		}
-		changed := 0
 		for i, field := range fields {
-			if statuses[i] = k.befall(h, field, f, when); statuses[i] >= FieldUpdated {
-				changed++
-			}
+			statuses[i] = k.befall(h, field, f, when)
+			changed = changed || statuses[i] >= FieldUpdated
 		}
-		if changed > 0 {
-			f.logWhere(&k, key, fields, statuses, changed)
+		if changed {
+			f.log(&k, key, fields, statuses)
 		}
-		return changed > 0
+		return changed
 	})
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@
 //	bound = -inf +inf 3*{score} "("{score}             a pool of values, one of which is drawn
 //	setup ZADD {zset} ({score} {member})<3,12>         runs at the start of most episodes
 //	skip ^ZADD .* nan                                  never send a call that this regexp matches, in any case
+//	brief                                              allow TTLs of under a minute, which no comparison with Redis can
 //	5*ZADD {zset} [NX|XX] [CH] ({score} {member})+     a call, five times as likely as others
 //	ZRANDMEMBER {zset} [{small}] ~ shape               a call, and how to compare its reply
 //

@@ -73,7 +73,7 @@ func (l *line) draw(r *rand.Rand, calls []call, invalid bool) []call {
 	}
 	text := strings.Join(args, " ")
 	skipped := slices.ContainsFunc(l.grammar.skips, func(skip *regexp.Regexp) bool { return skip.MatchString(text) })
-	if len(args) == 0 || skipped || expiresSoon(args) || endless(args) {
+	if len(args) == 0 || skipped || expiresSoon(args) && !l.grammar.brief || endless(args) {
 		return calls
 	}
 	return append(calls, call{Args: args, Rules: l.rules})

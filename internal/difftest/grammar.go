@@ -24,6 +24,7 @@ type Grammar struct {
 	pools map[string]pattern
 	used  []string // the pools that patterns name
 	skips []*regexp.Regexp
+	brief bool // its calls may set TTLs that run out
 }
 
 type line struct {
@@ -57,6 +58,9 @@ func (g *Grammar) add(text string) error {
 	p := &parser{rest: text, grammar: g}
 	switch name := p.take(poolLine); {
 	case text == "" || text[0] == '#':
+		return nil
+	case text == "brief":
+		g.brief = true
 		return nil
 	case name != nil:
 		g.pools[name[1]] = p.pool()

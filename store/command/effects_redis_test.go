@@ -3,6 +3,7 @@ package command_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,15 +59,19 @@ func (s logServer) replay(log []byte, v view) (all contents, refused string) {
 	s.do("DEBUG", "SET-ACTIVE-EXPIRE", "0")
 	s.do("CONFIG", "RESETSTAT")
 	s.do("DEBUG", "LOADAOF")
+	return s.contents(v), s.info("unexpected_error_replies")
+}
+
+func (s logServer) contents(v view) contents {
 	s.do("SAVE")
 	file, err := os.ReadFile(filepath.Join(s.dir, "dump.rdb"))
 	require.NoError(s.t, err)
-	all = contents{}
+	all := contents{}
 	for e, err := range rdb.NewReader(bytes.NewReader(file), rdb.ReadOptions{}).All() {
 		require.NoError(s.t, err)
 		v.add(all, e.DB, e.Key, e.Value, e.ExpireAt)
 	}
-	return all, s.info("unexpected_error_replies")
+	return all
 }
 
 // rewrite starts a new log, and returns its base.
@@ -92,6 +97,11 @@ func (s logServer) file(pattern string) []byte {
 
 func TestEffectsReplayInRedis(t *testing.T) {
 	server, grammars := newLogServer(t, testenv.Redis(t)), writingGrammars(t, "time", "time")
+	for name, text := range rareEpisodes {
+		want, log, v := runRare(t, text)
+		got, _ := server.replay(log, v)
+		requireSame(t, want, got, log, name)
+	}
 	for _, seed := range effectSeeds(2 * len(grammars)) {
 		calls, r := episodeOf(grammars, seed)
 		tiny := r.IntN(2) == 0
@@ -108,7 +118,7 @@ func TestEffectsReplayInRedis(t *testing.T) {
 	}
 }
 
-// A server's log does not always give it back its own data, so what counts is what it makes of that log.
+// A server's log does not always give it back its own data. Each key must be as it was, or as the server replays it.
 func TestEffectsOfRealServersReplay(t *testing.T) {
 	for name, start := range map[string]func(testing.TB) *redis.Client{"redis": testenv.Redis, "valkey": testenv.Valkey} {
 		t.Run(name, func(t *testing.T) {
@@ -122,9 +132,20 @@ func TestEffectsOfRealServersReplay(t *testing.T) {
 				writer.play(calls)
 				for _, log := range [][]byte{writer.file("*.incr.aof")[before:], writer.rewrite()} {
 					v := view{receipts: time.Now().UnixMilli() + 60_000, anyLag: name == "valkey"}
-					if want, refused := reader.replay(log, v); refused == "0" || name == "redis" { // Valkey garbles a key called NX
-						requireSame(t, want, replayLog(t, log, object.Config{}, time.Now(), v), log, fmt.Sprint("seed ", seed))
+					want, refused := reader.replay(log, v)
+					if refused != "0" && name == "valkey" { // it garbles a key called NX
+						continue
 					}
+					got := replayLog(t, log, object.Config{}, time.Now(), v)
+					if !maps.Equal(want, got) {
+						was := writer.contents(v)
+						for _, key := range slices.Concat(slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(got))) {
+							if got[key] == was[key] {
+								want[key] = was[key]
+							}
+						}
+					}
+					requireSame(t, want, got, log, fmt.Sprint("seed ", seed))
 				}
 			}
 		})
@@ -133,6 +154,7 @@ func TestEffectsOfRealServersReplay(t *testing.T) {
 
 // play runs calls on an empty server. Those that could block go inside a transaction.
 func (s logServer) play(calls [][]string) {
+	s.do("DEBUG", "SET-ACTIVE-EXPIRE", "1")
 	s.do("SELECT", "0")
 	s.do("FLUSHALL")
 	queued := false
@@ -149,5 +171,6 @@ func (s logServer) play(calls [][]string) {
 		s.try(args...)
 		s.try("EXEC")
 	}
+	s.do("DEBUG", "SET-ACTIVE-EXPIRE", "0")
 	s.do("PING") // by when the log has been written
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,11 +13,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/command"
+	"github.com/marrow/marrow/store/persist"
 	"github.com/marrow/marrow/store/server"
 )
 
-const serveHelp = `Serve an empty store to Redis clients, until Ctrl-C, SIGTERM or SHUTDOWN.
-Nothing is saved.
+const serveHelp = `Serve a store to Redis clients, until Ctrl-C, SIGTERM or SHUTDOWN.
+
+Without --dir it starts empty and saves nothing. With --dir it first loads what
+marrow or Redis left there, and answers a write only once that is synced to its
+log. With --appendfsync everysec or no, a power cut can lose the latest writes;
+with --appendonly no, so can a crash. It exits with 1 if its last sync or save fails.
 
 An address that is not loopback needs a password, which is read from
 --password-file or else from $` + passwordVariable + `. It travels in the clear.
@@ -35,6 +42,8 @@ func newServeCommand() *cobra.Command {
 		Short: "Serve a store to Redis clients",
 		Long:  serveHelp,
 		Example: `  marrow serve
+  marrow serve --dir data
+  marrow serve --dir data --appendonly no --save "60 1000"
   marrow serve --listen 127.0.0.1:7000 --maxmemory 1gb --maxmemory-policy adaptive
   marrow serve --unixsocket /tmp/marrow.sock`,
 		Args: cobra.NoArgs,
@@ -42,7 +51,7 @@ func newServeCommand() *cobra.Command {
 			if f.socket != "" && !cmd.Flags().Changed("listen") {
 				f.listen = nil
 			}
-			s, err := f.service()
+			s, err := f.service(cmd.Flags().Changed)
 			if err != nil {
 				return err
 			}
@@ -59,6 +68,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.maxMemory, "maxmemory", "0", "most memory for data, as a `size` such as 512mb or 1.5gb; 0 is no limit")
 	flags.StringVar(&f.policy, "maxmemory-policy", "noeviction", "`policy` that chooses the keys to evict at that limit")
 	flags.IntVar(&f.maxClients, "maxclients", 10_000, "most connections at once")
+	f.folder.add(cmd)
 	return cmd
 }
 
@@ -67,24 +77,41 @@ type service struct {
 	addrs  []net.Addr
 	store  store.Options
 	server server.Options
+	dir    string // "" for none
+	folder persist.Options
 }
 
 func (s service) run(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	s.server.OnShutdown = stop
+	s.server.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 
-	db, err := store.Open(s.store)
+	if s.dir == "" {
+		db, err := store.Open(s.store)
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.serve(ctx, cmd, db, command.Extension{}), db.Close())
+	}
+	s.folder.Store = s.store
+	db, err := openFolder(ctx, s.dir, s.folder, cmd.OutOrStdout(), s.server.Logger)
+	if errors.Is(err, context.Canceled) {
+		cmd.PrintErrln("Stopped while loading")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(s.serve(ctx, cmd, db.DB, db.Commands()), db.Close())
+}
+
+// serve listens until the context ends, and returns when the last client has gone.
+func (s service) serve(ctx context.Context, cmd *cobra.Command, db *store.DB, extension command.Extension) error {
+	listeners, err := listenAll(s.addrs)
 	if err != nil {
 		return err
 	}
-	s.server.OnShutdown = stop
-	s.server.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	srv := server.New(db, s.server)
-
-	listeners, err := listenAll(s.addrs)
-	if err != nil {
-		return errors.Join(err, db.Close())
-	}
+	srv, stop := server.New(db, s.server, extension), s.server.OnShutdown
 	ended := make(chan error, len(listeners))
 	for _, ln := range listeners {
 		go func() {
@@ -101,7 +128,7 @@ func (s service) run(cmd *cobra.Command) error {
 			err = errors.Join(err, cause)
 		}
 	}
-	return errors.Join(err, db.Close())
+	return err
 }
 
 func listenAll(addrs []net.Addr) (listeners []net.Listener, err error) {

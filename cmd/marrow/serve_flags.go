@@ -25,9 +25,10 @@ type serveFlags struct {
 	socket, passwordFile string
 	maxMemory, policy    string
 	maxClients           int
+	folder               folderFlags
 }
 
-func (f serveFlags) service() (s service, err error) {
+func (f serveFlags) service(given func(flag string) bool) (s service, err error) {
 	var ok bool
 	if s.store.MaxMemory, ok = parseSize(f.maxMemory); !ok {
 		return s, fmt.Errorf("--maxmemory: %q is not a size such as 1000000, 512mb or 1.5gb", f.maxMemory)
@@ -40,6 +41,10 @@ func (f serveFlags) service() (s service, err error) {
 	}
 	if s.server.Password, err = f.password(); err != nil {
 		return s, fmt.Errorf("--password-file: %w", err)
+	}
+	s.dir = f.folder.dir
+	if s.folder, err = f.folder.options(given); err != nil {
+		return s, err
 	}
 	s.addrs, err = f.addrs(s.server.Password != "")
 	return s, err

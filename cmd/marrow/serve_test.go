@@ -26,9 +26,13 @@ func serving(t *testing.T, args ...string) (addr string, code <-chan int) {
 		exited <- execute(root)
 		_ = w.Close()
 	}()
-	line, err := bufio.NewReader(r).ReadString('\n')
-	require.NoError(t, err)
-	return strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), exited
+	for lines := bufio.NewScanner(r); lines.Scan(); {
+		if addr, ready := strings.CutPrefix(lines.Text(), "Ready to accept connections on "); ready {
+			return addr, exited
+		}
+	}
+	require.FailNow(t, "it never listened")
+	return "", nil
 }
 
 func TestServeUntilShutdown(t *testing.T) {

@@ -26,12 +26,8 @@ func debugReload(c *Call, args []string) Reply {
 			return Fail(err)
 		}
 	}
-	switch disk := c.engine.disk; {
-	case disk == nil:
-	case c.InTx:
-		disk.BgSave(true, true)
-	default:
-		return done(disk.Save())
+	if disk := c.engine.disk; disk != nil {
+		return done(disk.Save(c.InTx))
 	}
 	return OK()
 }
@@ -73,10 +69,10 @@ func reload(tx *store.Tx, key string) error {
 
 func debugLoadAOF(c *Call, _ []string) Reply {
 	switch {
-	case !c.engine.logs():
+	case !c.engine.diskState().Logs:
 		return Errorf("ERR DEBUG LOADAOF needs a store with an append-only file")
 	case c.InTx:
 		return errNotInMulti
 	}
-	return done(c.engine.disk.Replay(c.DB))
+	return done(c.engine.disk.Replay(c.Context, c.DB))
 }

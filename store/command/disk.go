@@ -11,25 +11,28 @@ import (
 // Disk is the files behind a store, as commands see them. Package persist has one.
 // Its methods may be called inside a transaction, unless they say otherwise.
 type Disk interface {
-	// Save writes a snapshot. It is never called inside a transaction.
-	Save() error
+	State() DiskState
+	// Save writes a snapshot, after any that is being written. In a transaction it only schedules one.
+	Save(inTx bool) error
 	// BgSave and BgRewrite are the commands BGSAVE and BGREWRITEAOF, once parsed.
-	BgSave(schedule, inTx bool) Reply
+	BgSave(ctx context.Context, schedule, inTx bool) Reply
 	BgRewrite(inTx bool) Reply
-	LastSave() time.Time
-	// Flushed follows FLUSHALL.
-	Flushed(inTx bool)
 
-	// Logs reports whether there is a log. The next three methods need one.
-	Logs() bool
-	// Synced reports whether the log is on the disk up to a position, and AwaitSync makes it so.
+	// Synced reports whether the log is on the disk up to a position, and AwaitSync makes it so. They need a log.
 	Synced(position uint64) bool
 	AwaitSync(ctx context.Context, position uint64) error
-	// Replay replaces the contents of db with those of the log. It is never called inside a transaction.
-	Replay(db *store.DB) error
+	// Replay replaces the store's contents with those of its log. It is never called inside a transaction.
+	Replay(ctx context.Context, view *store.DB) error
 
 	// Stop prepares for SHUTDOWN, which an error calls off. It is never called inside a transaction.
 	Stop(ShutdownArgs) error
+}
+
+// DiskState describes a [Disk].
+type DiskState struct {
+	Logs, HasSaveRules, Saving bool
+	LastSave                   time.Time
+	SavedChanges               int64 // what [store.Stats] had in Changes then
 }
 
 // ShutdownArgs is the options of SHUTDOWN.
@@ -65,7 +68,12 @@ func errNoDisk(c *Call) Reply {
 	return Errorf("ERR persistence is off: give marrow serve a --dir, or use persist.Open and its DB.Commands")
 }
 
-func save(c *Call) Reply { return done(c.engine.disk.Save()) }
+func save(c *Call) Reply {
+	if c.engine.diskState().Saving {
+		return Errorf("ERR Background save already in progress")
+	}
+	return done(c.engine.disk.Save(c.InTx))
+}
 
 func bgSave(c *Call) Reply {
 	p := c.parse(1)
@@ -73,23 +81,21 @@ func bgSave(c *Call) Reply {
 	if !p.end() {
 		return p.err
 	}
-	return c.engine.disk.BgSave(schedule, c.InTx)
+	return c.engine.disk.BgSave(c.Context, schedule, c.InTx)
 }
 
 func bgRewrite(c *Call) Reply { return c.engine.disk.BgRewrite(c.InTx) }
 
-func lastSave(c *Call) Reply { return Int(c.engine.lastSave().Unix()) }
+func lastSave(c *Call) Reply { return Int(c.engine.diskState().LastSave.Unix()) }
 
-func (e *Engine) lastSave() time.Time {
+func (e *Engine) diskState() DiskState {
 	if e.disk == nil {
-		return e.started // as in a Redis that has never saved
+		return DiskState{LastSave: e.started} // as in a Redis that has never saved
 	}
-	return e.disk.LastSave()
+	return e.disk.State()
 }
 
 func (e *Engine) hasFiles() bool { return e.disk != nil || bridge.EngineOf(e.db).Journal() != nil }
-
-func (e *Engine) logs() bool { return e.disk != nil && e.disk.Logs() }
 
 func shutdown(c *Call) Reply {
 	args, abort, p := ShutdownArgs{Busy: c.conn.busy}, false, c.parse(1)
@@ -122,7 +128,9 @@ func shutdown(c *Call) Reply {
 	case e.disk != nil && e.disk.Stop(args) != nil:
 		return Errorf("ERR Errors trying to SHUTDOWN. Check logs.")
 	}
-	c.engine.abandoned.Store(args.Busy)
+	if args.Busy && c.engine.disk != nil {
+		c.engine.abandoned.Store(true)
+	}
 	c.conn.hangUp(true)
 	for _, hook := range c.engine.shutdown {
 		hook()

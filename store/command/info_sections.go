@@ -82,9 +82,10 @@ func (r *report) memory() {
 }
 
 func (r *report) persistence() {
+	disk := r.call.engine.diskState()
 	r.addZeros("loading", "async_loading")
-	r.addInt("rdb_changes_since_last_save", r.stats.Changes)
-	r.addInt("rdb_last_save_time", r.call.engine.lastSave().Unix())
+	r.addInt("rdb_changes_since_last_save", max(r.stats.Changes-disk.SavedChanges, 0))
+	r.addInt("rdb_last_save_time", disk.LastSave.Unix())
 	r.addZeros("rdb_bgsave_in_progress", "rdb_saves", "aof_enabled", "aof_rewrite_in_progress", "aof_rewrite_scheduled", "aof_rewrites")
 	for _, name := range [...]string{"rdb_last_bgsave_status", "aof_last_bgrewrite_status", "aof_last_write_status"} {
 		r.add(name, "ok")

@@ -54,8 +54,8 @@ func flushing(flush func(*store.DB) error) func(*Call) Reply {
 
 func flushAll(c *Call) Reply {
 	reply := flushing((*store.DB).FlushAll)(c)
-	if disk := c.engine.disk; disk != nil && !reply.IsError() {
-		disk.Flushed(c.InTx)
+	if !reply.IsError() && c.engine.diskState().HasSaveRules {
+		_ = c.engine.disk.Save(c.InTx) // the keys are gone either way, and INFO shows a failure
 	}
 	return reply
 }

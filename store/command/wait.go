@@ -24,7 +24,7 @@ func waitForReplicas(c *Call) Reply {
 }
 
 func waitForLogs(c *Call) Reply {
-	p, logs := c.parse(1), c.engine.logs()
+	p, logs := c.parse(1), c.engine.diskState().Logs
 	local, replicas, timeout := p.ranged(0, 1), p.count(), p.millisTimeout(c)
 	if local != 0 && !logs {
 		p.fail(Errorf("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled."))

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net"
+	"runtime"
 	"sync"
 
 	"github.com/marrow/marrow/store/command"
@@ -52,7 +53,7 @@ func (c *client) Write(b []byte) (int, error) {
 	if c.safe = 0; c.lost {
 		return 0, net.ErrClosed
 	}
-	err := c.session.Settle()
+	err := c.settle()
 	if err == nil {
 		return c.transmit(b)
 	}
@@ -63,6 +64,16 @@ func (c *client) Write(b []byte) (int, error) {
 	c.out.takeHeld()
 	_, _ = c.transmit(command.Fail(err).AppendRESP(b[:safe:safe], c.session.Protocol()))
 	return 0, net.ErrClosed
+}
+
+// settle first lets the other clients that have requests run them, as an event loop would, so that one
+// write and one fsync serve all. Most then find their writes safe, and never have to park.
+func (c *client) settle() error {
+	if !c.session.Unsettled() {
+		return nil
+	}
+	runtime.Gosched()
+	return c.session.Settle()
 }
 
 // transmit waits only if the client has left too many replies unread.

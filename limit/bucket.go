@@ -9,7 +9,6 @@ import (
 // seldom takes whole nanoseconds, so times are exact fractions, and nothing drifts.
 type tokenBucket struct {
 	limit, per uint64
-	burst      int
 	one, fill  span // to gain a token, and a whole bucket
 }
 
@@ -18,13 +17,10 @@ type tokenBucket struct {
 type span struct{ whole, short int64 }
 
 func newTokenBucket(r Rule) *tokenBucket {
-	b := &tokenBucket{limit: uint64(r.Limit), per: uint64(r.Per), burst: r.Capacity()}
-	b.one, b.fill = b.timeFor(1), b.timeFor(b.burst)
+	b := &tokenBucket{limit: uint64(r.Limit), per: uint64(r.Per)}
+	b.one, b.fill = b.timeFor(1), b.timeFor(r.Capacity())
 	return b
 }
-
-func (b *tokenBucket) capacity() int             { return b.burst }
-func (b *tokenBucket) held(*entry[struct{}]) int { return 0 }
 
 func (b *tokenBucket) take(e *entry[struct{}], now int64, cost int) (Decision, bool) {
 	var owed span // until the bucket is full

@@ -8,9 +8,6 @@ type fixedWindow struct {
 	per   int64
 }
 
-func (w *fixedWindow) capacity() int             { return w.limit }
-func (w *fixedWindow) held(*entry[struct{}]) int { return 0 }
-
 func (w *fixedWindow) take(e *entry[struct{}], now int64, cost int) (Decision, bool) {
 	if e.idle <= now {
 		if e.count = 0; cost > 0 {

@@ -41,11 +41,12 @@ func (b Local) Open(r Rule) (Meter, error) {
 	memory.left.Store(room)
 	switch r.Algorithm {
 	case FixedWindow:
-		return newMeter(&fixedWindow{r.Limit, int64(r.Per)}, memory), nil
+		return newMeter(constantSize((&fixedWindow{r.Limit, int64(r.Per)}).take), r, memory), nil
 	case SlidingWindow:
-		return newMeter(&slidingWindow{r.Limit, int64(r.Per), memory}, memory), nil
+		w := &slidingWindow{r.Limit, int64(r.Per), memory}
+		return newMeter(algorithm[log]{w.take, logBytes}, r, memory), nil
 	}
-	return newMeter(newTokenBucket(r), memory), nil
+	return newMeter(constantSize(newTokenBucket(r).take), r, memory), nil
 }
 
 // A digest stands for a key. Two keys share one, and so one allowance, with a chance of 2^-128.
@@ -60,14 +61,17 @@ type entry[X any] struct {
 }
 
 // An algorithm keeps its state in an entry, whose zero value is a new key.
-type algorithm[X any] interface {
+type algorithm[X any] struct {
 	// take returns false, having spent nothing, if it needs memory that the budget lacks.
-	take(e *entry[X], now int64, cost int) (Decision, bool)
+	take func(e *entry[X], now int64, cost int) (Decision, bool)
 
 	// held returns what take has drawn from the budget for an entry.
-	held(e *entry[X]) int
+	held func(e *entry[X]) int
+}
 
-	capacity() int
+// constantSize is an algorithm that needs nothing beyond the entry.
+func constantSize(take func(*entry[struct{}], int64, int) (Decision, bool)) algorithm[struct{}] {
+	return algorithm[struct{}]{take, func(*entry[struct{}]) int { return 0 }}
 }
 
 // A budget is the bytes that a meter may still use.
@@ -89,6 +93,7 @@ func (b *budget) draw(bytes int) bool {
 
 type meter[X any] struct {
 	algorithm algorithm[X]
+	capacity  int
 	seeds     [2]maphash.Seed
 	base      time.Time
 	shards    *[shardCount]shard[X]
@@ -110,9 +115,9 @@ type shard[X any] struct {
 	_       [48]byte     // fills the last cache line
 }
 
-func newMeter[X any](a algorithm[X], memory *budget) *meter[X] {
+func newMeter[X any](a algorithm[X], r Rule, memory *budget) *meter[X] {
 	m := &meter[X]{
-		algorithm: a, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, base: time.Now(),
+		algorithm: a, capacity: r.Capacity(), seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, base: time.Now(),
 		shards: new([shardCount]shard[X]), memory: memory, keyBytes: (mem.SizeOf[entry[X]]() + 2) * 3 / 2,
 	}
 	for i := range m.shards {
@@ -165,7 +170,7 @@ func (m *meter[X]) findOrAdd(sh *shard[X], id digest, cost int) (Decision, bool)
 		return m.algorithm.take(e, sh.now, cost)
 	}
 	if cost == 0 {
-		return Decision{Allowed: true, Remaining: m.algorithm.capacity()}, true
+		return Decision{Allowed: true, Remaining: m.capacity}, true
 	}
 	if !m.memory.draw(m.keyBytes) {
 		return Decision{}, false

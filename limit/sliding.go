@@ -45,8 +45,7 @@ func (l *log) slot(i uint32) uint32 {
 	return i
 }
 
-func (w *slidingWindow) capacity() int          { return w.limit }
-func (w *slidingWindow) held(e *entry[log]) int { return ringBytes(len(e.extra.ring)) }
+func logBytes(e *entry[log]) int { return ringBytes(len(e.extra.ring)) }
 
 func ringBytes(stamps int) int { return mem.Size(stamps * stampBytes) }
 

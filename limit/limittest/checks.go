@@ -78,7 +78,7 @@ func retryAfter(s *subject) {
 func recovery(s *subject) {
 	const n, rounds = 3, 3
 	m, start := s.open(s.rule(n, conform.Short)), time.Now()
-	for admitted := 0; admitted < n*rounds; admitted++ {
+	for range n * rounds {
 		d := m.take("k", 1)
 		if d.Allowed {
 			continue

@@ -63,9 +63,10 @@ func names(s *subject) {
 // repeats sends each call twice, as if a reply had been lost.
 func repeats(s *subject) {
 	c := s.claim(semaphore, 2)
-	assert.Equal(s.t, s.granted(c).Fence, s.granted(c).Fence)
+	fence := s.granted(c).Fence
+	assert.Equal(s.t, fence, s.granted(c).Fence)
 	s.granted(s.claim(semaphore, 3))
-	assert.Equal(s.t, s.granted(c).Fence, s.granted(c).Fence, "a holder is not refused because it has filled the semaphore")
+	assert.Equal(s.t, fence, s.granted(c).Fence, "a holder is not refused because it has filled the semaphore")
 
 	require.NoError(s.t, s.release(c))
 	assert.ErrorIs(s.t, s.release(c), lock.ErrNotHeld)

@@ -89,11 +89,9 @@ func (s *subject) granted(c lock.Claim) lock.Grant {
 	return g
 }
 
-func (s *subject) refused(c lock.Claim) lock.Grant {
+func (s *subject) refused(c lock.Claim) {
 	s.t.Helper()
-	g := s.ask(c)
-	require.Zero(s.t, g.Fence, "the claim should be refused")
-	return g
+	require.Zero(s.t, s.ask(c).Fence, "the claim should be refused")
 }
 
 func (s *subject) release(c lock.Claim) error {

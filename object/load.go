@@ -3,7 +3,6 @@ package object
 import (
 	"errors"
 	"math"
-	"strings"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
@@ -153,7 +152,8 @@ func checkScore(e listpack.Entry) (float64, bool) {
 		return float64(n), true
 	}
 	score, ok := num.ParseScore(text)
-	return score, ok && strings.IndexByte(text, 'x') < 0 && strings.IndexByte(text, 'X') < 0
+	hex := len(text) > 2 && (text[1]|0x20 == 'x' || text[2]|0x20 == 'x')
+	return score, ok && !hex
 }
 
 func compareEntries(a, b listpack.Entry) int {

@@ -38,7 +38,7 @@ var oldForms = []struct {
 	{"\x03\x03\x01a\xfe\x01b\xff\x01c\x032.5", object.Listpack, []string{`"b" -Inf`, `"c" 2.5`, `"a" +Inf`}},
 	{"\x0c" + zip("a", "1", "b", "1.5"), object.Listpack, []string{`"a" 1`, `"b" 1.5`}},
 	{"\x0d" + zip("f", "v"), object.Listpack, []string{`"f" "v" 0`}},
-	{"\x09" + short("\x01\x01f\xfe\x01\x00\x00\x00\x02v..\xff"), object.Listpack, []string{`"f" "v" 0`}},
+	{"\x09" + short("\x01\x01f\x01\x02v..\xff"), object.Listpack, []string{`"f" "v" 0`}},
 	{"\x16\x02\x07\x01f\x01v\x00\x01g\x01w", object.Listpackex, []string{`"f" "v" 7`, `"g" "w" 0`}},
 	{"\x17" + pack("f", "v", "7"), object.Listpackex, []string{`"f" "v" 7`}},
 	{"\x14" + short("\x0a\x00\x00\x00\xff\xff\x811\x02\xff"), object.Listpack, []string{"1"}}, // uncounted, and a number as text
@@ -120,6 +120,7 @@ func TestLiesAreRefusedCheaply(t *testing.T) {
 		"\x17" + pack("a", "v", "-5"):                                      "deadline",
 		"\x17" + pack("a", "v", "x"):                                       "deadline",
 		"\x18" + le64(-9) + "\x01\x01\x01f\x01v":                           "deadline",
+		"\x09" + short("\x01\xfe\x01\x00\x00\x00f\x01\x00v\xff"):           "zipmap",
 		"\x12\x01\x03" + pack("a"):                                         "container",
 		"\x12\x01\x01\x00":                                                 "empty plain",
 		"\x09" + short("\x02\x01f\x01\x00v\xff"):                           "zipmap",

@@ -47,13 +47,14 @@ func (d *decoder) zipmap() object.Value {
 		return nil
 	}
 	length := func(first byte) int {
-		if first == end {
-			z.corrupt("a field has no value")
+		if first < long {
+			return int(first)
 		}
-		if first == long {
-			return z.bounded(uint64(le.Uint32(z.fixed(4))))
+		n := z.bounded(uint64(le.Uint32(z.fixed(4))))
+		if first == end || n < long {
+			z.corrupt("a bad length")
 		}
-		return int(first)
+		return n
 	}
 	hash, said, n := object.BuildHash(d.cfg, 0, false), int(z.byte()), 0
 	for first := z.byte(); first != end && z.err == nil; first = z.byte() {

@@ -21,6 +21,7 @@ const (
 	longCopy    = 7 // the length field that says that another byte follows
 	maxCopy     = longCopy + 255 + 2
 	maxRatio    = maxCopy / 3
+	shortRun    = 16
 	hashBits    = 12
 )
 
@@ -120,8 +121,12 @@ func DecompressInto(room, src []byte, size int) ([]byte, error) {
 			if run > len(src)-at || run > size-n {
 				return nil, ErrCorrupt
 			}
-			n += copy(dst[n:], src[at:at+run])
-			at += run
+			if run <= shortRun && len(src)-at >= shortRun && size-n >= shortRun {
+				moveShort(dst[n:], src[at:])
+			} else {
+				copy(dst[n:], src[at:at+run])
+			}
+			n, at = n+run, at+run
 			continue
 		}
 		length := command>>5 + 2
@@ -137,6 +142,11 @@ func DecompressInto(room, src []byte, size int) ([]byte, error) {
 		if from < 0 || length > size-n {
 			return nil, ErrCorrupt
 		}
+		if length <= min(shortRun, n-from) && size-n >= shortRun {
+			moveShort(dst[n:], dst[from:])
+			n += length
+			continue
+		}
 		// A copy may overlap its own output, which repeats it: each round doubles the source.
 		for end := n + length; n < end; {
 			n += copy(dst[n:end], dst[from:n])
@@ -146,4 +156,11 @@ func DecompressInto(room, src []byte, size int) ([]byte, error) {
 		return nil, ErrCorrupt
 	}
 	return dst, nil
+}
+
+// moveShort moves a short run and whatever follows it, which later commands overwrite. That is faster than a call of copy.
+func moveShort(dst, src []byte) {
+	low, high := le.Uint64(src), le.Uint64(src[8:])
+	le.PutUint64(dst, low)
+	le.PutUint64(dst[8:], high)
 }

@@ -22,16 +22,17 @@ type logged struct {
 	args    []string
 	offset  int64 // of its unit
 	checked bool
+	lane    int8 // see [router]
 }
 
 const (
-	batchText     = 128 << 10
-	batchCommands = 1024
+	batchText     = 256 << 10
+	batchCommands = 4096
 	batches       = 4
 )
 
 // fill reports io.EOF along with the last units.
-func (b *batch) fill(r *aof.Reader) error {
+func (b *batch) fill(r *aof.Reader, lanes *router) error {
 	*b = batch{text: b.text[:0], args: b.args[:0], commands: b.commands[:0]}
 	if cap(b.text) > 8*batchText {
 		*b = batch{}
@@ -45,7 +46,7 @@ func (b *batch) fill(r *aof.Reader) error {
 			b.plainUnits++
 		}
 		for _, args := range unit.Commands {
-			b.commands = append(b.commands, logged{b.keep(args), unit.Offset, unit.Checked})
+			b.commands = append(b.commands, logged{b.keep(args), unit.Offset, unit.Checked, lanes.route(args)})
 		}
 	}
 	return nil
@@ -60,14 +61,14 @@ func (b *batch) keep(args []string) []string {
 }
 
 // readAhead verifies and parses a log into batches, until its end or an error. It closes full.
-func readAhead(ctx context.Context, r *aof.Reader, empty <-chan *batch, full chan<- *batch) error {
+func readAhead(ctx context.Context, r *aof.Reader, lanes *router, empty <-chan *batch, full chan<- *batch) error {
 	defer close(full)
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case b := <-empty:
-			err := b.fill(r)
+			err := b.fill(r, lanes)
 			full <- b // it has room for them all
 			if errors.Is(err, io.EOF) {
 				return nil

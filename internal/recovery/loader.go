@@ -61,7 +61,7 @@ func (l *Loader) File(ctx context.Context, name string, src io.ReaderAt, size in
 			return aof.End{Offset: size}, nil
 		}
 	}
-	return l.replay(ctx, name, aof.NewReader(name, src, from, size))
+	return l.replay(ctx, name, aof.NewReader(name, src, from, size), size)
 }
 
 func (l *Loader) snapshot(src io.ReaderAt, size int64) (end int64, err error) {

@@ -12,24 +12,23 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/marrow/marrow/internal/aof"
-	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
 )
 
-// replay applies a log on this goroutine, while another reads it.
-func (l *Loader) replay(ctx context.Context, name string, r *aof.Reader) (aof.End, error) {
+// replay applies a log while another goroutine verifies and parses it.
+func (l *Loader) replay(ctx context.Context, name string, r *aof.Reader, size int64) (aof.End, error) {
 	empty, full := make(chan *batch, batches), make(chan *batch, batches)
 	for range batches {
 		empty <- new(batch)
 	}
 	ctx, stop := context.WithCancel(ctx)
+	p := newPlayer(l, name, size)
 	var reader errgroup.Group
-	reader.Go(func() error { return readAhead(ctx, r, empty, full) })
+	reader.Go(func() error { return readAhead(ctx, r, &p.router, empty, full) })
 
 	var err error
-	p := newPlayer(l, name)
 	for b := range full {
 		if err = p.play(b.commands); err != nil {
 			break
@@ -38,6 +37,7 @@ func (l *Loader) replay(ctx context.Context, name string, r *aof.Reader) (aof.En
 		empty <- b
 	}
 	stop()
+	p.forecast.finish()
 	err = cmp.Or(err, reader.Wait()) // a command that failed lies before any damage
 	return r.End(), err
 }
@@ -49,42 +49,39 @@ type player struct {
 	index    int
 	views    [store.Databases]*store.DB
 	noWait   context.Context // has ended, so that no command blocks
-	prefetch bool
+	router   router
+	forecast forecast
 }
 
-func newPlayer(l *Loader, file string) *player {
+func newPlayer(l *Loader, file string, size int64) *player {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	return &player{Loader: l, file: file, noWait: ctx, views: [store.Databases]*store.DB{l.DB}}
+	return &player{
+		Loader: l, file: file, noWait: ctx, views: [store.Databases]*store.DB{l.DB},
+		router: newRouter(l.DB), forecast: forecast{db: l.DB, size: size},
+	}
 }
 
 func (p *player) play(commands []logged) error {
-	p.prefetch = true
-	for run := range slices.Chunk(commands, bridge.MaxPrefetch) {
-		if p.prefetch {
-			p.fetchKeys(run)
+	if len(commands) > 0 {
+		p.forecast.at(commands[0].offset)
+	}
+	for len(commands) > 0 {
+		n := slices.IndexFunc(commands, func(c logged) bool { return c.lane == alone })
+		if n < 0 {
+			n = len(commands)
 		}
-		for i := range run {
-			if err := p.apply(&run[i]); err != nil {
-				if err = p.judge(&run[i], err); err != nil {
-					return err
-				}
+		if err := p.playLanes(commands[:n]); err != nil || n == len(commands) {
+			return err
+		}
+		if err := p.apply(&commands[n]); err != nil {
+			if err = p.judge(&commands[n], err); err != nil {
+				return err
 			}
 		}
+		commands = commands[n+1:]
 	}
 	return nil
-}
-
-// fetchKeys overlaps the cache misses of a run of commands. A first argument that is no key does no harm.
-func (p *player) fetchKeys(run []logged) {
-	var room [bridge.MaxPrefetch]string
-	keys := room[:0]
-	for i := range run {
-		if args := run[i].args; len(args) > 1 {
-			keys = append(keys, args[1])
-		}
-	}
-	p.prefetch = bridge.Prefetch(p.DB, p.index, keys)
 }
 
 var (
@@ -123,10 +120,13 @@ func (p *player) use(args []string) error {
 	return err
 }
 
+func (p *player) failed(c *logged, cause error) error {
+	return &CommandError{File: p.file, Offset: c.offset, Command: strings.Clone(c.args[0]), Err: cause}
+}
+
 // judge returns the error for a command that failed, or nil if it may be skipped.
 func (p *player) judge(c *logged, cause error) error {
-	name := strings.Clone(c.args[0]) // the batch is reused
-	err := &CommandError{File: p.file, Offset: c.offset, Command: name, Err: cause}
+	name, err := c.args[0], p.failed(c, cause)
 	if !p.cannotHold(c, cause) {
 		return marked{err, ErrDamaged}
 	}

@@ -7,4 +7,6 @@ func (e *engine) ShardOf(key string) int { return e.shardOf(e.hash(key)) }
 func (e *engine) Expect(db, keys int) { e.reserve(db, keys) }
 
 // Tighten is for the bridge.
-func (e *engine) Tighten() { e.alone(e.compact) }
+func (e *engine) Tighten() {
+	e.alone(func() { e.eachSpace(func(sp *space) { sp.table.Compact() }) })
+}

@@ -22,6 +22,8 @@ type End struct {
 	Offset int64
 	// Torn is the length of that tail.
 	Torn int64
+	// Clean means that the tail is the start of one unit, with nothing lost or garbled that can be seen.
+	Clean bool
 	// Plain means that the last unit has no checksum.
 	Plain bool
 

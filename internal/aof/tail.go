@@ -56,6 +56,7 @@ func (r *Reader) judgeUnit(h header, at, body int64) error {
 			later = r.findSelect(body + int64(r.parser.begun))
 		}
 	}
+	r.end.Clean = end > r.size && r.window.size == r.size
 	return r.conclude("a unit does not match its checksum", later)
 }
 
@@ -75,7 +76,8 @@ func (r *Reader) judge(at int64) error {
 	}
 	later := r.findUnit(at, v == short)
 	switch {
-	case v == short:
+	case v == short: // without a checksum, a damaged length looks the same, but hides commands
+		r.end.Clean = r.window.size == r.size && r.findCommands(at+1) < 0
 		return r.conclude("a length runs past the end of the file", later)
 	case wasHeader:
 		if later < 0 {

@@ -81,7 +81,10 @@ func (f *Folder) try(ctx context.Context, r *Result, sources []*Source) (chosen 
 
 // neverUsed tells a log that is empty because it is new from one whose keys were all deleted.
 func (f *Folder) neverUsed(r *Result) bool {
-	rewritten := r.Source == f.Log && f.Manifest.Base != nil && f.Manifest.Base.Seq > 1
+	if r.Source != f.Log {
+		return r.Ends[0].Offset == 0
+	}
+	rewritten := f.Manifest.Base != nil && f.Manifest.Base.Seq > 1
 	return r.Commands == 0 && !rewritten
 }
 
@@ -149,7 +152,7 @@ func (f *Folder) checkEnds(r *Result) error {
 			return fromLog(&aof.DamageError{File: name, Offset: end.Offset, Reason: "it is cut short, and a later file goes on from it"})
 		}
 		if end.Torn > 0 {
-			r.Tail = &Tail{File: name, Offset: end.Offset, Size: end.Torn}
+			r.Tail = &Tail{File: name, Offset: end.Offset, Size: end.Torn, Clean: end.Clean}
 		}
 	}
 	return nil

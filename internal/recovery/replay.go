@@ -127,7 +127,7 @@ func (p *player) failed(c *logged, cause error) error {
 // judge returns the error for a command that failed, or nil if it may be skipped.
 func (p *player) judge(c *logged, cause error) error {
 	name, err := c.args[0], p.failed(c, cause)
-	if !p.cannotHold(c, cause) {
+	if !p.cannotHold(c) {
 		return marked{err, ErrDamaged}
 	}
 	if !p.opts.SkipUnsupported {
@@ -143,7 +143,7 @@ func (p *player) judge(c *logged, cause error) error {
 		key = c.args[2]
 	}
 	p.absent[strings.Clone(key)] = true
-	if isRename(name) || is(name, "restore") { // what it replaced is gone
+	if isRename(name) || is(name, "restore") || isFilter(name) { // what was there is no longer the value
 		_, err := p.views[p.index].Del(key)
 		return err
 	}
@@ -151,15 +151,13 @@ func (p *player) judge(c *logged, cause error) error {
 }
 
 // cannotHold tells a sound command for a feature that marrow lacks from one that should have worked.
-func (p *player) cannotHold(c *logged, cause error) bool {
-	name, text := c.args[0], strings.ToLower(cause.Error())
+func (p *player) cannotHold(c *logged) bool {
+	name := c.args[0]
 	switch {
 	case c.checked:
 		return false // marrow wrote it
-	case is(name, "function"), errors.Is(cause, errLostValue):
+	case is(name, "function"), isModular(name):
 		return true
-	case strings.HasPrefix(text, "err unknown command"):
-		return isModular(name)
 	case is(name, "restore"):
 		return isForeignPayload(c.args)
 	}
@@ -184,6 +182,11 @@ func isForeignPayload(args []string) bool {
 	_, err := rdb.Restore([]byte(args[3]), nil)
 	_, foreign := errors.AsType[*rdb.Unsupported](err)
 	return foreign
+}
+
+func isFilter(name string) bool {
+	module, _, _ := strings.Cut(name, ".")
+	return is(module, "bf") || is(module, "cf")
 }
 
 func isRename(name string) bool { return is(name, "rename") || is(name, "renamenx") }

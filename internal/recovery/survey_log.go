@@ -3,7 +3,6 @@ package recovery
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
@@ -52,6 +51,12 @@ func (f *Folder) surveyLog() error {
 // IsManifest leaves out Redis's temporary manifest, and hidden files such as macOS's "._" twins.
 func IsManifest(name string) bool {
 	return strings.HasSuffix(name, ".manifest") && !strings.HasPrefix(name, "temp-") && !strings.HasPrefix(name, ".")
+}
+
+// IsData reports whether a name in the log's folder is like that of a base or an increment.
+func IsData(name string) bool {
+	ext := filepath.Ext(name)
+	return (ext == ".aof" || ext == ".rdb") && !strings.HasPrefix(name, "temp-") && !strings.HasPrefix(name, ".")
 }
 
 func (f *Folder) findManifest(names []string, listed map[string]bool) error {
@@ -134,7 +139,7 @@ func (f *Folder) addUnlisted(name string) error {
 		return nil
 	}
 	f.Strays = append(f.Strays, name)
-	if ext != ".aof" && ext != ".rdb" || strings.HasPrefix(name, "temp-") || strings.HasPrefix(name, ".") {
+	if !IsData(name) {
 		return nil
 	}
 	info, err := f.FS.Stat(f.Path(path))
@@ -163,7 +168,7 @@ func (f *Folder) addUnlistedPart(name string, seq int64, increment bool, size in
 	default:
 		base, err := Describe(f.FS, f.Dir, InLog(name))
 		if err != nil {
-			return fmt.Errorf("look at a stray base: %w", err)
+			return err
 		}
 		ours = base != nil && base.Note != nil
 	}

@@ -61,6 +61,13 @@ func TestAGarbledTailIsKept(t *testing.T) {
 	})
 }
 
+func TestCommandsThatADamagedLengthHidesAreKept(t *testing.T) {
+	h := newHome(t)
+	tail := strings.Replace(plainLog("SET b 2", "SET c 3", "SET d 4"), "$1", "$999", 1)
+	h.putRedisLog(nil, plainLog("SET a 1")+tail)
+	assert.Equal(t, tail, h.read(h.open(withALog).Recovered().Tail.SavedAs))
+}
+
 func TestATailStaysIfOpeningFails(t *testing.T) {
 	h := newHome(t)
 	h.putRedisLog(pairs{"a": "1", "b": "2"}, "*3\r\n$3\r\nSE")
@@ -177,6 +184,12 @@ func TestCommandsThatMarrowCannotHold(t *testing.T) {
 	require.NoError(t, db.Rewrite())
 	require.NoError(t, db.Close())
 	h.visit(withALog, pairs{"a": "1", "b": "2"}, nil)
+}
+
+func TestAFilterThatWasSkippedIsNotBegunAgain(t *testing.T) {
+	h := newHome(t)
+	h.putRedisLog(nil, plainLog("BF.ADD f a", "BF.LOADCHUNK f 1 foreign", "BF.ADD f b"))
+	assert.Zero(t, h.open(persist.Options{SkipUnsupported: true}).Recovered().Keys)
 }
 
 func TestADumpThatMarrowCannotHold(t *testing.T) {

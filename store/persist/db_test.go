@@ -2,6 +2,7 @@ package persist_test
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strconv"
@@ -180,6 +181,14 @@ func TestCloseKeepsEveryAcknowledgedWrite(t *testing.T) {
 		assert.Equal(h.t, acknowledged.Load(), kept)
 		assert.Empty(h.t, h.heard())
 	})
+}
+
+func TestAGroupsReadWithoutAcknowledgementReplays(t *testing.T) {
+	h := newHome(t)
+	h.putRedisLog(nil, plainLog("XADD s 1-1 f v", "XGROUP CREATE s g 0", "XREADGROUP GROUP g c COUNT 1 NOACK STREAMS s >"))
+	groups, err := h.open(withALog).XInfoGroups("s")
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(groups), "1-1")
 }
 
 func TestClosingTheEmbeddedStoreClosesEverything(t *testing.T) {

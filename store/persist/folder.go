@@ -34,7 +34,10 @@ func newFolder(files *recovery.Folder, loaded *recovery.Result) *folder {
 	if f.Log != nil && f.Log.Note != nil {
 		f.note = *f.Log.Note
 	} else if f.Manifest != nil {
-		f.Manifest.History = nil // they are Redis's to delete
+		for _, part := range f.Manifest.History { // they are Redis's to delete
+			f.Strays = append(f.Strays, part.Name)
+		}
+		f.Manifest.History = nil
 	}
 	return f
 }
@@ -92,82 +95,6 @@ func (f *folder) distrust(failure error) {
 		f.note.Unsynced = true
 		_ = f.commit(f.draft()) // the first failure is the one to report
 	}
-}
-
-// purge deletes the files that a rewrite has replaced. The manifest that says so is durable.
-func (f *folder) purge() error {
-	m := f.draft()
-	if len(m.History) == 0 {
-		return nil
-	}
-	if err := f.removeDurably(names(m.History)); err != nil {
-		return err
-	}
-	m.History = nil
-	return f.commit(m)
-}
-
-// removeDurably is for files of the log, so that what lists them can go next.
-func (f *folder) removeDurably(names []string) error {
-	if err := f.removeEach(names); err != nil {
-		return err
-	}
-	return f.FS.SyncDir(f.Path(aof.Dir))
-}
-
-func (f *folder) removeEach(names []string) error {
-	for _, name := range names {
-		if err := f.remove(name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func names(parts []aof.Part) (all []string) {
-	for _, part := range parts {
-		all = append(all, recovery.InLog(part.Name))
-	}
-	return all
-}
-
-// retire deletes a log whose data is safe elsewhere. Renaming its manifest ends it in one step.
-func (f *folder) retire() error {
-	if f.Manifest != nil {
-		retired := f.ManifestPath + recovery.RetiredSuffix
-		if err := f.FS.Rename(f.Path(f.ManifestPath), f.Path(retired)); err != nil {
-			return err
-		}
-		f.Leftovers = append(f.Leftovers, names(append(f.Manifest.Parts(), f.Manifest.History...))...)
-		f.Retired, f.Manifest, f.note = append(f.Retired, retired), nil, recovery.Note{}
-	}
-	if len(f.Retired) == 0 {
-		return nil
-	}
-	if err := f.sweep(); err != nil {
-		return err
-	}
-	f.Log = nil
-	_ = f.remove(aof.Dir) // unless it holds something of the user's
-	return nil
-}
-
-// sweep deletes leftovers. A retired manifest is durable before its files go, and goes after them.
-func (f *folder) sweep() error {
-	var err error
-	if len(f.Retired) == 0 {
-		err = f.removeEach(f.Leftovers)
-	} else {
-		for _, step := range [][]string{nil, f.Leftovers, f.Retired} {
-			if err == nil {
-				err = f.removeDurably(step)
-			}
-		}
-	}
-	if err == nil {
-		f.Leftovers, f.Retired = nil, nil
-	}
-	return err
 }
 
 // addIncrement makes an empty file, and commits m with it as the last increment.

@@ -74,6 +74,17 @@ func TestSaveRulesBesideALog(t *testing.T) {
 	})
 }
 
+func TestCloseSavesOnlyWhatHasChanged(t *testing.T) {
+	for change, saves := range map[string]int64{"GET a": 1, "SET a 1": 2, "SWAPDB 0 1": 2, "FLUSHALL": 2, "XREADGROUP GROUP g c STREAMS s >": 2} {
+		db := newHome(t).open(withSnapshots)
+		_, err := command.Do(t.Context(), db.DB, "XGROUP", "CREATE", "s", "g", "0", "MKSTREAM")
+		require.NoError(t, errors.Join(err, db.Save()))
+		_, err = command.Do(t.Context(), db.DB, strings.Fields(change)...)
+		require.NoError(t, errors.Join(err, db.Close()))
+		assert.Equal(t, saves, db.Status().Save.Done, change)
+	}
+}
+
 func TestCloseNoSaveKeepsTheLastSnapshot(t *testing.T) {
 	h := newHome(t)
 	h.visit(withSnapshots, nil, pairs{"a": "1"})

@@ -102,6 +102,22 @@ func TestADumpBesideAnEmptyLogIsAdopted(t *testing.T) {
 	}
 }
 
+func TestAnOldDumpDoesNotRefillALogThatWasEmptied(t *testing.T) {
+	for _, files := range []map[string]string{
+		{"appendonly.aof": dumpOf(t, nil)},
+		{"appendonlydir/a.2.base.rdb": dumpOf(t, nil), manifestFile: "file a.2.base.rdb seq 2 type b\n"},
+	} {
+		h := newHome(t)
+		h.put("dump.rdb", dumpOf(t, pairs{"deleted": "1"}))
+		for name, data := range files {
+			h.put(name, data)
+		}
+		h.visit(withALog, nil, nil)
+		h.heardOnce("not dump.rdb")
+		h.visit(withALog, nil, nil)
+	}
+}
+
 func TestADumpCopiedBesideALogIsRefused(t *testing.T) {
 	h := newHome(t)
 	db := h.open(withALog)
@@ -258,4 +274,9 @@ func TestOnlyOurLeftoversAreRemoved(t *testing.T) {
 	assert.Equal(t, want, h.files())
 	require.NoError(t, db.Rewrite())
 	assert.Equal(t, want[strayBase], h.read(strayBase))
+	require.NoError(t, db.Close())
+
+	h.visit(withSnapshots, pairs{"a": "1"}, nil) // which leaves them without a manifest
+	h.visit(withALog, pairs{"a": "1"}, nil)
+	assert.Equal(t, want[firstIncr], h.read(firstIncr+".unlisted"))
 }

@@ -19,7 +19,7 @@ type findings struct{ bytes.Buffer }
 
 func (f *findings) add(label, format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		fmt.Fprintf(f, "%-12s %s\n", label, printable(line))
+		fmt.Fprintf(&f.Buffer, "%-12s %s\n", label, printable(line))
 	}
 }
 

@@ -16,11 +16,11 @@ import (
 )
 
 func encode(args ...string) string {
-	text := fmt.Sprintf("*%d\r\n", len(args))
+	text := fmt.Appendf(nil, "*%d\r\n", len(args))
 	for _, arg := range args {
-		text += fmt.Sprintf("$%d\r\n%s\r\n", len(arg), arg)
+		text = fmt.Appendf(text, "$%d\r\n%s\r\n", len(arg), arg)
 	}
-	return text
+	return string(text)
 }
 
 // commands encodes lines of words.

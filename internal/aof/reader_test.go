@@ -300,7 +300,10 @@ func BenchmarkReader(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				r := NewReader("log", strings.NewReader(file), 0, int64(len(file)))
-				for _, err := r.Next(); err == nil; _, err = r.Next() {
+				for range units {
+					if _, err := r.Next(); err != nil {
+						b.Fatal(err)
+					}
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*units), "ns/unit")

@@ -32,8 +32,9 @@ Policies: noeviction, adaptive (the best for a cache), volatile-ttl, and allkeys
 or volatile- with lru, lfu, lrm or random. CONFIG SET changes other settings.
 
 If it listens only locally, it leaves half of the processors to its clients until
-its heap passes 128 MiB; $GOMAXPROCS overrides that. It collects garbage when the
-heap is about a quarter past --maxmemory; $GOGC or $GOMEMLIMIT overrides that.`
+its heap passes 128 MiB, except while it syncs every write or takes a snapshot;
+$GOMAXPROCS overrides that. It collects garbage when the heap is about a quarter
+past --maxmemory; $GOGC or $GOMEMLIMIT overrides that.`
 
 func newServeCommand() *cobra.Command {
 	var f serveFlags
@@ -92,7 +93,7 @@ func (s service) run(cmd *cobra.Command) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(s.serve(ctx, cmd, db, command.Extension{}), db.Close())
+		return errors.Join(s.serve(ctx, cmd, db, command.Extension{}, func() bool { return false }), db.Close())
 	}
 	s.folder.Store = s.store
 	db, err := openFolder(ctx, s.dir, s.folder, cmd.OutOrStdout(), s.server.Logger)
@@ -102,11 +103,12 @@ func (s service) run(cmd *cobra.Command) error {
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(s.serve(ctx, cmd, db.DB, db.Commands()), db.Close())
+	usesDisk := func() bool { return worksBesideClients(db.Status()) }
+	return errors.Join(s.serve(ctx, cmd, db.DB, db.Commands(), usesDisk), db.Close())
 }
 
 // serve listens until the context ends, and returns when the last client has gone.
-func (s service) serve(ctx context.Context, cmd *cobra.Command, db *store.DB, extension command.Extension) error {
+func (s service) serve(ctx context.Context, cmd *cobra.Command, db *store.DB, extension command.Extension, usesDisk func() bool) error {
 	listeners, err := listenAll(s.addrs)
 	if err != nil {
 		return err
@@ -120,8 +122,8 @@ func (s service) serve(ctx context.Context, cmd *cobra.Command, db *store.DB, ex
 		}()
 		_, _ = fmt.Fprintln(cmd.OutOrStdout(), "Ready to accept connections on", ln.Addr())
 	}
-	tuneRuntime(ctx, db, s.addrs) // until the context ends
-	stop()                        // a second signal ends the process at once
+	tuneRuntime(ctx, db, s.addrs, usesDisk) // until the context ends
+	stop()                                  // a second signal ends the process at once
 	err = srv.Close()
 	for range listeners {
 		if cause := <-ended; !errors.Is(cause, server.ErrClosed) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/persist"
 )
 
 func isExposed(addr net.Addr) bool {
@@ -32,12 +33,11 @@ const (
 )
 
 // tuneRuntime suits Go's runtime to a server until the context ends, wherever the environment has not spoken.
-func tuneRuntime(ctx context.Context, db *store.DB, addrs []net.Addr) {
+func tuneRuntime(ctx context.Context, db *store.DB, addrs []net.Addr, usesDisk func() bool) {
 	// Local clients need about as much processor time as the server. If its threads
 	// compete with theirs, the kernel parks one or the other for milliseconds at a time.
-	sharing := os.Getenv("GOMAXPROCS") == "" && !slices.ContainsFunc(addrs, isExposed)
-	if sharing {
-		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), (runtime.NumCPU()+1)/2))
+	mayShare, sharing := os.Getenv("GOMAXPROCS") == "" && !slices.ContainsFunc(addrs, isExposed), false
+	if mayShare {
 		defer runtime.SetDefaultGOMAXPROCS()
 	}
 	// Go lets the heap double. A memory limit would stop that, but would collect without pause once clients' buffers passed it.
@@ -47,15 +47,30 @@ func tuneRuntime(ctx context.Context, db *store.DB, addrs []net.Addr) {
 		defer debug.SetGCPercent(percent)
 	}
 	for live := range heapSizes(ctx) {
-		if sharing && live > largeHeap {
-			sharing = false
-			runtime.SetDefaultGOMAXPROCS()
+		mayShare = mayShare && live <= largeHeap
+		if want := mayShare && !usesDisk(); want != sharing {
+			sharing = want
+			shareProcessors(want)
 		}
 		if want := gcPercent(live, db.Options().MaxMemory); pacing && want != percent {
 			percent = want
 			debug.SetGCPercent(percent)
 		}
 	}
+}
+
+func shareProcessors(share bool) {
+	if share {
+		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), (runtime.NumCPU()+1)/2))
+	} else {
+		runtime.SetDefaultGOMAXPROCS()
+	}
+}
+
+// worksBesideClients reports whether a folder needs processors of its
+// own: to gather the next group during an fsync, or to write a snapshot.
+func worksBesideClients(s persist.Status) bool {
+	return !s.SnapshotOnly && s.Fsync == persist.Always || s.Save.Running || s.Rewrite.Running
 }
 
 // heapSizes yields, now and then, how many bytes the last collection kept.

@@ -165,14 +165,18 @@ func (k *cursor) logBeforeClaim(m member, a *XClaimArgs) {
 	}
 }
 
-func (k *cursor) logNack(a *XNackArgs) {
-	mode := "FAIL"
-	if a.Mode == stream.Silent {
-		mode = "SILENT"
-	} else if a.Mode == stream.Fatal {
-		mode = "FATAL"
+func nackModeName(mode stream.NackMode) string {
+	switch mode {
+	case stream.Silent:
+		return "SILENT"
+	case stream.Fatal:
+		return "FATAL"
 	}
-	effect := k.log("XNACK", a.Stream).text(a.Group, mode).countedIDs(a.IDs)
+	return "FAIL"
+}
+
+func (k *cursor) logNack(a *XNackArgs) {
+	effect := k.log("XNACK", a.Stream).text(a.Group, nackModeName(a.Mode)).countedIDs(a.IDs)
 	if a.RetryCount.OK {
 		effect.text("RETRYCOUNT").integer(a.RetryCount.Value)
 	}

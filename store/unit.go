@@ -62,7 +62,14 @@ func (u *unit) finish() {
 func (u *unit) add(args ...string) {
 	for _, arg := range args {
 		b := slices.Grow(u.bytes, len(arg)+num.MaxIntLen+len(exec))
-		b = append(strconv.AppendInt(append(b, '$'), int64(len(arg)), 10), "\r\n"...)
+		switch n := len(arg); {
+		case n < 10:
+			b = append(b, '$', '0'+byte(n), '\r', '\n')
+		case n < 100:
+			b = append(b, '$', '0'+byte(n/10), '0'+byte(n%10), '\r', '\n')
+		default:
+			b = append(strconv.AppendInt(append(b, '$'), int64(n), 10), "\r\n"...)
+		}
 		u.bytes = append(append(b, arg...), "\r\n"...)
 	}
 	u.arguments += len(args)

@@ -62,14 +62,16 @@ func loggedCalls(t *testing.T, log []byte) (calls [][]string) {
 	for limits := (&resp.Limits{Bulk: math.MaxInt32, Request: math.MaxInt32}); ; {
 		args, err := p.Next(limits)
 		require.NoError(t, err)
-		if len(args) > 0 {
-			calls = append(calls, nil)
-			for _, arg := range args {
-				calls[len(calls)-1] = append(calls[len(calls)-1], strings.Clone(arg))
+		switch {
+		case len(args) > 0:
+			call := make([]string, len(args))
+			for i, arg := range args {
+				call[i] = strings.Clone(arg)
 			}
-		} else if len(log) == 0 {
+			calls = append(calls, call)
+		case len(log) == 0:
 			return calls
-		} else {
+		default:
 			n := copy(p.Space(), log)
 			p.Fill(n)
 			log = log[n:]
@@ -81,7 +83,7 @@ func loggedCalls(t *testing.T, log []byte) (calls [][]string) {
 func replayLog(t *testing.T, log []byte, encodings object.Config, clock time.Time, v view) contents {
 	db, err := store.Open(store.Options{Encodings: encodings, Now: func() time.Time { return clock }})
 	require.NoError(t, err)
-	defer db.Close()
+	defer func() { require.NoError(t, db.Close()) }()
 	bridge.Recover(db)
 	conn := command.New(db).Conn()
 	defer conn.Close()

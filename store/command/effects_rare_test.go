@@ -50,7 +50,7 @@ func TestEffectsOfRareEpisodes(t *testing.T) {
 func TestEffectsOfImport(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
 	db, log := openLogged(t, store.Options{LazyExpiry: true, Now: func() time.Time { return now }})
-	defer db.Close()
+	defer func() { require.NoError(t, db.Close()) }()
 	for _, args := range splitCalls("SET string a; RPUSH list a; SADD set a; ZADD zset 1 a; HSETEX hash EX 5 FIELDS 1 a 1; " +
 		"XADD stream IDMP p i * a 1; XGROUP CREATE stream g 0; XREADGROUP GROUP g c STREAMS stream >; BF.ADD bloom a; CF.ADD cuckoo a") {
 		_, err := command.Do(t.Context(), db, args...)
@@ -81,7 +81,7 @@ func TestEffectsOnlyInRedisLogs(t *testing.T) {
 	var log []byte
 	calls := splitCalls("XADD s IDMP p i 1000-0 a 1; XADD s IDMP p i * a 2; XADD s MAXLEN = 5 LIMIT 9 IDMP p i 900000-0 a 3")
 	db, _ := openLogged(t, store.Options{})
-	defer db.Close()
+	defer func() { require.NoError(t, db.Close()) }()
 	for i, args := range calls {
 		_, err := command.Do(t.Context(), db, args...)
 		require.Equal(t, i != 1, err != nil)

@@ -79,7 +79,7 @@ func (tr *trial) run(t *testing.T, calls [][]string, v func() view) (final conte
 		now.Store(tr.start.UnixMilli())
 		tr.opts.Now = func() time.Time { return time.UnixMilli(now.Load()) }
 		db, log := openLogged(t, tr.opts)
-		defer db.Close()
+		defer func() { require.NoError(t, db.Close()) }()
 		engine := command.New(db, script.Commands(script.Options{}))
 		conn, queued := engine.Conn(), false
 		defer conn.Close()

@@ -180,6 +180,9 @@ func TestEffectsReplayToTheSameData(t *testing.T) {
 
 // With the clock stopped and no limits, all that is logged during a call is its own.
 func TestEffectsOfEveryWrite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes hundreds of episodes")
+	}
 	silent := map[string]bool{}
 	for _, group := range command.BuiltinGroups() {
 		for _, spec := range group.Specs {

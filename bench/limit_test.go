@@ -130,6 +130,7 @@ func timeCalls(keys stream, procs int, call func(key string) bool) figures {
 	return figures{
 		"ns/op":     float64(elapsed) / float64(ops),
 		"allocs/op": float64((after.Mallocs - before.Mallocs) / uint64(ops)),
+		"B/op":      float64((after.TotalAlloc - before.TotalAlloc) / uint64(ops)),
 		"refused%":  100 - 100*float64(passed.Load())/float64(ops),
 	}
 }

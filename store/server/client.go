@@ -19,6 +19,7 @@ var longAgo = time.Unix(1, 0)
 // A client is one connection, and the [command.Transport] of its session.
 type client struct {
 	server   *Server
+	id       uint64
 	conn     net.Conn
 	link     link
 	session  *command.Conn
@@ -38,7 +39,7 @@ type client struct {
 }
 
 func newClient(s *Server, conn net.Conn) *client {
-	c := &client{server: s, conn: conn, link: newLink(conn)}
+	c := &client{server: s, id: s.lastID.Add(1), conn: conn, link: newLink(conn)}
 	c.out.init(c)
 	c.idle.Store(busy)
 	return c

@@ -72,7 +72,9 @@ func (c *client) settle() error {
 	if !c.session.Unsettled() {
 		return nil
 	}
-	runtime.Gosched()
+	if c.server.lastWriter.Swap(c.id) != c.id { // one that writes alone has nobody to wait for
+		runtime.Gosched()
+	}
 	return c.session.Settle()
 }
 

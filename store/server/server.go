@@ -29,6 +29,8 @@ type Server struct {
 	unread   atomic.Int64 // bytes queued or held for all clients
 	dials    atomic.Uint64
 
+	lastID, lastWriter atomic.Uint64 // of clients; the second last waited for the log
+
 	// Only Close cancels commands: a script runs to its end even if its client has gone.
 	ctx     context.Context
 	cancel  context.CancelFunc

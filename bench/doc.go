@@ -18,6 +18,9 @@
 //
 // They need $MARROW_REDIS, with redis-benchmark beside it, and take no notice of -benchtime.
 //
+// The persist suite saves, loads and logs 1M and 10M keys beside Redis and buntdb, in the temporary
+// folder, whose disk should be a real one. -filter '=1M' picks a size, and -quick runs 100k keys.
+//
 // Memory is compared with the servers that $MARROW_REDIS and $MARROW_VALKEY name, and hit
 // ratios use the traces in $MARROW_DATA/traces. What is not set is skipped.
 //

@@ -113,6 +113,7 @@ var suites = []suite{
 		serveTable("Serve", "redis-benchmark, 50 clients", goals{"p99-ms": 1}),
 		serveTable("ServePipelined", "redis-benchmark, 50 clients, pipelines of 16", nil),
 	}},
+	{"persist", persistTables},
 }
 
 func suiteNames() (names []string) {

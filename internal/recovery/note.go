@@ -45,7 +45,7 @@ func (l Limits) admit(need bridge.Need, then Limits) bool {
 }
 
 func (n Note) String() string {
-	text, _ := json.Marshal(n) //nolint:errcheck // no field can fail
+	text, _ := json.Marshal(n) // no field can fail
 	return string(text)
 }
 

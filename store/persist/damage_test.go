@@ -3,6 +3,7 @@ package persist_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,7 +38,7 @@ func TestTheLastUnitCutAtEachByte(t *testing.T) {
 		h := whole.afterPowerCut()
 		h.put(firstIncr, log[:size])
 		db := h.open(withALog)
-		want := &persist.DroppedTail{File: h.path(firstIncr)[len(h.path(""))+1:], Offset: int64(start), Size: int64(size - start)}
+		want := &persist.DroppedTail{File: filepath.FromSlash(firstIncr), Offset: int64(start), Size: int64(size - start)}
 		require.Equal(t, want, db.Recovered().Tail)
 		require.Equal(t, []error{want}, h.heard())
 		require.NoError(t, db.Set("c", "3", 0))

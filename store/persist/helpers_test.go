@@ -138,14 +138,14 @@ func (h *home) fail(kind vfstest.Kind, part string, err error) {
 
 // putRedisLog leaves a log as Redis would: a base, then increments without checksums.
 func (h *home) putRedisLog(base pairs, increments ...string) {
-	manifest := "file appendonly.aof.1.base.rdb seq 1 type b\n"
+	manifest := []byte("file appendonly.aof.1.base.rdb seq 1 type b\n")
 	h.put(firstBase, dumpOf(h.t, base))
 	for i, commands := range increments {
 		name := fmt.Sprintf("appendonly.aof.%d.incr.aof", i+1)
 		h.put("appendonlydir/"+name, commands)
-		manifest += fmt.Sprintf("file %s seq %d type i startoffset 0\n", name, i+1)
+		manifest = fmt.Appendf(manifest, "file %s seq %d type i startoffset 0\n", name, i+1)
 	}
-	h.put(manifestFile, manifest)
+	h.put(manifestFile, string(manifest))
 }
 
 func contents(t *testing.T, db *store.DB) pairs {

@@ -96,37 +96,38 @@ func (f *folder) adopt(ctx context.Context) (file vfs.Writer, err error) {
 			return nil, err
 		}
 	}
-	fresh := f.Manifest == nil
-	if fresh {
-		file, err = f.newLog()
-	} else {
-		m := f.draft()
-		file, err = f.addIncrement(m, m.NextIncrement())
+	if f.Manifest != nil {
+		return f.restart(ctx)
 	}
-	if err == nil {
-		if err = f.adoptInto(ctx); err == nil {
-			return file, nil
+	if file, err = f.newLog(); err == nil { // or a crash would leave a base without a manifest
+		if err = file.Close(); err == nil {
+			file, err = f.restart(ctx)
 		}
-		_ = file.Close()
 	}
-	if fresh {
+	if err != nil {
 		_ = f.retire() // the source is intact
 	}
-	return nil, err
+	return file, err
 }
 
-func (f *folder) adoptInto(ctx context.Context) error {
-	base := f.nextBase()
+// restart replaces all of the log, in one step, with a base and an empty increment.
+func (f *folder) restart(ctx context.Context) (vfs.Writer, error) {
+	base, old := f.nextBase(), f.draft()
 	size, err := f.writeBase(ctx, base, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	f.cover()
-	f.note.Unsynced, f.sizes = false, logSizes{base: size, offset: size}
-	if err := f.rebase(base); err != nil {
-		return err
+	f.note.Unsynced, f.note.Sizes, f.sizes = false, nil, logSizes{base: size, offset: size}
+	file, err := f.addIncrement(aof.Manifest{Base: &base, History: append(old.History, old.Parts()...)}, old.NextIncrement())
+	if err != nil {
+		f.abandon(base, err)
+		return nil, err
 	}
-	return f.purge()
+	if err := f.purge(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
 // resume goes on with the log that was loaded: in its last file if marrow wrote that, or else in a new one.

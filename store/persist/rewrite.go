@@ -47,7 +47,7 @@ func (db *DB) rewriteLog(ctx context.Context, taken func()) error {
 		return err
 	}
 	if err := db.syncLog(ctx); err != nil { // which closes the old increment
-		_ = f.remove(recovery.InLog(base.Name))
+		f.abandon(base, err)
 		return err
 	}
 	if err := f.rebase(base); err != nil {
@@ -104,8 +104,13 @@ func (f *folder) rebase(base aof.Part) error {
 	m.Base, m.Increments, m.History = &base, m.Increments[last:], append(m.History, parts[:len(parts)-1]...)
 	f.note.Sizes = nil
 	err := f.commit(m)
-	if err != nil && !inDoubt(err) {
-		_ = f.remove(recovery.InLog(base.Name))
-	}
+	f.abandon(base, err)
 	return err
+}
+
+// abandon removes a new base after an error, unless the manifest may list it.
+func (f *folder) abandon(base aof.Part, err error) {
+	if err != nil && !inDoubt(err) {
+		_ = f.remove(recovery.InLog(base.Name)) // or the next Open will
+	}
 }

@@ -102,6 +102,22 @@ func TestADumpBesideAnEmptyLogIsAdopted(t *testing.T) {
 	}
 }
 
+func TestAFailedAdoptionLeavesTheFolderAsItWas(t *testing.T) {
+	for _, hasLog := range []bool{false, true} {
+		h := newHome(t)
+		if hasLog {
+			h.putRedisLog(nil, "")
+		}
+		h.put("dump.rdb", dumpOf(t, pairs{"a": "1"}))
+		for kind, part := range map[vfstest.Kind]string{vfstest.Write: "base", vfstest.Create: "2.incr", vfstest.Rename: "manifest"} {
+			h.fail(kind, part, vfstest.ErrFull)
+			_ = h.refused(withALog, vfstest.ErrFull)
+		}
+		h.disk.SetHook(nil)
+		h.visit(withALog, pairs{"a": "1"}, nil)
+	}
+}
+
 func TestAnOldDumpDoesNotRefillALogThatWasEmptied(t *testing.T) {
 	for _, files := range []map[string]string{
 		{"appendonly.aof": dumpOf(t, nil)},

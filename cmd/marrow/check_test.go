@@ -150,6 +150,10 @@ func TestCheckRepairsTheLongestPrefix(t *testing.T) {
 			tree{"appendonlydir/appendonly.aof.3.incr.aof": second}, exitDamaged, "is newer",
 			tree{"appendonlydir/appendonly.aof.3.incr.aof": ""}, 6,
 		},
+		"bad start of a log without a base": {
+			tree{manifestPath: "#kept\nfile appendonly.aof.1.incr.aof seq 1 type i\n", basePath: "", secondPath: "", firstPath: "x" + first[1:]},
+			exitDamaged, "at offset 0", tree{firstPath: ""}, 0,
+		},
 		"bad base beside a dump": {
 			tree{basePath: strings.Replace(sound[basePath], "value", "valve", 1), "dump.rdb": sound[basePath]}, exitDamaged, "checksum",
 			tree{basePath: "", firstPath: "", secondPath: "", "dump.rdb": sound[basePath]}, 1,

@@ -1,10 +1,8 @@
 package aof
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 )
 
 // The methods here are called with the mutex, and let go of it for their I/O.
@@ -125,29 +123,4 @@ func (l *Log) fail(cause error) {
 		l.traffic.boarding.wake()
 		l.announce()
 	}
-}
-
-func (l *Log) shutDown() error {
-	close(l.stop)
-	l.workers.Wait()
-	_ = l.await(l.Position(), true) // Err has it
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	err := l.Err()
-	l.fail(ErrClosed)
-	for l.traffic.led { // by someone who appended meanwhile
-		l.park(0)
-		l.mu.Lock()
-	}
-	if l.fsync(); err == nil {
-		err = l.syncErr
-	}
-	files := slices.Concat([]chunk{{next: l.file}}, l.queue.chunks)
-	l.queue = queue{}
-	for _, c := range files {
-		if c.next != nil {
-			err = errors.Join(err, c.next.Close())
-		}
-	}
-	return err
 }

@@ -106,9 +106,17 @@ func (in *Input) sources(ctx context.Context, r *Repaired) []*view {
 	i := slices.IndexFunc(views, func(v *view) bool { return v.files[used].src != nil })
 	if i >= 0 && err != nil {
 		views[i].latest = all.latest
-		views[i].cut(err)
+		if views[i].cut(err); views[i].isEmpty() {
+			views = append(slices.Delete(slices.Clone(views), i, i+1), views[i]) // a last resort
+		}
 	}
 	return views[max(i, 0):]
+}
+
+func (v *view) isEmpty() bool {
+	return !slices.ContainsFunc(v.names(), func(name string) bool {
+		return v.files[name].size > 0 && !strings.HasSuffix(name, manifestSuffix)
+	})
 }
 
 func (v *view) only(names ...string) *view {
@@ -182,20 +190,14 @@ func (v *view) locate(fault error) (name string, offset int64, ok bool) {
 // cut removes a fault and all that follows it. It always makes the view smaller.
 func (v *view) cut(fault error) {
 	name, offset, ok := v.locate(fault)
-	_, m := v.manifest()
-	before := len(v.files)
-	if m != nil {
+	before, isIncrement := len(v.files), false
+	if _, m := v.manifest(); m != nil {
 		index := slices.IndexFunc(m.Parts(), func(p aof.Part) bool { return recovery.InLog(p.Name) == name })
-		if index > 0 && !ok {
-			offset, ok = 0, true
-		}
-		if ok = ok && index >= 0 && (index > 0 || offset > 0); ok {
-			v.keepParts(index + 1)
-		}
-	} else {
-		ok = ok && offset > 0
+		isIncrement = index > 0 || index == 0 && m.Base == nil
+		v.keepParts(index + 1)
 	}
-	if !ok || isRewritten(name) || offset >= v.files[name].size && len(v.files) == before {
+	hasPrefix := isIncrement || ok && offset > 0 && !isRewritten(name)
+	if !hasPrefix || offset >= v.files[name].size && len(v.files) == before {
 		clear(v.files)
 		return
 	}

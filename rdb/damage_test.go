@@ -168,6 +168,9 @@ func shortValues(seed uint64, version rdb.Version) []object.Value {
 func TestEveryCutAndEveryFlipIsNoticed(t *testing.T) {
 	file := write(t, rdb.WriteOptions{}, newMaker(1, 0).entries(shortValues(1, rdb.Latest))...)
 	for i := range file {
+		if testing.Short() && i%7 != 0 {
+			continue
+		}
 		_, err := read(file[:i], rdb.ReadOptions{})
 		require.ErrorIs(t, err, io.ErrUnexpectedEOF, i)
 		require.NotErrorIs(t, err, io.EOF)

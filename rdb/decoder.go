@@ -30,9 +30,9 @@ type compact interface {
 	Packed() []byte
 }
 
-// own returns a value that shares nothing with the decoder.
-func own(k kind, text string, value object.Value) object.Value {
-	if k == kindString {
+// own returns a value, or if that is nil the text, in a form that shares nothing with the decoder.
+func own(text string, value object.Value) object.Value {
+	if value == nil {
 		return object.NewString(text)
 	}
 	if c, ok := value.(compact); ok && c.Packed() != nil {

@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/marrow/marrow/object"
 )
@@ -43,10 +44,33 @@ func seal(dst []byte, start int, version Version) []byte {
 // Restore returns the value in a payload of DUMP, from any version of Redis or Valkey, in the encoding that
 // cfg gives it. The value keeps cfg, which may be nil for the defaults, and nothing of payload.
 // An error is an [*Error]. It matches [ErrVersion] or [ErrChecksum] if the payload's last ten bytes are wrong.
-func Restore(payload []byte, cfg *object.Config) (object.Value, error) {
-	d := decoder{input: input{buf: payload, skim: true}, cfg: cfg}
-	d.configure()
+func Restore(payload []byte, cfg *object.Config) (restored object.Value, err error) {
+	err = Decode(payload, cfg, func(text string, value object.Value) { restored = own(text, value) })
+	return restored, err
+}
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+// Decode is [Restore] for a caller who copies the value anyway. Unless it fails, it calls put
+// once, and lends a string or a compact collection as [Batch.Decode] does.
+func Decode(payload []byte, cfg *object.Config, put func(text string, value object.Value)) error {
+	d := decoders.Get().(*decoder)
+	defer func() {
+		*d = decoder{}
+		decoders.Put(d)
+	}()
+	d.buf, d.cfg = payload, cfg
+	text, value := d.payload()
+	if d.err != nil {
+		return d.err
+	}
+	put(text, value)
+	return nil
+}
+
+func (d *decoder) payload() (text string, value object.Value) {
 	d.unseal()
+	d.skim = true
 	op := d.byte()
 	if op == opKeyMeta && !d.valkey {
 		for _, name := range d.keyMeta() {
@@ -56,17 +80,13 @@ func Restore(payload []byte, cfg *object.Config) (object.Value, error) {
 	}
 	k, start := d.kind(op), d.at
 	if d.value(k); d.err != nil {
-		return nil, d.err
+		return "", nil
 	}
 	d.at, d.skim = start, false
-	text, value := d.value(k)
-	if value = own(k, text, value); value == nil {
+	if text, value = d.value(k); value == nil && k != kindString {
 		d.corrupt("an empty collection")
 	}
-	if d.err != nil {
-		return nil, d.err
-	}
-	return value, nil
+	return text, value
 }
 
 // unseal checks the version and the checksum that end a payload, and takes them off.
@@ -75,8 +95,6 @@ func (d *decoder) unseal() {
 	end := len(d.buf) - versionSize - checksumSize
 	if end < 0 {
 		d.fail(fmt.Errorf("%w: %d bytes are too few for a payload", ErrVersion, len(d.buf)))
-	}
-	if d.err != nil {
 		return
 	}
 	d.at = end

@@ -45,17 +45,12 @@ func NewReader(src io.Reader, opts ReadOptions) *Reader {
 	}
 	r := &Reader{aux: map[string]string{}}
 	r.dec = decoder{input: input{src: buffered, skim: true}, cfg: opts.Encodings, skip: opts.SkipUnsupported}
-	r.dec.configure()
+	if opts.Encodings != nil {
+		if err := opts.Encodings.Validate(); err != nil {
+			r.dec.fail(fmt.Errorf("bad Encodings: %w", err))
+		}
+	}
 	return r
-}
-
-func (d *decoder) configure() {
-	if d.cfg == nil {
-		return
-	}
-	if err := d.cfg.Validate(); err != nil {
-		d.fail(fmt.Errorf("bad Encodings: %w", err))
-	}
 }
 
 // Next returns the next key, which is the caller's to keep. After the last it returns
@@ -73,9 +68,9 @@ func (r *Reader) Next() (Entry, error) {
 		if b.dec.err != nil {
 			return Entry{}, b.dec.err
 		}
-		if value = own(stored.kind, text, value); value != nil {
+		if value != nil || stored.kind == kindString {
 			r.next++
-			return Entry{b.DB, strings.Clone(key), value, timeOf(stored.deadline)}, nil
+			return Entry{b.DB, strings.Clone(key), own(text, value), timeOf(stored.deadline)}, nil
 		}
 	}
 }

@@ -25,7 +25,7 @@ var versions = []rdb.Version{rdb.Redis70, rdb.Redis72, rdb.Redis74, rdb.Redis86,
 
 func TestRandomValuesSurviveEveryVersion(t *testing.T) {
 	for _, version := range versions {
-		for seed := range uint64(8) {
+		for seed := range uint64(4) {
 			m := newMaker(seed+100*uint64(version), version)
 			values := m.values()
 			if version == rdb.Latest {

@@ -60,8 +60,10 @@ func (c *commands) RestoreArgs(key, payload string, args RestoreArgs) error {
 	if args.IdleTime < 0 {
 		return invalid("IdleTime is negative")
 	}
-	// Decoding needs no lock, but its error comes second.
-	value, unreadable := rdb.Restore(mem.Bytes(payload), &c.engine.current().Encodings)
+	if len(key) > record.MaxBytes {
+		return ErrTooLong
+	}
+	entry, unreadable := c.engine.decode(key, payload, life.deadline) // that needs no lock, but its error comes second
 	return c.write(key, func(k cursor) error {
 		switch {
 		case k.entry != nil && !args.Replace:
@@ -73,16 +75,23 @@ func (c *commands) RestoreArgs(key, payload string, args RestoreArgs) error {
 			k.remove(Expired)
 			return nil
 		}
-		return k.restore(key, c.engine.takeIn(value), life.deadline, args)
+		return k.restore(key, entry, args)
 	})
 }
 
-// restore stores a value as a new key, as Redis's events and counters have it.
-func (k *cursor) restore(key string, value object.Value, deadline int64, args RestoreArgs) error {
-	if len(key) > record.MaxBytes {
-		return ErrTooLong
-	}
-	entry := restoredEntry(key, value, deadline)
+func (e *engine) decode(key, payload string, deadline int64) (entry record.Entry, err error) {
+	err = rdb.Decode(mem.Bytes(payload), &e.current().Encodings, func(text string, value object.Value) {
+		if value == nil {
+			entry = record.New(record.String, key, text, deadline)
+		} else {
+			entry = entryOf(key, e.takeIn(value), deadline)
+		}
+	})
+	return entry, err
+}
+
+// restore stores an entry as a new key, as Redis's events and counters have it.
+func (k *cursor) restore(key string, entry record.Entry, args RestoreArgs) error {
 	if err := k.admit(key, entry.Size()); err != nil {
 		return err
 	}
@@ -97,19 +106,7 @@ func (k *cursor) restore(key string, value object.Value, deadline int64, args Re
 		stored.SetUsage(k.c.engine.tracker.Backdate(stored.Usage(), args.IdleTime, args.Freq.Value, args.Freq.OK))
 	}
 	if k.notify(key, GenericEvents, "restore"); old != "" {
-		k.notifyReplaced(key, old, value.Type())
+		k.notifyReplaced(key, old, typeOf(&entry))
 	}
 	return nil
-}
-
-func restoredEntry(key string, value object.Value, deadline int64) record.Entry {
-	s, ok := value.(*object.String)
-	if !ok {
-		return entryOf(key, value, deadline)
-	}
-	text := s.Bytes()
-	if text == nil {
-		text = s.AppendTo(make([]byte, 0, 64))
-	}
-	return record.New(record.String, key, mem.String(text), deadline)
 }

@@ -50,7 +50,7 @@ func (a *actor) play(steps string, hook vfstest.Hook) {
 	})
 	defer func() {
 		if a.db != nil {
-			_ = a.db.CloseNoSave()
+			abandon(a.db)
 		}
 	}()
 	for i, step := range strings.Fields(steps) {

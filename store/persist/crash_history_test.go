@@ -138,18 +138,22 @@ func (j *judge) digest(disk *vfstest.FS, opts persist.Options) uint64 {
 // reopen finds which prefix of history a disk holds, and requires that one more write survives another reopen.
 func (j *judge) reopen(disk *vfstest.FS, opts persist.Options, when string) verdict {
 	db, disk, repaired := openOrRepair(j.t, disk, opts, when)
-	defer func() { _ = db.CloseNoSave() }()
+	defer abandon(db)
 	n := j.writesIn(db, when)
 	require.NoError(j.t, db.Set("further", "", 0), when)
 	require.NoError(j.t, db.Close(), when)
 
 	db, err := persist.OpenOn(disk.PowerCut(vfstest.Lost, 0), crashDir, opts)
 	require.NoError(j.t, err, "%s, and one more write", when)
+	defer abandon(db)
 	_, err = db.GetDel("further")
 	require.NoError(j.t, err, "%s: one more write is lost", when)
 	require.Equal(j.t, n, j.writesIn(db, when), "%s, and one more write", when)
 	return verdict{n, repaired}
 }
+
+// abandon ends a store's goroutines, whatever state its disk is in.
+func abandon(db *persist.DB) { _ = db.CloseNoSave() }
 
 // openOrRepair opens a disk, or if its log is damaged, one that holds the repaired copy.
 func openOrRepair(t *testing.T, disk *vfstest.FS, opts persist.Options, when string) (_ *persist.DB, _ *vfstest.FS, repaired bool) {

@@ -27,6 +27,7 @@ func busyRun(t *testing.T, opts persist.Options, entries int, hook vfstest.Hook)
 	disk := vfstest.New()
 	db, err := persist.OpenOn(disk, crashDir, opts)
 	require.NoError(t, err)
+	defer abandon(db)
 	var mu sync.Mutex
 	var acked tally
 	first := disk.Ops()
@@ -59,7 +60,7 @@ func (m busyMoment) judge(t *testing.T, opts persist.Options, history []string, 
 	check := func(how string, disk *vfstest.FS, acked tally, garbled bool) {
 		when := how + " at " + m.name
 		db, disk, repaired := openOrRepair(t, disk, opts, when)
-		defer func() { _ = db.Close() }()
+		defer abandon(db)
 		require.False(t, repaired && !garbled, "%s: Open refused the folder", when)
 		found, entries := audit(t, db.DB, acked, when)
 		require.True(t, slices.Equal(history[:len(entries)], entries), "%s: not a prefix of history", when)
@@ -69,6 +70,7 @@ func (m busyMoment) judge(t *testing.T, opts persist.Options, history []string, 
 		require.NoError(t, db.Close(), when)
 		db, err := persist.OpenOn(disk.PowerCut(vfstest.Lost, 0), crashDir, opts)
 		require.NoError(t, err, when)
+		defer abandon(db)
 		audit(t, db.DB, found, when+", and one more write")
 	}
 	check("a kill", m.disk.Kill(), m.acked, false)

@@ -98,14 +98,14 @@ func runVictim(t *testing.T, dir string, opts persist.Options) {
 	go func() {
 		for {
 			mu.Lock()
-			saving := append(unsaved, jobDone)
+			saving := unsaved
 			unsaved = nil
 			mu.Unlock()
 			if !opts.SnapshotOnly {
 				must(db.Rewrite())
 			}
 			must(db.Save())
-			say(saving...)
+			say(append(saving, jobDone)...)
 		}
 	}()
 	panic(runLedger(db.DB, from, math.MaxInt, func(place int) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -86,7 +87,7 @@ func audit(t *testing.T, db *store.DB, acked tally, when string) (found tally, e
 	require.NoError(t, err)
 	queue, err := db.LRange("queue", 0, -1)
 	require.NoError(t, err)
-	found[moved], entries = len(done), append(done, queue...)
+	found[moved], entries = len(done), slices.Concat(done, queue)
 	for _, entry := range entries {
 		clerk := int(entry[0] - '0')
 		if found[clerk]++; entry[2:] != strconv.Itoa(found[clerk]) {

@@ -84,7 +84,7 @@ func reopenAfterRandomCommands(t *testing.T, g *difftest.Grammar, seed uint64) {
 	for life := range 4 {
 		db, err := persist.OpenOn(disk, crashDir, opts)
 		require.NoError(t, err)
-		t.Cleanup(func() { _ = db.Close() })
+		defer abandon(db)
 		exact := surveyor{t: t, ask: readerOf(db.DB), exact: true}
 		if require.Equal(t, want, exact.survey(), "life %d", life); life == 3 {
 			return

@@ -37,11 +37,11 @@ func readerOf(db *store.DB) asker {
 			db, err = db.Select(index)
 			return nil, err
 		case "INFO":
-			var text string
+			var text []byte
 			for i, d := range db.Stats().Databases {
-				text += fmt.Sprintf("db%d:keys=%d ", i, d.Keys)
+				text = fmt.Appendf(text, "db%d:keys=%d ", i, d.Keys)
 			}
-			return []string{text}, nil
+			return []string{string(text)}, nil
 		}
 		reply, err := command.Do(context.Background(), db, args...)
 		return leavesOf(nil, reply), err

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/resp"
 )
 
@@ -17,8 +16,7 @@ type input struct {
 	ended   bool         // nothing follows that
 	waiting atomic.Int64 // the size of both, for other goroutines
 
-	keys       [bridge.MaxPrefetch]string
-	prefetched int // requests to come that need no prefetch
+	lookahead resp.Lookahead
 }
 
 // read gives the parser more, and reports whether there was any.

@@ -110,7 +110,7 @@ func (p *player) playLane(commands []logged, lane int8) failure {
 			prefetch = bridge.Prefetch(p.DB, p.index, keys[:n])
 		}
 		for _, at := range places[:n] {
-			if _, err := command.Do(p.noWait, p.views[p.index], commands[at].args...); err != nil {
+			if _, err := command.Do(noWait, p.views[p.index], commands[at].args...); err != nil {
 				return failure{at, err}
 			}
 		}

@@ -3,7 +3,6 @@ package recovery
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
 
@@ -32,7 +31,7 @@ type Loader struct {
 
 	opts    Options
 	skipped map[string]bool
-	absent  map[string]bool // the keys whose values were skipped
+	absent  Absent
 }
 
 // NewLoader opens the store, which the caller closes.
@@ -41,7 +40,7 @@ func NewLoader(opts Options) (*Loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Loader{DB: db, Recovery: bridge.Recover(db), opts: opts, skipped: map[string]bool{}, absent: map[string]bool{}}, nil
+	return &Loader{DB: db, Recovery: bridge.Recover(db), opts: opts, skipped: map[string]bool{}}, nil
 }
 
 // File applies an RDB file, a log, or a log that starts with an RDB. The name is for errors,
@@ -70,12 +69,7 @@ func (l *Loader) snapshot(src io.ReaderAt, size int64) (end int64, err error) {
 		return 0, err
 	}
 	for _, item := range r.Skipped() {
-		if item.Key == "" {
-			l.skip(item.Error())
-		} else {
-			l.absent[item.Key] = true
-			l.skip(fmt.Sprintf("%v at key %.200q of database %d", &item, item.Key, item.DB))
-		}
+		l.skip(l.absent.Note(item))
 	}
 	return r.Offset(), nil
 }

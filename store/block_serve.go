@@ -111,7 +111,7 @@ func (e *engine) releaseAll() {
 	for sh := range e.each(e.allShards()) {
 		for _, a := range sh.audiences {
 			for a.waiters.Len() > 0 {
-				e.release(a.waiters.Front().Value.(*waiter), ErrClosed)
+				e.release(a.waiters.Front().Value.(*waiter), e.whyClosed())
 			}
 		}
 		sh.audiences = nil

@@ -79,7 +79,7 @@ func (db *DB) Select(index int) (*DB, error) {
 func (c *commands) in(index int) (commands, error) {
 	switch {
 	case c.engine.closed.Load():
-		return commands{}, ErrClosed
+		return commands{}, c.engine.whyClosed()
 	case index < 0 || index >= Databases:
 		return commands{}, invalid("database index is not between 0 and 15")
 	}

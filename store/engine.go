@@ -35,7 +35,8 @@ type engine struct {
 	published atomic.Pointer[Options]
 	holds     atomic.Int32 // see [engine.Hold]
 	refusing  atomic.Pointer[error]
-	saving    chan struct{} // holds a token during a snapshot
+	halted    atomic.Pointer[error] // see [engine.Halt]
+	saving    chan struct{}         // holds a token during a snapshot
 
 	databases [Databases]atomic.Pointer[[]space]
 	inUse     atomic.Uint32 // a bit for each database that exists

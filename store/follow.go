@@ -15,6 +15,29 @@ func (e *engine) Follow(refusal error) bridge.Follower {
 	return e
 }
 
+// Own is for the bridge.
+func (*engine) Own(view bridge.View) { view.(*DB).owner = true }
+
+// Halt is for the bridge.
+func (e *engine) Halt(_ bridge.View, why error) {
+	e.halted.Store(&why)
+	e.closed.Store(true)
+	for sh := range e.each(e.allShards()) {
+		for sp := range e.spacesOf(sh) {
+			e.reset(sh, sp)
+		}
+	}
+	e.signalFlush()
+}
+
+// whyClosed returns the error of a store that has closed.
+func (e *engine) whyClosed() error {
+	if why := e.halted.Load(); why != nil {
+		return *why
+	}
+	return ErrClosed
+}
+
 // stage is a second engine with the same hash and shards, so that its tables can change hands.
 type stage struct{ from, to *engine }
 

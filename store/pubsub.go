@@ -65,7 +65,7 @@ func (c *commands) PubSubNumPat() (int64, error) {
 func askHub[T any](c *commands, ask func(*pubsub.Hub) T) (answer T, err error) {
 	switch {
 	case c.engine.closed.Load():
-		return answer, ErrClosed
+		return answer, c.engine.whyClosed()
 	case c.tx != nil && c.tx.done:
 		return answer, ErrTxDone
 	}

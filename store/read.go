@@ -46,7 +46,7 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 	}
 	l.done()
 	if c.engine.closed.Load() {
-		return lookup{}, ErrClosed
+		return lookup{}, c.engine.whyClosed()
 	}
 	if l.entry != nil && !c.engine.isHeld() {
 		c.reap(l.hash, key)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
@@ -54,6 +55,7 @@ func (e *engine) load(file *rdb.Reader, size int64, owner *engine) error {
 
 func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, empty <-chan *rdb.Batch, full chan<- *rdb.Batch) error {
 	const smallestKey = 4 // bytes in the file, which bounds what a false count can cost
+	var arriving forecast
 	for room := size / smallestKey; ; {
 		var batch *rdb.Batch
 		select {
@@ -69,12 +71,35 @@ func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, empty 
 		if batch.DB >= Databases {
 			return fmt.Errorf("store: the file has database %d, and a store has only 0 to %d", batch.DB, Databases-1)
 		}
-		if keys := min(int64(batch.SizeHint), room); keys > 0 {
+		if size == bridge.UnknownSize {
+			if keys := arriving.next(batch); keys > 0 {
+				e.reserve(batch.DB, keys)
+			}
+		} else if keys := min(int64(batch.SizeHint), room); keys > 0 {
 			room -= keys
 			e.reserve(batch.DB, int(keys))
 		}
 		full <- batch
 	}
+}
+
+// forecast believes a file's count of a database's keys only as they arrive, so that a false one costs little.
+type forecast struct{ db, claimed, seen, room int }
+
+// next returns for how many more keys to make room before a batch, or 0.
+func (f *forecast) next(batch *rdb.Batch) (keys int) {
+	const growth, trusted = 16, 4 << 10
+	if batch.SizeHint > 0 || batch.DB != f.db {
+		*f = forecast{db: batch.DB, claimed: batch.SizeHint}
+	}
+	before := f.seen
+	if f.seen += batch.Len(); f.seen <= f.room || f.room == f.claimed {
+		return 0
+	}
+	for f.room = f.claimed; f.room/growth > max(f.seen, trusted); {
+		f.room /= growth
+	}
+	return f.room - before
 }
 
 // reserve sizes a database's tables for so many more keys.

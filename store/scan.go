@@ -138,7 +138,7 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 		}
 	}
 	if c.engine.closed.Load() {
-		return nil, 0, ErrClosed
+		return nil, 0, c.engine.whyClosed()
 	}
 	return keys, 0, nil
 }

@@ -60,7 +60,7 @@ func (e *engine) subscribe(kind pubsub.Kind, names []string) (*Subscription, err
 	e.feed.mu.Lock()
 	defer e.feed.mu.Unlock()
 	if e.closed.Load() {
-		return nil, ErrClosed
+		return nil, e.whyClosed()
 	}
 	if e.feed.subscriptions == nil {
 		e.feed.subscriptions = map[*Subscription]struct{}{}

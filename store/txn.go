@@ -172,7 +172,7 @@ func (t *txn) run(fn func(*commands) error, g *grant) error {
 		t.engine.redeem(t.firstShard(), g)
 	}
 	if t.engine.closed.Load() {
-		return ErrClosed
+		return t.engine.whyClosed()
 	}
 	if guarded && t.mode == exclusive && !t.admitted { // blocked callers must each be told
 		if err := t.permit(); err != nil {

@@ -67,11 +67,11 @@ func (k *cursor) lock(c *commands, key string, g *grant) error {
 
 // barred ends a write before it starts, if the store has closed or refuses writes.
 func (k *cursor) barred(g *grant) error {
-	e, err := k.c.engine, ErrClosed
-	if !e.closed.Load() {
-		if err = k.c.refusal(); err == nil {
-			return nil
-		}
+	e, err := k.c.engine, k.c.refusal()
+	if e.closed.Load() {
+		err = e.whyClosed()
+	} else if err == nil {
+		return nil
 	}
 	e.unlock(k.sh)
 	k.c = nil

@@ -1,17 +1,35 @@
 package bridge
 
-import "github.com/marrow/marrow/rdb"
+import (
+	"errors"
+
+	"github.com/marrow/marrow/rdb"
+)
+
+// ErrReadOnly is the refusal of a [Follower] that is a replica.
+var ErrReadOnly = errors.New("replica: it is read-only: write to its primary")
+
+// IsReplica reports whether a view's store refuses writes with [ErrReadOnly].
+func IsReplica(v View) bool { return errors.Is(EngineOf(v).(Refuser).Refusal(), ErrReadOnly) }
+
+// UnknownSize is the size of a file that is still arriving.
+const UnknownSize = -1
 
 // Follower is a store that mirrors another. Only a [Caller] that is the Primary may write to it, and for
 // that caller nothing expires. Others never see an expired key, but nor do they, or any sweep, free one.
 type Follower interface {
 	// Stage returns a place to load a new copy of the data, unseen. Close it when done.
 	Stage() Stage
+	// Own makes closing a *store.DB from Select close the store.
+	Own(db View)
+	// Halt frees every key, and makes all that follows a transaction which holds the whole store fail
+	// with why. Close the store afterwards, which ends the waits of blocked callers and subscribers.
+	Halt(tx View, why error)
 }
 
 // Stage holds keys that are not yet in their store.
 type Stage interface {
-	// Load is as in [Recovery].
+	// Load is as in [Recovery], and also takes [UnknownSize].
 	Load(file *rdb.Reader, size int64) error
 	// Commit deletes the store's keys that are stale, or with nil all, and moves the staged keys in over
 	// any that remain. The view is a transaction of the primary's that holds the whole store.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
@@ -103,9 +104,13 @@ func hello(c *Call) Reply {
 		conn.edit(func(p *profile) { p.name = strings.Clone(name.Value) })
 	}
 	setProtocol(c, protocol == 3)
+	role := "master"
+	if bridge.IsReplica(c.DB) {
+		role = "replica"
+	}
 	return Map(
 		Bulk("server"), Bulk("redis"), Bulk("version"), Bulk(RedisVersion), Bulk("proto"), Int(protocol),
-		Bulk("id"), Int(int64(conn.id)), Bulk("mode"), Bulk("standalone"), Bulk("role"), Bulk("master"),
+		Bulk("id"), Int(int64(conn.id)), Bulk("mode"), Bulk("standalone"), Bulk("role"), Bulk(role),
 		Bulk("modules"), Array(),
 	)
 }

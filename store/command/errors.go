@@ -36,6 +36,7 @@ var causes = [...]struct {
 	{bridge.ErrSaveFailed, "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. " +
 		"Commands that may modify the data set are disabled, because this instance is configured to report errors during writes " +
 		"if RDB snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error."},
+	{bridge.ErrReadOnly, "READONLY You can't write against a read only replica."},
 	{store.ErrWrongType, "WRONGTYPE Operation against a key holding the wrong kind of value"},
 	{store.ErrOOM, "OOM command not allowed when used memory > 'maxmemory'."},
 	{store.ErrNotInteger, "ERR value is not an integer or out of range"},

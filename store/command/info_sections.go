@@ -107,6 +107,11 @@ func (r *report) counters() {
 
 func (r *report) replication() {
 	r.add("role", "master")
+	if bridge.IsReplica(r.call.DB) { // with or without an extension, Sentinel must never promote it
+		r.add("role", "slave")
+		r.addZeros("slave_priority")
+		r.add("slave_read_only", "1")
+	}
 	r.addZeros("connected_slaves")
 	r.add("master_failover_state", "no-failover")
 	r.add("master_replid", r.call.engine.runID)

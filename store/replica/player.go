@@ -1,0 +1,167 @@
+package replica
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/resp"
+	"github.com/marrow/marrow/store"
+)
+
+// A player applies one connection's stream, in order, so that readers always see a state that the primary had.
+type player struct {
+	*session
+	parser resp.Parser
+	ahead  resp.Lookahead
+	views  [store.Databases]*store.DB
+
+	received int64 // the offset at the end of the parser's input
+	applied  int64 // and at the end of the last whole command or transaction
+	queue    queue
+
+	ackDue, slotsDue bool
+}
+
+// The primary has checked its clients' limits, and memory follows the bytes that arrive.
+var streamLimits = resp.Limits{Bulk: math.MaxInt32, Request: math.MaxInt64}
+
+func newPlayer(s *session) *player {
+	offset := s.status().Offset
+	return &player{session: s, received: offset, applied: offset}
+}
+
+func (p *player) play() error {
+	for {
+		n, err := p.conn.in.Read(p.parser.Space())
+		if err != nil {
+			return err
+		}
+		p.parser.Fill(n)
+		p.received += int64(n)
+		err = p.drain()
+		p.update(func(progress *progress) { progress.Offset = p.applied })
+		if err != nil {
+			return err
+		}
+		p.answer()
+	}
+}
+
+// drain applies the whole commands that have arrived.
+func (p *player) drain() error {
+	for {
+		args, err := p.parser.Next(&streamLimits)
+		if err != nil {
+			return stopped(fmt.Errorf("the stream from %s makes no sense after offset %d: %q", p.conn.addr, p.applied, err.Error()))
+		}
+		if len(args) == 0 {
+			return nil
+		}
+		if err := p.take(args); err != nil {
+			return err
+		}
+		if !p.queue.open {
+			p.applied = p.received - int64(p.parser.Buffered())
+		}
+	}
+}
+
+// answer replies to a GETACK. Valkey refuses to move a slot until every replica has answered the one that follows.
+func (p *player) answer() {
+	if !p.ackDue {
+		return
+	}
+	if p.slotsDue || p.replica.opts.CountInWait {
+		p.vouch(p.applied)
+	}
+	p.wanted.Store(true)
+	p.ackDue, p.slotsDue = false, p.slotsDue && p.queue.open
+}
+
+var errMisplaced = errors.New("it is out of place")
+
+func (p *player) take(args []string) error {
+	multi, exec := is(args[0], "multi"), is(args[0], "exec")
+	switch {
+	case multi && p.queue.open, exec && !p.queue.open:
+		return p.failed(args, errMisplaced)
+	case multi:
+		p.queue.open = true
+	case exec:
+		defer p.queue.reset()
+		return p.replica.writer.AtomicAll(p.transact)
+	case p.queue.open:
+		p.queue.add(args)
+	default:
+		view, err := p.view()
+		if err != nil {
+			return err
+		}
+		if keys := p.ahead.Due(&p.parser, args); keys != nil {
+			p.ahead.Fetched(bridge.Prefetch(view, p.selected, keys))
+		}
+		return p.apply(view, false, args)
+	}
+	return nil
+}
+
+func (p *player) view() (_ *store.DB, err error) {
+	if p.views[p.selected] == nil {
+		p.views[p.selected], err = p.replica.writer.Select(p.selected)
+	}
+	return p.views[p.selected], err
+}
+
+// transact runs the queue. It holds the whole store so that, if a command fails, nobody sees the ones before it.
+func (p *player) transact(tx *store.Tx) (err error) {
+	start := 0
+	for _, end := range p.queue.ends {
+		if tx.Index() != p.selected {
+			if tx, err = tx.Select(p.selected); err != nil {
+				return err
+			}
+		}
+		if err := p.apply((*store.DB)(tx), true, p.queue.args[start:end]); err != nil {
+			if start > 0 {
+				p.replica.follower.Halt(tx, err)
+			}
+			return err
+		}
+		start = end
+	}
+	return nil
+}
+
+func (p *player) failed(args []string, cause error) error {
+	return stopped(&CommandError{Command: strings.Clone(args[0]), Offset: p.applied, Err: cause})
+}
+
+// A queue holds copies of the commands since MULTI.
+type queue struct {
+	open bool
+	text []byte
+	args []string // into text, or an array that it has outgrown
+	ends []int    // of each command in args
+}
+
+func (q *queue) add(args []string) {
+	for _, arg := range args {
+		q.text = append(q.text, arg...)
+		q.args = append(q.args, mem.String(q.text[len(q.text)-len(arg):]))
+	}
+	q.ends = append(q.ends, len(q.args))
+}
+
+func (q *queue) reset() {
+	const mostKept = 64 << 10
+	if clear(q.args); cap(q.text) > mostKept || cap(q.args) > mostKept {
+		*q = queue{}
+	}
+	*q = queue{text: q.text[:0], args: q.args[:0], ends: q.ends[:0]}
+}
+
+func is(name, lower string) bool { return len(name) == len(lower) && strings.EqualFold(name, lower) }

@@ -26,7 +26,7 @@ type folderFlags struct {
 func (f *folderFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.dir, "dir", "", "`folder` to load from and save to; it is made if need be")
-	flags.StringVar(&f.appendOnly, "appendonly", "yes", "`yes` logs every write; no keeps only snapshots")
+	flags.StringVar(&f.appendOnly, "appendonly", "yes", "`yes|no`: log every write, or keep only snapshots")
 	flags.StringVar(&f.fsync, "appendfsync", persist.Always.String(), "`when` the log is synced: always, everysec or no")
 	flags.StringVar(&f.save, "save", "", "`rules` for writing dump.rdb, as pairs of seconds and changes, or \"\" for none\n"+
 		"(default none, or with --appendonly no, \"3600 1 300 100 60 10000\")")
@@ -83,11 +83,11 @@ func withNextStep(err error, dir string) error {
 	case errors.Is(err, persist.ErrLocked):
 		return fmt.Errorf("%w; stop the program that has it open, or give another --dir", err)
 	case errors.Is(err, persist.ErrUnsupported):
-		return fmt.Errorf("%w; --skip-unsupported loads the rest", err)
+		return errors.New(strings.ReplaceAll(err.Error(), "SkipUnsupported", "--skip-unsupported"))
 	case errors.Is(err, persist.ErrDamaged):
 		return fmt.Errorf("%w; no file was changed: run marrow check %q", err, dir)
 	case errors.Is(err, store.ErrOOM):
-		return fmt.Errorf("%w; raise --maxmemory, or give a --maxmemory-policy that evicts", err)
+		return fmt.Errorf("%w (--maxmemory, --maxmemory-policy)", err)
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func TestServeSaysWhatToDoAboutAFolder(t *testing.T) {
 	require.NoError(t, db.Set("k", strings.Repeat("v", 2<<20), 0))
 	refused("stop the program that has it open")
 	require.NoError(t, db.Close())
-	refused("raise --maxmemory", "--maxmemory", "1mb")
+	refused("(--maxmemory, ", "--maxmemory", "1mb")
 
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
@@ -82,6 +82,13 @@ func TestServeSaysWhatToDoAboutAFolder(t *testing.T) {
 
 	require.NoError(t, os.Truncate(filepath.Join(dir, "dump.rdb"), 200))
 	refused("run marrow check")
+
+	const library = "REDIS0011\xf5\x10#!lua name=mine\n\xff\x00\x00\x00\x00\x00\x00\x00\x00"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "dump.rdb"), []byte(library), 0o600))
+	refused("--skip-unsupported loads the rest")
+	client, code := servingFolder(t, dir, "--skip-unsupported")
+	require.NoError(t, client.Shutdown(t.Context()).Err())
+	assert.Zero(t, <-code)
 }
 
 func TestServeChecksTheFlagsOfItsFolder(t *testing.T) {

@@ -47,3 +47,20 @@ func diskGate(engine bridge.Refuser) func(*Call) Reply {
 		return unless(engine.Refusal(), Reply{})
 	}
 }
+
+// logExtension keeps INFO and CONFIG truthful about a log for which no extension speaks.
+func logExtension(db *store.DB) Extension {
+	journal := bridge.EngineOf(db).Journal()
+	if journal == nil {
+		return Extension{}
+	}
+	return Extension{
+		Settings: []Setting{pinnedSetting("appendonly", "yes", readSwitch, "the store's log cannot be turned off")},
+		Info: []InfoSection{{Name: "Persistence", Fields: func(add func(name, value string)) {
+			add("aof_enabled", "1")
+			if journal.Err() != nil {
+				add("aof_last_write_status", "err")
+			}
+		}}},
+	}
+}

@@ -66,7 +66,7 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 	groups := append(builtinGroups(), absentGroups()...)
 	e.settings.add(storeSettings()...)
 	if db != nil {
-		extensions = append([]Extension{e.measuring(), e.clientsExtension(), {Settings: append(constantSettings(), inertSettings()...)}}, extensions...)
+		extensions = append([]Extension{e.measuring(), e.clientsExtension(), {Settings: append(constantSettings(), inertSettings()...)}, logExtension(db)}, extensions...)
 	}
 	for _, x := range extensions {
 		if x.Disk != nil {

@@ -86,7 +86,7 @@ func (db *DB) showSaveRules() string {
 func (db *DB) setSave(text string) error {
 	rules, err := ParseSaveRules(text)
 	if err != nil {
-		return errors.New("Invalid save parameters") //nolint:revive,staticcheck // Redis's text
+		return errors.New("Invalid save parameters") //nolint:staticcheck // Redis's text
 	}
 	return db.SetSaveRules(rules)
 }

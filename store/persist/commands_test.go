@@ -130,7 +130,7 @@ func TestCommandSave(t *testing.T) {
 }
 
 func TestCommandJobsTakeTurns(t *testing.T) {
-	atConsole(t, persist.Options{}, func(t *testing.T, c console) {
+	atConsole(t, persist.Options{}, func(_ *testing.T, c console) {
 		const saving, scheduled = "(error) ERR Background save already in progress", "Background append only file rewriting scheduled"
 		resume := c.stall("dump")
 		c.expect("BGSAVE x", "(error) ERR syntax error", "BGSAVE", "Background saving started",
@@ -194,7 +194,7 @@ func TestCommandWaitAOF(t *testing.T) {
 }
 
 func TestCommandsWithOnlySnapshots(t *testing.T) {
-	atConsole(t, persist.Options{SnapshotOnly: true}, func(t *testing.T, c console) {
+	atConsole(t, persist.Options{SnapshotOnly: true}, func(_ *testing.T, c console) {
 		c.expect("BGREWRITEAOF", "(error) ERR there is no append-only file", "WAITAOF 1 0 0", "(error) ERR WAITAOF cannot be used",
 			"DEBUG LOADAOF", "(error) ERR DEBUG LOADAOF needs", "CONFIG GET save", `["save" "3600 1 300 100 60 10000"]`, "SET a 1", "OK")
 		c.reports("aof_enabled:0")

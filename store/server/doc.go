@@ -6,6 +6,9 @@
 // Each client has one goroutine, which runs all the requests of one read and answers them with
 // one write. It never waits for the socket: what does not fit is queued for a second goroutine.
 //
+// If the store has a log, that write comes only once the log has made the requests' writes safe. If
+// the log fails instead, an error takes the place of the first reply in doubt, and the client is closed.
+//
 // # Limits
 //
 // Those with a name can be changed by CONFIG SET.

@@ -153,7 +153,7 @@ func TestTheLogsErrorNeverSplitsAReply(t *testing.T) {
 }
 
 func TestAWokenClientWaitsForItsPop(t *testing.T) {
-	withJournal(t, func(t *testing.T, f fixture, j *slowJournal) {
+	withJournal(t, func(_ *testing.T, f fixture, j *slowJournal) {
 		p := f.dial().send("BLPOP q 0\n").expectSilence()
 		f.dial().send("RPUSH q job\n").expectSilence()
 		j.change(func() { j.safe = 1 }) // the push
@@ -191,6 +191,9 @@ func TestOnlyReadsGoOnAfterTheLogFails(t *testing.T) {
 		assert.Equal(t, "1", p.do(`EVAL "return redis.call('GET','a')" 0`))
 		assert.Contains(t, p.do(`EVAL "return redis.call('DEL','a')" 0`), strings.TrimSpace(misconf))
 		assert.Equal(t, "1", p.do("GET a"))
+		assert.Subset(t, strings.Fields(p.do("INFO persistence")), []string{"aof_enabled:1", "aof_last_write_status:err"})
+		assert.Contains(t, p.do("SAVE"), "needs the extension")
+		p.send("CONFIG GET appendonly\n").expect(array("appendonly", "yes"))
 	})
 }
 

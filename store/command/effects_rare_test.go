@@ -35,9 +35,9 @@ var rareEpisodes = map[string]string{
 
 func runRare(t *testing.T, text string) (want contents, log []byte, v view) {
 	tr := trial{opts: store.Options{LazyExpiry: true}, start: time.Now().Add(-20 * time.Second), step: func() time.Duration { return time.Second }}
-	want = tr.run(t, splitCalls(text), func() view { return view{now: tr.end} })
+	want = tr.run(t, splitCalls(text), func() view { return view{Now: tr.end} })
 	require.NotEmpty(t, want)
-	return want, tr.log, view{now: tr.end}
+	return want, tr.log, view{Now: tr.end}
 }
 
 func TestEffectsOfRareEpisodes(t *testing.T) {
@@ -70,8 +70,8 @@ func TestEffectsOfImport(t *testing.T) {
 	_, err = db.BFAdd("blank bloom", "a")
 	require.NoError(t, err)
 
-	v := view{now: now.UnixMilli(), receipts: now.UnixMilli()}
-	want := v.ofStore(t, db)
+	v := view{Now: now.UnixMilli(), Receipts: now.UnixMilli()}
+	want := v.OfStore(t, db)
 	require.Len(t, want, 2*len(keys))
 	requireSame(t, want, replayLog(t, log.all(), otherEncodings(false), now.AddDate(1, 0, 0), v), log.all(), "")
 }
@@ -91,5 +91,5 @@ func TestEffectsOnlyInRedisLogs(t *testing.T) {
 last 900000-0, deleted 0-0, added 2, window {100 100}, recorded 2
 1000-0 ["a" "1"]
 900000-0 ["a" "3"]
-receipt "p" "i" 900000-0`}, replayLog(t, log, object.Config{}, time.Now(), view{receipts: 100_000}))
+receipt "p" "i" 900000-0`}, replayLog(t, log, object.Config{}, time.Now(), view{Receipts: 100_000}))
 }

@@ -1,7 +1,6 @@
 package command_test
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -17,7 +16,6 @@ import (
 	"github.com/marrow/marrow/internal/difftest"
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
-	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
 )
 
@@ -64,14 +62,7 @@ func (s logServer) replay(log []byte, v view) (all contents, refused string) {
 
 func (s logServer) contents(v view) contents {
 	s.do("SAVE")
-	file, err := os.ReadFile(filepath.Join(s.dir, "dump.rdb"))
-	require.NoError(s.t, err)
-	all := contents{}
-	for e, err := range rdb.NewReader(bytes.NewReader(file), rdb.ReadOptions{}).All() {
-		require.NoError(s.t, err)
-		v.add(all, e.DB, e.Key, e.Value, e.ExpireAt)
-	}
-	return all
+	return v.OfFile(s.t, filepath.Join(s.dir, "dump.rdb"))
 }
 
 // rewrite starts a new log, and returns its base.
@@ -110,8 +101,8 @@ func TestEffectsReplayInRedis(t *testing.T) {
 			opts: store.Options{Encodings: difftest.Setup{Tiny: tiny}.Encodings()}, start: time.Now().Add(-20 * time.Second),
 			step: func() time.Duration { return time.Duration(r.IntN(60)) * time.Millisecond },
 		}
-		v := view{registers: tiny, receipts: time.Now().UnixMilli() + 60_000}
-		want := tr.run(t, calls, func() view { v.now = tr.end; return v })
+		v := view{Registers: tiny, Receipts: time.Now().UnixMilli() + 60_000}
+		want := tr.run(t, calls, func() view { v.Now = tr.end; return v })
 		got, refused := server.replay(tr.log, v)
 		requireSame(t, want, got, tr.log, fmt.Sprint("seed ", seed))
 		require.Equal(t, "0", refused, "seed %d", seed)
@@ -131,7 +122,7 @@ func TestEffectsOfRealServersReplay(t *testing.T) {
 				before := len(writer.file("*.incr.aof"))
 				writer.play(calls)
 				for _, log := range [][]byte{writer.file("*.incr.aof")[before:], writer.rewrite()} {
-					v := view{receipts: time.Now().UnixMilli() + 60_000, anyLag: name == "valkey"}
+					v := view{Receipts: time.Now().UnixMilli() + 60_000, AnyLag: name == "valkey"}
 					want, refused := reader.replay(log, v)
 					if refused != "0" && name == "valkey" { // it garbles a key called NX
 						continue

@@ -108,7 +108,7 @@ func (tr *trial) run(t *testing.T, calls [][]string, v func() view) (final conte
 		release()
 		blocked.Wait()
 		tr.end = now.Load()
-		final, tr.log = v().ofStore(t, db), log.all()
+		final, tr.log = v().OfStore(t, db), log.all()
 	})
 	return final
 }
@@ -167,11 +167,11 @@ func TestEffectsReplayToTheSameData(t *testing.T) {
 			clock = tr.start.Add(-time.Hour)
 		}
 		var v view
-		if v.registers = r.IntN(2) == 0; v.registers {
+		if v.Registers = r.IntN(2) == 0; v.Registers {
 			same = otherEncodings(tiny)
 		}
 		want := tr.run(t, calls, func() view {
-			v.now, v.receipts = tr.end, tr.end+2000 // the clock may have been ahead of that
+			v.Now, v.Receipts = tr.end, tr.end+2000 // the clock may have been ahead of that
 			return v
 		})
 		requireSame(t, want, replayLog(t, tr.log, same, clock, v), tr.log, fmt.Sprint("seed ", seed))
@@ -199,7 +199,7 @@ func TestEffectsOfEveryWrite(t *testing.T) {
 				delete(silent, name)
 			}
 		}}
-		v := view{now: tr.start.UnixMilli(), receipts: tr.start.UnixMilli()}
+		v := view{Now: tr.start.UnixMilli(), Receipts: tr.start.UnixMilli()}
 		want := tr.run(t, calls, func() view { return v })
 		requireSame(t, want, replayLog(t, tr.log, object.Config{}, tr.start.AddDate(99, 0, 0), v), tr.log, fmt.Sprint("seed ", seed))
 	}

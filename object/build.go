@@ -5,6 +5,8 @@ import (
 
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/quicklist"
+	"github.com/marrow/marrow/skiplist"
+	"github.com/marrow/marrow/zset"
 )
 
 // The builders make a value from items that come one by one from outside, in the encoding that Redis
@@ -102,36 +104,36 @@ func (b *SetBuilder) Set() *Set { return new(b.set) }
 
 // ZSetBuilder builds a [ZSet]. It is fastest with the members in order, either way.
 type ZSetBuilder struct {
-	zset ZSet
-	n    int
+	cfg     *Config
+	entries []skiplist.Entry
+	big     bool
 }
 
 // BuildZSet starts a sorted set of n members.
 func BuildZSet(cfg *Config, n int) ZSetBuilder {
-	b := ZSetBuilder{ZSet{cfg: cfg}, n}
-	b.zset.Expect(n)
-	return b
+	return ZSetBuilder{cfg, make([]skiplist.Entry, 0, n), n > cfg.orDefault().ZSetMaxListpackEntries}
 }
 
-// Add adds a new member. A score of -0 makes the result a [Skiplist], because a listpack would lose its sign.
-func (b *ZSetBuilder) Add(member string, score float64) (err error) {
-	z, added := &b.zset, false
-	if z.big == nil && (score == 0 && math.Signbit(score) || len(member) > z.cfg.orDefault().ZSetMaxListpackValue) {
-		z.convert(b.n)
-	}
-	if z.big != nil {
-		added, err = z.big.Add(member, score)
-	} else {
-		added, err = z.Add(member, score)
-	}
-	if err == nil && !added {
-		return errRepeat
-	}
+// Add adds a member. A score of -0 makes the result a [Skiplist], because a listpack would lose its sign.
+func (b *ZSetBuilder) Add(member string, score float64) error {
+	e, err := skiplist.NewEntry(member, score)
+	b.entries = append(b.entries, e)
+	b.big = b.big || score == 0 && math.Signbit(score) || len(member) > b.cfg.orDefault().ZSetMaxListpackValue
 	return err
 }
 
-// ZSet returns the result.
-func (b *ZSetBuilder) ZSet() *ZSet { return new(b.zset) }
+// ZSet returns the result, unless a member came twice.
+func (b *ZSetBuilder) ZSet() (*ZSet, error) {
+	big, ok := zset.FromEntries(b.entries)
+	if !ok {
+		return nil, errRepeat
+	}
+	z := &ZSet{cfg: b.cfg, big: big}
+	if !b.big {
+		z.Fill(z.AppendRange(nil, skiplist.Range{}))
+	}
+	return z, nil
+}
 
 // ListBuilder builds a [List], from first to last.
 type ListBuilder struct{ list List }

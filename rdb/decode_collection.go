@@ -77,7 +77,9 @@ func (d *decoder) zset(k kind) object.Value {
 	if !d.building() {
 		return nil
 	}
-	return zset.ZSet()
+	value, err := zset.ZSet()
+	d.check(err)
+	return value
 }
 
 func (d *decoder) score(k kind) float64 {

@@ -68,13 +68,10 @@ func (l *List) MemoryUsage() int {
 // Insert adds an entry, whether or not its member is already there, and returns its handle.
 // It fails with [ErrNaN] or [ErrTooLong].
 func (l *List) Insert(member string, score float64) (Entry, error) {
-	if math.IsNaN(score) {
-		return Entry{}, ErrNaN
+	e, err := NewEntry(member, score)
+	if err != nil {
+		return e, err
 	}
-	if len(member) > MaxMemberLen {
-		return Entry{}, ErrTooLong
-	}
-	e := newEntry(member, score)
 	l.bytes += mem.Size(entrySize(len(member)))
 	l.place(e, member, score)
 	l.verify()

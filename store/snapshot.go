@@ -51,8 +51,7 @@ func (e *engine) beginSnapshot(ctx context.Context, w *rdb.Writer, atCut func(ch
 			err = context.Cause(ctx)
 		default:
 			stats = e.stats()
-			s.out.init(ctx, w, stats.UsedMemory)
-			s.cut()
+			s.out.init(ctx, w, stats.UsedMemory, s.cut())
 			atCut(stats.Changes)
 		}
 	})
@@ -74,8 +73,8 @@ func (s *snapshot) run() error {
 	return s.out.finish()
 }
 
-// cut needs every shard to be locked.
-func (s *snapshot) cut() {
+// cut needs every shard to be locked. It returns the number of backlogs.
+func (s *snapshot) cut() (n int) {
 	e := s.engine
 	s.backlogs = make([][]*backlog, len(e.shards))
 	for sh := range e.each(e.allShards()) {
@@ -83,9 +82,11 @@ func (s *snapshot) cut() {
 			if sp.table.Len() > 0 {
 				sp.unsaved = newBacklog(s, sp)
 				s.backlogs[sh.index] = append(s.backlogs[sh.index], sp.unsaved)
+				n++
 			}
 		}
 	}
+	return n
 }
 
 // walk saves every stride-th shard. It goes round them, so that each is unlocked for most of the time.

@@ -87,17 +87,23 @@ func (b *backlog) save() (full bool) {
 	warm(b.found)
 	s := b.snapshot
 	for _, entry := range b.found {
+		const framing = 32
+		size := entry.Size()
+		if size >= shortestPinned && b.pin(s.engine.savedValue(entry), size) {
+			continue
+		}
+		if cap(b.encoded)-len(b.encoded) < size+framing {
+			s.out.add(b.db, b.encoded)
+			b.encoded, full = s.out.buffer(size+framing), true
+		}
 		if key, value, ok := entry.Short(); ok {
 			b.encoded = s.encoder.AppendString(b.encoded, key, value, entry.Deadline())
-		} else if v := s.engine.savedValue(entry); entry.Size() < shortestPinned || !b.pin(v) {
-			b.encoded = s.encode(b.encoded, v)
+		} else {
+			b.encoded = s.encode(b.encoded, s.engine.savedValue(entry))
 		}
 	}
 	clear(b.found)
 	b.found = b.found[:0]
-	if full = len(b.encoded) >= s.out.chunkSize; full {
-		b.encoded = s.out.exchange(b.db, b.encoded)
-	}
 	return full
 }
 
@@ -143,10 +149,11 @@ func (s *snapshot) encode(dst []byte, v savedValue) []byte {
 type pin struct {
 	once    sync.Once
 	value   savedValue
+	size    int // in memory
 	backlog *backlog
 }
 
-func (b *backlog) pin(v savedValue) bool {
+func (b *backlog) pin(v savedValue, size int) bool {
 	hash := b.snapshot.engine.hash(v.key)
 	if b.pins[hash] != nil {
 		return false // another key has the same hash
@@ -154,7 +161,7 @@ func (b *backlog) pin(v savedValue) bool {
 	if b.pins == nil {
 		b.pins = map[uint64]*pin{}
 	}
-	b.pins[hash] = &pin{value: v, backlog: b}
+	b.pins[hash] = &pin{value: v, size: size, backlog: b}
 	b.snapshot.out.postpone(b.pins[hash])
 	return true
 }
@@ -162,7 +169,7 @@ func (b *backlog) pin(v savedValue) bool {
 func (p *pin) save() {
 	p.once.Do(func() {
 		s := p.backlog.snapshot
-		s.out.add(p.backlog.db, s.encode(s.out.buffer(), p.value))
+		s.out.add(p.backlog.db, s.encode(s.out.buffer(p.size), p.value))
 		p.value = savedValue{}
 	})
 }

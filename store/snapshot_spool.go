@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -22,7 +23,8 @@ type spool struct {
 	mu     sync.Mutex
 	chunks []chunk
 	pins   []*pin
-	spare  [][]byte
+	// Written buffers are used again, or their garbage would come to the size of the file.
+	spare, spareLarge [][]byte
 }
 
 type chunk struct {
@@ -30,11 +32,11 @@ type chunk struct {
 	bytes []byte
 }
 
-func (s *spool) init(ctx context.Context, w *rdb.Writer, storeSize int64) {
+func (s *spool) init(ctx context.Context, w *rdb.Writer, storeSize int64, backlogs int) {
 	s.w, s.turn = w, make(chan struct{}, 1)
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	s.limit = min(max(storeSize/16, 256<<10), 64<<20)
-	s.chunkSize = int(min(s.limit/256, 32<<10)) // each backlog is filling one
+	s.chunkSize = min(max(int(s.limit)/4/max(backlogs, 1), 512), 32<<10) // each backlog is filling one
 }
 
 // start announces the sizes of the databases, which lets a reader make its tables once.
@@ -63,13 +65,26 @@ func (s *spool) add(db int, bytes []byte) {
 	s.chunks = append(s.chunks, chunk{db, bytes})
 }
 
-// exchange is add that returns an empty buffer.
-func (s *spool) exchange(db int, bytes []byte) []byte {
-	s.add(db, bytes)
-	return s.buffer()
+// buffer returns an empty one, for about so many bytes or for a chunk.
+func (s *spool) buffer(size int) []byte {
+	if size > s.chunkSize {
+		return slices.Grow(pop(&s.mu, &s.spareLarge), min(size, int(s.limit)))
+	}
+	if b := pop(&s.mu, &s.spare); b != nil {
+		return b
+	}
+	return make([]byte, 0, s.chunkSize)
 }
 
-func (s *spool) buffer() []byte { return pop(&s.mu, &s.spare) }
+func (s *spool) recycle(b []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cap(b) == s.chunkSize {
+		s.spare = append(s.spare, b[:0])
+	} else if int64(cap(b)) <= 2*s.limit && len(s.spareLarge) < 2*maxWalkers {
+		s.spareLarge = append(s.spareLarge, b[:0])
+	}
+}
 
 func (s *spool) postpone(p *pin) {
 	s.mu.Lock()
@@ -133,11 +148,7 @@ func (s *spool) write(rest int64) {
 		s.check(s.w.WriteEncoded(c.db, c.bytes))
 		due -= int64(cap(c.bytes))
 		s.waiting.Add(-int64(cap(c.bytes)))
-		if cap(c.bytes) <= max(8*s.chunkSize, 64<<10) {
-			s.mu.Lock()
-			s.spare = append(s.spare, c.bytes[:0])
-			s.mu.Unlock()
-		}
+		s.recycle(c.bytes)
 	}
 }
 

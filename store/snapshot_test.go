@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -268,4 +269,17 @@ func BenchmarkSnapshot(b *testing.B) {
 			require.NoError(b, db.Close())
 		}
 	})
+}
+
+func TestASnapshotAllocatesLittle(t *testing.T) {
+	for _, size := range []int{32, 2000, 50_000} {
+		db, value := open(t, store.Options{}), make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(value)
+		fill(t, db, 0, 16<<20/(size+40), string(value), 0)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		require.NoError(t, writeSnapshot(t.Context(), db, io.Discard, func() {}))
+		runtime.ReadMemStats(&after)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(db.Stats().UsedMemory/5), size)
+	}
 }

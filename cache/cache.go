@@ -18,7 +18,7 @@ import (
 type Cache[K comparable, V any] struct {
 	keys[K]
 	shards  []shard[K, V]
-	plain   []space[K, V] // the storage's, if its entries hold bare values
+	plain   *tables[K, V, V] // the storage, if its entries hold bare values
 	storage storage[K, V]
 	closed  atomic.Bool
 	opts    Options[K, V]
@@ -75,8 +75,8 @@ func (c *Cache[K, V]) initShards() {
 	case c.opts.Cost != nil || c.opts.Sliding:
 		c.storage = newTables(c, notedLayout[V]())
 	default:
-		t := newTables(c, plainLayout[V]())
-		c.storage, c.plain = t, t.spaces
+		c.plain = newTables(c, plainLayout[V]())
+		c.storage = c.plain
 	}
 }
 

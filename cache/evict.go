@@ -22,6 +22,7 @@ func (t *tables[K, V, P]) makeRoom(sh *shard[K, V], need, owed tally) bool {
 			break
 		}
 		var freed tally
+		sp.evicting = true
 		if sp.table.Len() >= localChoice && n < localLimit && (len(t.spaces) == 1 || sp.history.Random()%balanceEvery != 0) {
 			freed = t.evict(sh, sp, t.nominate(sp))
 		} else if freed = t.evictAnywhere(sh); freed.entries == 0 {

@@ -44,9 +44,7 @@ func (sh *shard[K, V]) loading(hash uint64, key K) *flight[K, V] {
 
 // defeat keeps what is in flight for a key from being stored.
 func (sh *shard[K, V]) defeat(hash uint64, key K) {
-	if sh.flights.Len() > 0 {
-		sh.find(hash, key, func(f *flight[K, V]) bool { f.defeated = true; return false })
-	}
+	sh.find(hash, key, func(f *flight[K, V]) bool { f.defeated = true; return false })
 }
 
 // ground takes a flight out of its shard.

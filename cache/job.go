@@ -56,10 +56,13 @@ func (j *job) Value(key any) any {
 	if k, ok := key.(jobKey); ok && (k.source == nil || k.source == j.source) {
 		return j
 	}
-	if v := j.state().Value(key); v != nil { // package context's own key must not reach the parent
-		return v
+	v := j.parent.Value(key)
+	if _, suspect := v.(context.Context); suspect || j.live.Load() != nil {
+		if own := j.state().Value(key); own != nil { // package context is looking for the nearest cancellation
+			return own
+		}
 	}
-	return j.parent.Value(key)
+	return v
 }
 
 func jobOf(ctx context.Context, s *source) *job {

@@ -18,15 +18,15 @@ func (c *Cache[K, V]) Get(key K) (V, bool) {
 func (c *Cache[K, V]) lookup(key K, least standing) (value V, s standing, hash uint64) {
 	hash = c.hash(key)
 	i := int(hash>>6) & (len(c.shards) - 1)
-	if i >= len(c.plain) {
+	if c.plain == nil {
 		value, s = c.lookupNoted(&c.shards[i], hash, key, least)
 		return value, s, hash
 	}
 	// This is [tables.read], flattened for bare values.
-	lane := c.shards[i].lock.RLock()
-	e, _ := c.plain[i].table.Guess(hash)
+	sp, lane := &c.plain.spaces[i], c.shards[i].lock.RLock()
+	e, _ := sp.table.Guess(hash)
 	if e != nil && e.key != key {
-		e, _ = c.plain[i].locate(hash, key)
+		e, _ = sp.locate(hash, key)
 	}
 	if e != nil {
 		if s = fresh; !e.lasting() {

@@ -33,6 +33,7 @@ type space[K comparable, P any] struct {
 	sampler   evict.Sampler
 	history   evict.Shard
 	cost      int64
+	evicting  bool // a hint that the next write will evict, as the last did
 	settling  bool // a sweep is on its way to finish a resize
 	_         cacheLine
 }
@@ -94,10 +95,16 @@ func (t *tables[K, V, P]) peek(sh *shard[K, V], hash uint64, key K) (value V, s 
 // locks: the caller must release this one, and try again.
 func (t *tables[K, V, P]) put(sh *shard[K, V], hash uint64, key K, value V, terms terms) bool {
 	c, sp := t.cache, &t.spaces[sh.index]
-	sp.history.Prefetch(hash)
-	need := tally{1, int64(terms.cost)}
-	e, slot := sp.locate(hash, key)
+	if sp.evicting {
+		sp.evicting = false
+		sp.history.Prefetch(hash) // here, so that its cache miss overlaps the key's
+	}
+	e, slot := sp.table.Guess(hash)
+	if e != nil && e.key != key {
+		e, slot = sp.locate(hash, key)
+	}
 	if e == nil {
+		need := tally{1, int64(terms.cost)}
 		if !t.makeRoom(sh, need, need) {
 			return false
 		}
@@ -108,23 +115,32 @@ func (t *tables[K, V, P]) put(sh *shard[K, V], hash uint64, key K, value V, term
 	if !c.tracker.Current(usage) {
 		usage = c.tracker.Reuse(usage, hash)
 	}
-	t.announce(sh, e, Replaced)
-	if owed := need.minus(t.tallyOf(e)); owed.cost != 0 {
-		if c.budget.claim(owed).cost > 0 {
-			t.unlink(sp, e, slot) // so that it cannot be its own victim
-			if !t.makeRoom(sh, need, owed) {
-				return false
-			}
-			t.insert(sp, hash, key, value, terms, usage)
-			return true
+	if c.opts.OnRemove != nil || !e.lasting() {
+		t.announce(sh, e, Replaced)
+	}
+	if terms.cost != 0 && !t.reweigh(sp, e, terms.cost) {
+		need := tally{1, int64(terms.cost)}
+		if !t.makeRoom(sh, need, need.minus(t.unlink(sp, e, slot))) { // out first, so that it cannot be its own victim
+			return false
 		}
-		c.budget.release(tally{cost: max(-owed.cost, 0)})
-		sp.cost += owed.cost
+		t.insert(sp, hash, key, value, terms, usage)
+		return true
 	}
 	e.payload, e.stamp = t.pack(value, terms.note), terms.with(usage)
-	if !e.lasting() {
+	if terms.state != 0 {
 		t.watch(sp, hash, &e.stamp)
 	}
+	return true
+}
+
+// reweigh accounts for an entry's new cost, unless that needs an eviction.
+func (t *tables[K, V, P]) reweigh(sp *space[K, P], e *entry[K, P], cost uint32) bool {
+	b, growth := &t.cache.budget, int64(cost)-t.tallyOf(e).cost
+	if b.claim(tally{cost: growth}).cost > 0 {
+		return false
+	}
+	b.release(tally{cost: max(-growth, 0)})
+	sp.cost += growth
 	return true
 }
 

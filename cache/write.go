@@ -18,26 +18,42 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) error {
 	if !c.usable(key) {
 		return errKey
 	}
-	cost, err := c.weigh(key, value)
-	if err != nil {
-		return err
+	var t terms
+	if c.opts.Cost != nil {
+		var err error
+		if t.cost, err = c.weigh(key, value); err != nil {
+			return err
+		}
 	}
-	hash, terms := c.hash(key), c.termsFor(ttl, cost)
+	if ttl > 0 {
+		t = c.expiring(ttl, t.cost)
+	}
+	hash := c.hash(key)
 	if c.filter != nil {
 		c.filter.add(hash)
 	}
-	for {
-		sh := c.lock(hash)
-		if c.closed.Load() {
+	for sh := c.shardOf(hash); ; runtime.Gosched() {
+		if sh.lock.Lock(); c.closed.Load() {
 			sh.lock.Unlock()
 			return ErrClosed
 		}
-		sh.defeat(hash, key)
-		stored := c.storage.put(sh, hash, key, value, terms)
-		if c.unlock(sh); stored {
+		if sh.flights.Len() > 0 {
+			sh.defeat(hash, key)
+		}
+		var stored bool
+		if c.plain != nil {
+			stored = c.plain.put(sh, hash, key, value, t) // which saves the interface's two calls
+		} else {
+			stored = c.storage.put(sh, hash, key, value, t)
+		}
+		if len(sh.removed) == 0 {
+			sh.lock.Unlock()
+		} else {
+			c.unlock(sh)
+		}
+		if stored {
 			break
 		}
-		runtime.Gosched()
 	}
 	if c.tracker.RefitDue() {
 		c.learn()

@@ -130,7 +130,7 @@ func (c *Cache[K, V]) land(f *flight[K, V], err error, failed bool, removed *[]r
 	return inTime
 }
 
-// keep stores what a loader found, or that it found nothing. Its result is that of [tables.put].
+// keep stores what a loader found, or that it found nothing. Its result is that of [tables.Put].
 func (c *Cache[K, V]) keep(sh *shard[K, V], f *flight[K, V], found bool) bool {
 	ttl := c.opts.NotFoundTTL
 	if found {
@@ -140,14 +140,14 @@ func (c *Cache[K, V]) keep(sh *shard[K, V], f *flight[K, V], found bool) bool {
 		ttl = f.ttl
 	}
 	if found && ttl >= 0 && !f.tooBig {
-		return c.storage.put(sh, f.hash, f.key, f.value, c.termsFor(ttl, f.cost))
+		return c.storage.Put(sh, f.hash, f.key, f.value, c.termsFor(ttl, f.cost))
 	}
-	c.storage.drop(sh, f.hash, f.key)
+	c.storage.Drop(sh, f.hash, f.key)
 	if found || ttl <= 0 {
 		return true
 	}
 	var none V
 	terms := c.expiring(ttl, c.weighAbsent(f.key))
 	terms.state |= absentBit
-	return c.storage.put(sh, f.hash, f.key, none, terms)
+	return c.storage.Put(sh, f.hash, f.key, none, terms)
 }

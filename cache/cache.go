@@ -97,7 +97,7 @@ func (c *Cache[K, V]) clear(visit func(*flight[K, V])) {
 	reports := make([]func(), len(c.shards))
 	for i := range c.shards {
 		sh := &c.shards[i]
-		reports[i] = c.storage.empty(sh)
+		reports[i] = c.storage.Empty(sh)
 		for f := range sh.flights.All() {
 			visit(*f)
 		}

@@ -96,7 +96,7 @@ func (t *tables[K, V, P]) evict(sh *shard[K, V], sp *space[K, P], podium evict.P
 	return t.unlink(sp, victim, slot)
 }
 
-func (t *tables[K, V, P]) survey(sh *shard[K, V], census *evict.Census) {
+func (t *tables[K, V, P]) Survey(sh *shard[K, V], census *evict.Census) {
 	sp, quota := &t.spaces[sh.index], evict.SurveyBuckets/len(t.spaces)
 	sp.history.Survey(census, quota)
 	evict.Survey(census, &sp.table, quota, (*entry[K, P]).usage)
@@ -108,7 +108,7 @@ func (c *Cache[K, V]) learn() {
 		for i := range c.shards {
 			sh := &c.shards[i]
 			sh.lock.Hold()
-			c.storage.survey(sh, census)
+			c.storage.Survey(sh, census)
 			sh.lock.Unlock()
 		}
 	})

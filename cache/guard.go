@@ -29,8 +29,8 @@ func (g Guard[K, V]) Add(key K) {
 	if f := sh.loading(hash, key); f != nil {
 		f.defeated = true
 	}
-	if _, s := c.storage.peek(sh, hash, key); s != nil && s.absent() {
-		c.storage.drop(sh, hash, key)
+	if _, s := c.storage.Peek(sh, hash, key); s != nil && s.absent() {
+		c.storage.Drop(sh, hash, key)
 	}
 }
 

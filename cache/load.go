@@ -89,7 +89,7 @@ func (c *Cache[K, V]) board(b *batch[K, V], spare *flight[K, V], hash uint64, ke
 	if c.closed.Load() {
 		return none, nil, ErrClosed
 	}
-	if value, stamp := c.storage.peek(sh, hash, key); stamp != nil { // a load may have ended since
+	if value, stamp := c.storage.Peek(sh, hash, key); stamp != nil { // a load may have ended since
 		if s := c.judge(stamp); s == absent {
 			return none, nil, ErrNotFound
 		} else if s >= due {
@@ -123,7 +123,7 @@ func (c *Cache[K, V]) refresh(ctx context.Context, b *batch[K, V], hash uint64, 
 	}
 	sh.lock.Lock()
 	defer sh.lock.Unlock()
-	if _, s := c.storage.peek(sh, hash, key); s != nil && !s.absent() && c.judge(s) != fresh && sh.loading(hash, key) == nil && !c.closed.Load() {
+	if _, s := c.storage.Peek(sh, hash, key); s != nil && !s.absent() && c.judge(s) != fresh && sh.loading(hash, key) == nil && !c.closed.Load() {
 		c.launch(sh, b, new(flight[K, V]), hash, key)
 	}
 	if len(b.flights) == 0 {
@@ -142,7 +142,7 @@ func (c *Cache[K, V]) result(f *flight[K, V]) (none V, err error) {
 	}
 	sh := c.shardOf(f.hash)
 	lane := sh.lock.RLock()
-	value, s := c.storage.peek(sh, f.hash, f.key)
+	value, s := c.storage.Peek(sh, f.hash, f.key)
 	usable := s != nil && c.judge(s) != missing && !s.absent()
 	if usable {
 		c.touch(s, f.hash)

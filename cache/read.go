@@ -22,7 +22,7 @@ func (c *Cache[K, V]) lookup(key K, least standing) (value V, s standing, hash u
 		value, s = c.lookupNoted(&c.shards[i], hash, key, least)
 		return value, s, hash
 	}
-	// This is [tables.read], flattened for bare values.
+	// This is [tables.Read], flattened for bare values.
 	sp, lane := &c.plain.spaces[i], c.shards[i].lock.RLock()
 	e, _ := sp.table.Guess(hash)
 	if e != nil && e.key != key {
@@ -55,7 +55,7 @@ func (c *Cache[K, V]) lookupNoted(sh *shard[K, V], hash uint64, key K, least sta
 	} else {
 		lane = sh.lock.RLock()
 	}
-	value, s := c.storage.read(sh, hash, key, least)
+	value, s := c.storage.Read(sh, hash, key, least)
 	if s == missing {
 		c.count(lane, miss)
 	} else {
@@ -78,7 +78,7 @@ func (c *Cache[K, V]) Contains(key K) bool {
 	hash := c.hash(key)
 	sh := c.shardOf(hash)
 	defer sh.lock.RLock().Unlock()
-	_, s := c.storage.peek(sh, hash, key)
+	_, s := c.storage.Peek(sh, hash, key)
 	return s != nil && c.judge(s) >= due
 }
 
@@ -101,7 +101,7 @@ func (c *Cache[K, V]) items(yield func(*item[K, V]) bool) {
 		sh := &c.shards[i]
 		for cursor, more := uint64(0), true; more; more = cursor != 0 {
 			lane := sh.lock.RLock()
-			cursor, items = c.storage.scan(sh, cursor, items[:0])
+			cursor, items = c.storage.Scan(sh, cursor, items[:0])
 			lane.Unlock()
 			for k := range items {
 				if !yield(&items[k]) {

@@ -157,7 +157,7 @@ func (c *Cache[K, V]) restore(s *saved[K, V]) bool {
 	}
 	sh := c.lock(hash)
 	defer sh.lock.Unlock()
-	_, cached := c.storage.peek(sh, hash, s.Key)
+	_, cached := c.storage.Peek(sh, hash, s.Key)
 	busy := sh.find(hash, s.Key, func(*flight[K, V]) bool { return true })
-	return cached == nil && busy == nil && !c.closed.Load() && c.storage.add(sh, hash, it)
+	return cached == nil && busy == nil && !c.closed.Load() && c.storage.Add(sh, hash, it)
 }

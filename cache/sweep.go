@@ -31,7 +31,7 @@ func (c *Cache[K, V]) sweep() (next int64) {
 		for i := range c.shards {
 			sh := &c.shards[i]
 			sh.lock.Lock()
-			soonest, busy := c.storage.sweep(sh, now)
+			soonest, busy := c.storage.Sweep(sh, now)
 			again, next = again || busy, min(next, soonest)
 			c.unlock(sh)
 		}
@@ -39,7 +39,7 @@ func (c *Cache[K, V]) sweep() (next int64) {
 	return next
 }
 
-func (t *tables[K, V, P]) sweep(sh *shard[K, V], now int64) (next int64, busy bool) {
+func (t *tables[K, V, P]) Sweep(sh *shard[K, V], now int64) (next int64, busy bool) {
 	c, sp := t.cache, &t.spaces[sh.index]
 	read := func(e *entry[K, P]) (K, int64) { return e.key, c.windows.end(&e.stamp) }
 	var expired []K
@@ -48,7 +48,7 @@ func (t *tables[K, V, P]) sweep(sh *shard[K, V], now int64) (next int64, busy bo
 		case sp.deadlines.Soonest() < now:
 			expired = expiry.Due(expired[:0], &sp.deadlines, &sp.table, now, read, c.hash)
 			for _, key := range expired {
-				t.drop(sh, c.hash(key), key)
+				t.Drop(sh, c.hash(key), key)
 			}
 		case sp.table.Rehashing():
 			sp.table.Rehash()

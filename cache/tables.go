@@ -8,15 +8,15 @@ import (
 
 // storage is [tables] of any layout. Each method needs its shard's lock, and those that change entries need it alone.
 type storage[K comparable, V any] interface {
-	read(sh *shard[K, V], hash uint64, key K, least standing) (V, standing)
-	peek(sh *shard[K, V], hash uint64, key K) (V, *stamp)
-	put(sh *shard[K, V], hash uint64, key K, value V, t terms) bool
-	add(sh *shard[K, V], hash uint64, it item[K, V]) bool
-	drop(sh *shard[K, V], hash uint64, key K) (wasLive bool)
-	scan(sh *shard[K, V], cursor uint64, items []item[K, V]) (uint64, []item[K, V])
-	empty(sh *shard[K, V]) (report func())
-	sweep(sh *shard[K, V], now int64) (next int64, busy bool)
-	survey(sh *shard[K, V], census *evict.Census)
+	Read(sh *shard[K, V], hash uint64, key K, least standing) (V, standing)
+	Peek(sh *shard[K, V], hash uint64, key K) (V, *stamp)
+	Put(sh *shard[K, V], hash uint64, key K, value V, t terms) bool
+	Add(sh *shard[K, V], hash uint64, it item[K, V]) bool
+	Drop(sh *shard[K, V], hash uint64, key K) (wasLive bool)
+	Scan(sh *shard[K, V], cursor uint64, items []item[K, V]) (uint64, []item[K, V])
+	Empty(sh *shard[K, V]) (report func())
+	Sweep(sh *shard[K, V], now int64) (next int64, busy bool)
+	Survey(sh *shard[K, V], census *evict.Census)
 }
 
 // tables holds a cache's entries.
@@ -59,8 +59,8 @@ func (sp *space[K, P]) locate(hash uint64, key K) (*entry[K, P], dict.Slot) {
 	return sp.table.Locate(hash, func(e *entry[K, P]) bool { return e.key == key })
 }
 
-// read returns a key's value, and counts an access if it stands at least so high. With Sliding it changes the entry.
-func (t *tables[K, V, P]) read(sh *shard[K, V], hash uint64, key K, least standing) (value V, s standing) {
+// Read returns a key's value, and counts an access if it stands at least so high. With Sliding it changes the entry.
+func (t *tables[K, V, P]) Read(sh *shard[K, V], hash uint64, key K, least standing) (value V, s standing) {
 	c := t.cache
 	e, _ := t.spaces[sh.index].locate(hash, key)
 	if e == nil {
@@ -82,8 +82,8 @@ func (t *tables[K, V, P]) read(sh *shard[K, V], hash uint64, key K, least standi
 	return *v, s
 }
 
-// peek returns a key's value in any standing, with a stamp that is good while the lock is held, or nil.
-func (t *tables[K, V, P]) peek(sh *shard[K, V], hash uint64, key K) (value V, s *stamp) {
+// Peek returns a key's value in any standing, with a stamp that is good while the lock is held, or nil.
+func (t *tables[K, V, P]) Peek(sh *shard[K, V], hash uint64, key K) (value V, s *stamp) {
 	if e, _ := t.spaces[sh.index].locate(hash, key); e != nil {
 		v, _ := t.open(&e.payload)
 		return *v, &e.stamp
@@ -91,9 +91,9 @@ func (t *tables[K, V, P]) peek(sh *shard[K, V], hash uint64, key K) (value V, s 
 	return value, nil
 }
 
-// put stores an entry, evicting others if it must. If it returns false, the room is held under other
+// Put stores an entry, evicting others if it must. If it returns false, the room is held under other
 // locks: the caller must release this one, and try again.
-func (t *tables[K, V, P]) put(sh *shard[K, V], hash uint64, key K, value V, terms terms) bool {
+func (t *tables[K, V, P]) Put(sh *shard[K, V], hash uint64, key K, value V, terms terms) bool {
 	c, sp := t.cache, &t.spaces[sh.index]
 	if sp.evicting {
 		sp.evicting = false
@@ -144,8 +144,8 @@ func (t *tables[K, V, P]) reweigh(sp *space[K, P], e *entry[K, P], cost uint32) 
 	return true
 }
 
-// add stores an entry whose key is not there, if it fits without an eviction.
-func (t *tables[K, V, P]) add(sh *shard[K, V], hash uint64, it item[K, V]) bool {
+// Add stores an entry whose key is not there, if it fits without an eviction.
+func (t *tables[K, V, P]) Add(sh *shard[K, V], hash uint64, it item[K, V]) bool {
 	need := tally{1, int64(it.cost)}
 	b, sp := &t.cache.budget, &t.spaces[sh.index]
 	if unmet := b.claim(need); unmet != (tally{}) {
@@ -182,7 +182,7 @@ func (t *tables[K, V, P]) tallyOf(e *entry[K, P]) tally {
 	return tally{1, int64(n.cost)}
 }
 
-func (t *tables[K, V, P]) drop(sh *shard[K, V], hash uint64, key K) (wasLive bool) {
+func (t *tables[K, V, P]) Drop(sh *shard[K, V], hash uint64, key K) (wasLive bool) {
 	sp := &t.spaces[sh.index]
 	e, slot := sp.locate(hash, key)
 	if e == nil {
@@ -211,8 +211,8 @@ func (t *tables[K, V, P]) announce(sh *shard[K, V], e *entry[K, P], why Reason) 
 	return why
 }
 
-// scan appends the live entries of one [dict.Table.Scan].
-func (t *tables[K, V, P]) scan(sh *shard[K, V], cursor uint64, items []item[K, V]) (uint64, []item[K, V]) {
+// Scan appends the live entries of one [dict.Table.Scan].
+func (t *tables[K, V, P]) Scan(sh *shard[K, V], cursor uint64, items []item[K, V]) (uint64, []item[K, V]) {
 	now := t.cache.now()
 	cursor = t.spaces[sh.index].table.Scan(cursor, func(e *entry[K, P]) {
 		if !e.absent() && e.deadline() >= now {
@@ -223,8 +223,8 @@ func (t *tables[K, V, P]) scan(sh *shard[K, V], cursor uint64, items []item[K, V
 	return cursor, items
 }
 
-// empty drops every entry at once. The function, called with no lock held, tells OnRemove.
-func (t *tables[K, V, P]) empty(sh *shard[K, V]) (report func()) {
+// Empty drops every entry at once. The function, called with no lock held, tells OnRemove.
+func (t *tables[K, V, P]) Empty(sh *shard[K, V]) (report func()) {
 	c, old, now := t.cache, t.spaces[sh.index], t.cache.now()
 	t.reset(sh.index)
 	c.budget.release(tally{int64(old.table.Len()), old.cost})

@@ -84,10 +84,10 @@ func (c *Cache[K, V]) endTurn(queue *flight[K, V], value V, cost uint32, certain
 	sh := c.lock(queue.hash)
 	for {
 		if !certain || queue.defeated || c.closed.Load() {
-			c.storage.drop(sh, queue.hash, queue.key)
+			c.storage.Drop(sh, queue.hash, queue.key)
 			break
 		}
-		if c.storage.put(sh, queue.hash, queue.key, value, c.termsFor(c.opts.TTL, cost)) {
+		if c.storage.Put(sh, queue.hash, queue.key, value, c.termsFor(c.opts.TTL, cost)) {
 			break
 		}
 		removed = append(removed, sh.release()...)

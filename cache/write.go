@@ -42,9 +42,9 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) error {
 		}
 		var stored bool
 		if c.plain != nil {
-			stored = c.plain.put(sh, hash, key, value, t) // which saves the interface's two calls
+			stored = c.plain.Put(sh, hash, key, value, t) // which saves the interface's two calls
 		} else {
-			stored = c.storage.put(sh, hash, key, value, t)
+			stored = c.storage.Put(sh, hash, key, value, t)
 		}
 		if len(sh.removed) == 0 {
 			sh.lock.Unlock()
@@ -71,7 +71,7 @@ func (c *Cache[K, V]) Delete(key K) bool {
 	}
 	sh := c.lock(hash)
 	sh.defeat(hash, key)
-	wasLive := c.storage.drop(sh, hash, key)
+	wasLive := c.storage.Drop(sh, hash, key)
 	c.unlock(sh)
 	return wasLive
 }

@@ -28,7 +28,7 @@ const (
 	// distinctGap is the least absence, in ticks, that makes a return more than an echo of the last.
 	distinctGap = ticksPerTurn / 4
 	// trackedKeys is about how many keys' worth of events the model counts.
-	trackedKeys = 4096
+	trackedKeys = 1024
 )
 
 // classOf maps a state to its row in the model.
@@ -90,6 +90,7 @@ func (s sighting) returned(now uint32) sighting {
 func (t *Tracker) admitAdaptive(s *Shard, hash uint64, residents int) Usage {
 	if s.Random()>>32*uint64(residents)>>32 < ticksPerTurn {
 		t.sampleOneIn(residents / trackedKeys)
+		t.pace.Store(uint32(min(refitAdmissions/max(residents, 1), maxPace)))
 		t.tick.Add(1)
 	}
 	now := t.tick.Load()

@@ -53,7 +53,8 @@ func (g ghosts) add(hash uint64, s sighting) (lost sighting, ok bool) {
 	}
 	b := g.bucket(hash)
 	oldest := b[ways-1]
-	b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7] = fingerprint(hash)<<orderBits|uint32(s), b[0], b[1], b[2], b[3], b[4], b[5], b[6]
+	newer := [ways - 1]uint32(b[:])
+	b[0], *(*[ways - 1]uint32)(b[1:]) = fingerprint(hash)<<orderBits|uint32(s), newer
 	return sighting(oldest & orderMask), oldest != 0
 }
 

@@ -21,6 +21,10 @@ const (
 	// The ticks between refits grow from the first figure to the second: a new store has most to learn.
 	firstRefit    = 16
 	refitInterval = ticksPerTurn
+
+	// With few keys a turn is too short to pay for a refit, so several pass, to make up so many admissions.
+	refitAdmissions = 1024
+	maxPace         = 8
 )
 
 type (
@@ -85,7 +89,7 @@ func (t *Tracker) Refit(survey func(*Census)) {
 	defer m.fitting.Store(false)
 	census := Census{now: t.tick.Load(), scale: 1 / float32(t.skip.Load()+1)}
 	m.lastFit.Store(census.now)
-	m.interval.Store(min(max(m.interval.Load()*17/16, firstRefit), refitInterval))
+	m.interval.Store(min(max(m.interval.Load()*17/16, firstRefit), refitInterval*max(t.pace.Load(), 1)))
 	survey(&census)
 	m.fit(&census.waiting)
 }

@@ -64,6 +64,7 @@ type Tracker struct {
 
 	tick atomic.Uint32
 	skip atomic.Uint32 // a mask: only events whose dice clear it are counted
+	pace atomic.Uint32 // if above 1, the turns between refits
 }
 
 // Init prepares an [Unranked] tracker.

@@ -51,7 +51,7 @@ func SizeOf[T any]() int {
 	return int(unsafe.Sizeof(v))
 }
 
-// Prefetch starts loading the second and third cache lines of *p, which is 4-byte aligned,
+// Prefetch starts loading the second to the fifth cache lines of *p, which is 4-byte aligned,
 // so that their misses overlap the first's. The compiler keeps an unused load only if it is atomic.
 func Prefetch[T any](p *T) {
 	if unsafe.Sizeof(*p) >= 64+4 {
@@ -59,6 +59,12 @@ func Prefetch[T any](p *T) {
 	}
 	if unsafe.Sizeof(*p) >= 128+4 {
 		atomic.LoadUint32((*uint32)(unsafe.Add(unsafe.Pointer(p), 128)))
+	}
+	if unsafe.Sizeof(*p) >= 192+4 {
+		atomic.LoadUint32((*uint32)(unsafe.Add(unsafe.Pointer(p), 192)))
+	}
+	if unsafe.Sizeof(*p) >= 256+4 {
+		atomic.LoadUint32((*uint32)(unsafe.Add(unsafe.Pointer(p), 256)))
 	}
 }
 

@@ -20,6 +20,7 @@ var (
 var (
 	errKey         = invalid("the key holds a NaN or a value that cannot be compared")
 	errNegativeTTL = invalid("the TTL is negative")
+	errNilFunc     = invalid("the function is nil")
 	errGoexit      = &PanicError{Value: "runtime.Goexit was called"}
 )
 

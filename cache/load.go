@@ -6,8 +6,6 @@ import (
 	"time"
 )
 
-var errNoLoader = invalid("the function is nil")
-
 // Load returns a key's value, from the cache or else from load, and stores it.
 //
 // Callers that miss one key share one call of the first one's loader. Each waits only as long as its own
@@ -36,7 +34,7 @@ func (c *Cache[K, V]) Load(ctx context.Context, key K, load func(ctx context.Con
 
 func (c *Cache[K, V]) loadMissing(ctx context.Context, hash uint64, key K, load func(context.Context, K) (V, error)) (value V, err error) {
 	if load == nil {
-		return value, errNoLoader
+		return value, errNilFunc
 	}
 	own := new(struct { // one allocation
 		batch[K, V]

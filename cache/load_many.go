@@ -16,7 +16,7 @@ import (
 // With an error, the result still has the values that were to be had.
 func (c *Cache[K, V]) LoadMany(ctx context.Context, keys []K, load func(ctx context.Context, keys []K) (map[K]V, error)) (map[K]V, error) {
 	if load == nil {
-		return nil, errNoLoader
+		return nil, errNilFunc
 	}
 	m := many[K, V]{cache: c, values: make(map[K]V, len(keys))}
 	mayRefresh := !c.source.isOpen()

@@ -12,7 +12,7 @@ import (
 func (c *Cache[K, V]) WriteThrough(ctx context.Context, key K, value V, write func(ctx context.Context, key K, value V) error) error {
 	switch {
 	case write == nil:
-		return errNoLoader
+		return errNilFunc
 	case !c.usable(key):
 		return errKey
 	}

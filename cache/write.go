@@ -28,6 +28,10 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) error {
 	if ttl > 0 {
 		t = c.expiring(ttl, t.cost)
 	}
+	return c.set(key, value, t)
+}
+
+func (c *Cache[K, V]) set(key K, value V, t terms) error {
 	hash := c.hash(key)
 	if c.filter != nil {
 		c.filter.add(hash)

@@ -1,6 +1,6 @@
-// Package evict decides which key is worth least. It knows nothing of keys or
-// tables: its caller keeps a [Usage] with each key, reports accesses, and
-// offers samples to be ranked.
+// Package evict decides which key is worth least. It knows nothing of keys: its
+// caller keeps a [Usage] with each, reports accesses, and ranks the entries that
+// a [Sampler] picks from its table.
 //
 // # Adaptive
 //

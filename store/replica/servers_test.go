@@ -1,0 +1,138 @@
+package replica_test
+
+import (
+	"net"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/internal/testenv"
+	"github.com/marrow/marrow/store"
+	"github.com/marrow/marrow/store/command"
+	"github.com/marrow/marrow/store/replica"
+	"github.com/marrow/marrow/store/server"
+)
+
+func TestTLSUsersAndDatabases(t *testing.T) {
+	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		s := engine.Secure(t)
+		s.Do("ACL", "SETUSER", "least", "on", ">word", "+psync", "+replconf", "+info")
+		s.Do("ACL", "SETUSER", "reader", "on", ">word", "+replconf", "+@read")
+		s.Do("HSETEX", "h", "EX", 3600, "FIELDS", 1, "f", "v")
+		s.Do("MOVE", "h", 3)
+		primary := s.Options()
+		primary.Username, primary.Password, primary.DB, primary.ClientName = "least", "word", 3, "follower"
+		r := open(t, primary, replica.Options{})
+		assert.Equal(t, "v", must(r.HGet("h", "f")))
+		require.NoError(t, r.CatchUp(patient(t)))
+		require.NoError(t, r.DB.Close())
+		assert.ErrorIs(t, r.Err(), store.ErrClosed)
+
+		for want, login := range map[string][2]string{"WRONGPASS": {"least", "guess"}, "NOPERM": {"reader", "word"}, "NOAUTH": {}} {
+			primary.Username, primary.Password = login[0], login[1]
+			assert.ErrorContains(t, errOf(replica.Open(patient(t), primary, replica.Options{})), want)
+		}
+	})
+}
+
+func TestWaitCountsItOnlyIfAsked(t *testing.T) {
+	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		n := engine.Node(t, "--shutdown-timeout", "3600")
+		r, writer := open(t, at(n.Addr), replica.Options{}), n.Client.Conn()
+		require.NoError(t, writer.Set(t.Context(), "k", "v", 0).Err())
+		catchUp(t, r)
+		assert.EqualValues(t, 0, must(writer.Do(t.Context(), "WAIT", 1, 200).Int()))
+		open(t, at(n.Addr), replica.Options{CountInWait: true})
+		assert.EqualValues(t, 1, must(writer.Do(t.Context(), "WAIT", 1, 50_000).Int()))
+
+		require.NoError(t, writer.Shutdown(t.Context()).Err(), "the primary must not wait for an offset that never comes")
+		assert.Contains(t, n.Log(), "are in sync when shutting down")
+		assert.Equal(t, "v", must(r.Get("k")))
+	})
+}
+
+func TestItFollowsAReplicaThroughItsPromotionAndRestart(t *testing.T) {
+	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		top := engine.Node(t)
+		middle := engine.Node(t, "--replicaof", "127.0.0.1", top.Port)
+		testenv.Await(t, "the link", func() bool { return middle.Info("master_link_status") == "up" })
+		writer := top.Client.Conn()
+		require.NoError(t, writer.Select(t.Context(), 4).Err())
+		incr := func() int64 {
+			require.NoError(t, writer.Incr(t.Context(), "n").Err())
+			return must(strconv.ParseInt(top.Info("master_repl_offset"), 10, 64))
+		}
+		incr()
+		require.NoError(t, writer.Do(t.Context(), "WAIT", 1, 0).Err())
+
+		primary := at(middle.Addr)
+		primary.DB = 4
+		r := open(t, primary, replica.Options{})
+		require.NoError(t, r.WaitOffset(patient(t), incr()))
+		assert.Equal(t, "2", must(r.Get("n")), "no SELECT comes first")
+
+		middle.Do("REPLICAOF", "NO", "ONE")
+		middle.Do("SET", "k", "promoted")
+		catchUp(t, r)
+		s := r.Status()
+		assert.Equal(t, []any{middle.Info("master_replid"), int64(1)}, []any{s.ID, s.FullSyncs})
+		assert.Equal(t, keysOf(t, middle, lasting()), lasting().OfStore(t, r.DB))
+
+		middle.Restart("--dbfilename", "none.rdb", "--replicaof", "no", "one")
+		catchUp(t, r)
+		assert.Zero(t, r.Stats().Keys)
+	})
+}
+
+func TestServingIt(t *testing.T) {
+	t.Parallel()
+	n, ctx := testenv.RedisEngine.Node(t), patient(t)
+	r := open(t, at(n.Addr), replica.Options{AnnouncePort: 7001})
+	srv := server.New(r.DB, server.Options{}, r.Commands())
+	defer func() { require.NoError(t, srv.Close()) }()
+	client := redis.NewClient(&redis.Options{Dialer: srv.Dial, ReadTimeout: time.Minute})
+	defer func() { require.NoError(t, client.Close()) }()
+
+	assert.True(t, redis.IsReadOnlyError(client.Set(ctx, "k", "v", 0).Err()))
+	assert.ErrorContains(t, client.Eval(ctx, "return redis.call('SET', 'k', 'v')", nil).Err(), "READONLY")
+	assert.Contains(t, n.Info("slave0"), "port=7001")
+	host, port, _ := net.SplitHostPort(n.Addr)
+	assert.Equal(t, []any{"slave", host, must(strconv.ParseInt(port, 10, 64)), "connected"}, must(client.Do(ctx, "ROLE").Slice())[:4])
+	assert.Subset(t, must(client.InfoMap(ctx, "replication").Result())["Replication"],
+		map[string]string{"role": "slave", "master_port": port, "master_link_status": "up", "master_replid": n.Info("master_replid")})
+
+	bare := must(command.Do(ctx, r.DB, "INFO", "replication")).Text()
+	assert.Contains(t, bare, "role:slave\r\n")
+	assert.Contains(t, bare, "slave_priority:0\r\n", "Sentinel passes over it even without the extension")
+
+	require.NoError(t, client.ConfigSet(ctx, "notify-keyspace-events", "E$").Err())
+	messages := client.Subscribe(ctx, "news", "__keyevent@0__:set")
+	defer func() { require.NoError(t, messages.Close()) }()
+	must(messages.Receive(ctx))
+	must(messages.Receive(ctx))
+	tracker := command.New(r.DB).Conn()
+	defer tracker.Close()
+	must(tracker.Do(ctx, "HELLO", "3"))
+	must(tracker.Do(ctx, "CLIENT", "TRACKING", "ON"))
+	must(tracker.Do(ctx, "GET", "k"))
+	read := make(chan error)
+	go func() { read <- client.XRead(ctx, &redis.XReadArgs{Streams: []string{"s", "0"}}).Err() }()
+	testenv.Await(t, "XREAD to block", func() bool { return r.Stats().BlockedKeys == 1 })
+
+	err := client.Watch(ctx, func(tx *redis.Tx) error {
+		n.Do("SET", "k", "v")
+		n.Do("PUBLISH", "news", "hello")
+		n.Do("XADD", "s", "*", "f", "v")
+		catchUp(t, r)
+		return errOf(tx.TxPipelined(ctx, func(p redis.Pipeliner) error { return p.Get(ctx, "k").Err() }))
+	}, "k")
+	assert.ErrorIs(t, err, redis.TxFailedErr)
+	assert.NoError(t, <-read)
+	assert.Equal(t, "k", must(messages.ReceiveMessage(ctx)).Payload)
+	assert.Equal(t, "hello", must(messages.ReceiveMessage(ctx)).Payload)
+	assert.Contains(t, string(must(tracker.Receive(ctx)).AppendRESP(nil, 3)), "invalidate")
+}

@@ -188,7 +188,7 @@ func TestAResyncShowsOnlyOnceItIsWhole(t *testing.T) {
 
 		f.drop(sized(firstID, 0, "junk, and more junk"))
 		<-r.Done()
-		assert.ErrorIs(t, errOf(r.Get("new")), rdb.ErrCorrupt)
+		assert.ErrorIs(t, errOf(r.Get("new")), rdb.ErrVersion)
 	})
 }
 

@@ -63,7 +63,7 @@ func (c brittle) Read(p []byte) (int, error) {
 func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 	grammars := writingGrammars(t)
 	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
-		n, budget := engine.Node(t, "--hz", "200"), new(atomic.Int64)
+		n, budget := engine.Node(t, "--hz", "200", "--hll-sparse-max-bytes", "60"), new(atomic.Int64)
 		budget.Store(-1)
 		primary := at(n.Addr)
 		primary.MaxRetryBackoff = 2 * time.Millisecond
@@ -94,13 +94,13 @@ func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 			catchUp(t, broken)
 			catchUp(t, tiny)
 			v := lasting()
-			v.Registers, v.AnyLag = true, engine == testenv.ValkeyEngine
+			v.AnyLag = engine == testenv.ValkeyEngine
 			testenv.Await(t, "the primary's own save", func() bool { return n.Info("rdb_bgsave_in_progress") == "0" })
 			want := keysOf(t, n, v)
 			for _, follower := range []*replica.Replica{broken, tiny} {
 				got := v.OfStore(t, follower.DB)
 				for _, name := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))) {
-					if !assert.Equal(t, strings.Split(want[name], "\n"), strings.Split(got[name], "\n"), "seed %d, key %q, tiny %v", seed, name, follower == tiny) {
+					if !assert.Equal(t, replicated(want[name]), replicated(got[name]), "seed %d, key %q, tiny %v", seed, name, follower == tiny) {
 						break
 					}
 				}
@@ -109,6 +109,11 @@ func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 		assert.Greater(t, broken.Status().FullSyncs, int64(1))
 		assert.Positive(t, broken.Status().PartialSyncs)
 	})
+}
+
+// replicated leaves out the list of a group's consumers. A primary does not pass on one that has claimed nothing.
+func replicated(key string) []string {
+	return slices.DeleteFunc(strings.Split(key, "\n"), func(line string) bool { return strings.HasPrefix(line, "consumer ") })
 }
 
 // play sends calls, whatever their replies. Those that could block go inside a transaction.

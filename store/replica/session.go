@@ -110,9 +110,8 @@ func (s *session) acknowledge(ctx context.Context) {
 		} else {
 			err = s.conn.write([]byte("\n"))
 		}
-		if err != nil {
+		if err != nil && ctx.Err() == nil { // or else the session has a reason of its own
 			s.hangUp(err)
-			return
 		}
 		select {
 		case <-ctx.Done():

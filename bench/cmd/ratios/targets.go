@@ -114,6 +114,7 @@ var suites = []suite{
 		serveTable("ServePipelined", "redis-benchmark, 50 clients, pipelines of 16", nil),
 	}},
 	{"persist", persistTables},
+	replicaSuite,
 }
 
 func suiteNames() (names []string) {

@@ -126,10 +126,8 @@ func (c *conn) close() { _ = c.socket.Close() }
 
 // Read is for the conn's own buffer.
 func (c *conn) Read(p []byte) (n int, err error) {
-	if err = c.socket.SetReadDeadline(deadline(c.readTimeout)); err == nil {
-		n, err = c.socket.Read(p)
-	}
-	if n > 0 && c.heard != nil {
+	_ = c.socket.SetReadDeadline(deadline(c.readTimeout)) // a tunnel may have no deadlines, and one that is closed fails next
+	if n, err = c.socket.Read(p); n > 0 && c.heard != nil {
 		c.heard()
 	}
 	switch {
@@ -158,9 +156,7 @@ func (c *conn) send(args ...string) error {
 }
 
 func (c *conn) write(b []byte) error {
-	if err := c.socket.SetWriteDeadline(deadline(c.writeTimeout)); err != nil {
-		return err
-	}
+	_ = c.socket.SetWriteDeadline(deadline(c.writeTimeout))
 	_, err := c.socket.Write(b)
 	return err
 }
@@ -176,6 +172,10 @@ func (c *conn) call(kind byte, args ...string) (string, error) {
 // offer sends a command that the server need not know or allow.
 func (c *conn) offer(args ...string) error {
 	_, err := c.call('+', args...)
+	return unlessDeclined(err)
+}
+
+func unlessDeclined(err error) error {
 	if r, ok := errors.AsType[*refusal](err); ok && (strings.HasPrefix(r.reply, "ERR ") || strings.HasPrefix(r.reply, "NOPERM ")) {
 		return nil
 	}
@@ -202,13 +202,20 @@ func (c *conn) expect(kind byte, name string) (string, error) {
 
 // text returns a reply that is a bulk string, with its line end.
 func (c *conn) text(args ...string) (string, error) {
-	line, err := c.call('$', args...)
+	if err := c.send(args...); err != nil {
+		return "", err
+	}
+	return c.bulk(args[0])
+}
+
+func (c *conn) bulk(name string) (string, error) {
+	line, err := c.expect('$', name)
 	if err != nil {
 		return "", err
 	}
 	size, err := strconv.ParseInt(line, 10, 64)
 	if err != nil || size < 0 || size > maxInfo {
-		return "", &refusal{args[0], "$" + line}
+		return "", &refusal{name, "$" + line}
 	}
 	var text strings.Builder
 	_, err = io.CopyN(&text, c.in, size+int64(len("\r\n")))

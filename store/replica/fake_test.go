@@ -34,7 +34,7 @@ type fake struct {
 
 // newFake has a first sync that ends at offset 100, with k set to "old".
 func newFake() *fake {
-	return &fake{answers: []string{fullSync(firstID, 100, "k", "old")}, replies: map[string]string{"info": "-NOPERM no\r\n"}}
+	return &fake{answers: []string{fullSync(firstID, 100, "k", "old")}, replies: map[string]string{"info": "-NOPERM no\r\n", "config": "*0\r\n"}}
 }
 
 func (f *fake) options() *redis.UniversalOptions {

@@ -14,6 +14,7 @@ import (
 // Options shape a [Replica]. The zero value is ready to use.
 type Options struct {
 	// Store shapes the local store. It holds all that the primary does, so MaxMemory and MaxKeys must be 0.
+	// Its HLLSparseMaxBytes gives way to the primary's, if CONFIG GET is allowed there.
 	Store store.Options
 
 	// Timeout is how long a link may be silent before it is dialled again. It must be

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -60,16 +61,13 @@ func (s *session) run(ctx context.Context) error {
 	return newPlayer(s).play()
 }
 
-// valkeyVersion is the release whose files marrow reads. Told of none, Valkey sends an older form, which has no field TTLs.
-const valkeyVersion = "9.1.0"
-
 // handshake returns where the stream will start, and whether a full copy comes first.
 func (s *session) handshake() (from mark, full bool, err error) {
 	c, had := s.conn, s.status()
 	if _, err := c.call('+', "REPLCONF", "listening-port", strconv.Itoa(s.replica.opts.AnnouncePort), "capa", "eof", "capa", "psync2"); err != nil {
 		return mark{}, false, err
 	}
-	if err := c.offer("REPLCONF", "version", valkeyVersion); err != nil {
+	if err := s.negotiate(); err != nil {
 		return mark{}, false, err
 	}
 	request := []string{"PSYNC", "?", "-1"}
@@ -110,7 +108,7 @@ func (s *session) acknowledge(ctx context.Context) {
 		} else {
 			err = s.conn.write([]byte("\n"))
 		}
-		if err != nil && ctx.Err() == nil { // or else the session has a reason of its own
+		if errors.Is(err, os.ErrDeadlineExceeded) { // the reader meets any other failure, after what has arrived
 			s.hangUp(err)
 		}
 		select {

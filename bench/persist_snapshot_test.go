@@ -40,13 +40,13 @@ func BenchmarkSnapshotUnderLoad(b *testing.B) {
 }
 
 func (w writes) aroundSnapshot(b *testing.B, log bool, open func() *persist.DB) {
-	shape := fmt.Sprintf("keys=%s/log=%t/writers=%d/snapshot=", w.keys, log, w.writers)
-	single(b, shape+"false", "marrow", func(testing.TB) figures {
+	shape := fmt.Sprintf("keys=%s/log=%t/writers=%d", w.keys, log, w.writers)
+	single(b, shape, "no_snapshot", func(testing.TB) figures {
 		result := w.observe(open(), func() { time.Sleep(writeTime()) })
 		delete(result, "seconds")
 		return result
 	})
-	single(b, shape+"true", "marrow", func(testing.TB) figures {
+	single(b, shape, "marrow", func(testing.TB) figures {
 		db := open()
 		snapshot := db.Save
 		if log {

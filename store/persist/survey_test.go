@@ -89,6 +89,9 @@ func (s surveyor) survey() map[string]string {
 		for _, key := range s.must("KEYS", "*") {
 			kind := s.must("TYPE", key)[0]
 			text := fmt.Sprintf("%s %q", kind, s.value(kind, key))
+			if text == "hash []" {
+				continue // its fields have expired, and as in Redis it is listed until a sweep
+			}
 			if deadline := s.must("PEXPIRETIME", key)[0]; deadline != "-1" {
 				text += " until " + deadline
 			}

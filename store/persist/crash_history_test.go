@@ -159,20 +159,16 @@ func abandon(db *persist.DB) { _ = db.CloseNoSave() }
 func openOrRepair(t *testing.T, disk *vfstest.FS, opts persist.Options, when string) (_ *persist.DB, _ *vfstest.FS, repaired bool) {
 	before := disk.Files()
 	db, err := persist.OpenOn(disk, crashDir, opts)
-	damage, damaged := errors.AsType[*aof.DamageError](err)
-	if !damaged {
+	if _, damaged := errors.AsType[*aof.DamageError](err); !damaged {
 		require.NoError(t, err, when)
 		return db, disk, false
 	}
 	require.Subset(t, disk.Files(), before, "%s: Open refused the folder, but changed it", when)
 	in, err := check.Open(disk, crashDir)
 	require.NoError(t, err, when)
-	if result, err := in.Repair(t.Context(), "/copy"); err == nil {
-		require.NoError(t, result.Close())
-	} else {
-		require.Zero(t, damage.Offset, "%s: %v", when, err) // with nothing to save there is no copy
-	}
-	require.NoError(t, in.Close())
+	result, err := in.Repair(t.Context(), "/copy")
+	require.NoError(t, err, when)
+	require.NoError(t, errors.Join(result.Close(), in.Close()))
 
 	copied := vfstest.New()
 	for path, data := range disk.PowerCut(vfstest.Lost, 0).Files() {

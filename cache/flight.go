@@ -42,6 +42,11 @@ func (sh *shard[K, V]) loading(hash uint64, key K) *flight[K, V] {
 	return sh.find(hash, key, func(f *flight[K, V]) bool { return f.batch != nil && !f.defeated })
 }
 
+// writers returns the queue of a key's write-throughs, or nil.
+func (sh *shard[K, V]) writers(hash uint64, key K) *flight[K, V] {
+	return sh.find(hash, key, func(f *flight[K, V]) bool { return f.batch == nil })
+}
+
 // defeat keeps what is in flight for a key from being stored.
 func (sh *shard[K, V]) defeat(hash uint64, key K) {
 	sh.find(hash, key, func(f *flight[K, V]) bool { f.defeated = true; return false })

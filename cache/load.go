@@ -153,12 +153,16 @@ func (c *Cache[K, V]) result(f *flight[K, V]) (none V, err error) {
 }
 
 // SetLoadTTL is for a loader, with the context that it was given: it sets the TTL of what the loader is about to return for
-// a key. 0 means that a value never expires, and less that nothing is stored. Anywhere else it does nothing.
+// a key. 0 means that a value never expires, and less that nothing is stored. It does the same for the write of
+// [Cache.WriteThrough], and anywhere else nothing.
 func (c *Cache[K, V]) SetLoadTTL(ctx context.Context, key K, ttl time.Duration) {
 	j, hash := jobOf(ctx, &c.source), c.hash(key)
 	sh := c.lock(hash)
 	defer sh.lock.Unlock()
 	if f := sh.loading(hash, key); f != nil && &f.batch.job == j {
 		f.ttl, f.ownTTL = ttl, true
+	}
+	if queue := sh.writers(hash, key); queue != nil && ctx.Value(queue) != nil {
+		queue.ttl = ttl
 	}
 }

@@ -268,3 +268,20 @@ func TestWarm(t *testing.T) {
 		assert.ErrorIs(t, c.Warm(t.Context(), upTo(1), 0, load), cache.ErrInvalid)
 	})
 }
+
+func TestAWriteThroughSetsItsOwnTTL(t *testing.T) {
+	bothWays(t, func(t *testing.T, ctx context.Context) {
+		c := open(t, options{TTL: time.Minute})
+		for key, ttl := range map[string]time.Duration{"second": time.Second, "never": 0, "unstored": -1} {
+			require.NoError(t, c.WriteThrough(ctx, key, 1, func(ctx context.Context, _ string, _ int) error {
+				c.SetLoadTTL(ctx, key, ttl)
+				c.SetLoadTTL(forever, key, time.Minute)
+				return nil
+			}))
+		}
+		for _, want := range [][]string{{"never", "second"}, {"never"}} {
+			assert.Equal(t, want, slices.Sorted(maps.Keys(maps.Collect(c.All()))))
+			time.Sleep(time.Hour)
+		}
+	})
+}

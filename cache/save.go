@@ -13,6 +13,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/marrow/marrow/internal/gobloss"
 )
 
 // A saved cache is this, with the checksum over all that precedes it:
@@ -49,13 +51,13 @@ func (c *Cache[K, V]) Save(w io.Writer, n int) error {
 	out := io.MultiWriter(buffer, sum)
 	_, _ = out.Write(append([]byte(magic), version)) // Flush repeats any error
 	encoder, start := gob.NewEncoder(out), time.Now().Add(-c.clock.Elapsed())
-	var survey losses
+	var survey gobloss.Survey
 	for _, it := range items {
 		s := saved[K, V]{Key: it.key, Value: it.value, TTL: int64(it.span)}
 		if !it.lasting() {
 			s.Expires = start.UnixMilli() + it.deadline() + 1
 		}
-		err := survey.check(reflect.ValueOf(&s).Elem(), 0)
+		err := survey.Check(reflect.ValueOf(&s).Elem())
 		if err == nil {
 			err = encoder.Encode(&s)
 		}

@@ -37,7 +37,7 @@ func (c *Cache[K, V]) enqueue(key K) *flight[K, V] {
 	hash := c.hash(key)
 	sh := c.lock(hash)
 	defer sh.lock.Unlock()
-	queue := sh.find(hash, key, func(f *flight[K, V]) bool { return f.batch == nil })
+	queue := sh.writers(hash, key)
 	if queue == nil {
 		queue = &flight[K, V]{key: key, hash: hash, done: make(chan struct{}, 1)}
 		sh.flights.Insert(hash, queue)
@@ -74,7 +74,7 @@ func (c *Cache[K, V]) takeTurn(ctx context.Context, queue *flight[K, V]) error {
 		return err
 	}
 	sh := c.lock(queue.hash)
-	queue.defeated = false
+	queue.defeated, queue.ttl = false, c.opts.TTL
 	sh.lock.Unlock()
 	return nil
 }
@@ -83,11 +83,11 @@ func (c *Cache[K, V]) endTurn(queue *flight[K, V], value V, cost uint32, certain
 	var removed []removal[K, V]
 	sh := c.lock(queue.hash)
 	for {
-		if !certain || queue.defeated || c.closed.Load() {
+		if !certain || queue.defeated || queue.ttl < 0 || c.closed.Load() {
 			c.storage.Drop(sh, queue.hash, queue.key)
 			break
 		}
-		if c.storage.Put(sh, queue.hash, queue.key, value, c.termsFor(c.opts.TTL, cost)) {
+		if c.storage.Put(sh, queue.hash, queue.key, value, c.termsFor(queue.ttl, cost)) {
 			break
 		}
 		removed = append(removed, sh.release()...)

@@ -1,4 +1,5 @@
-package cache
+// Package gobloss finds what encoding/gob would drop from a value without saying so.
+package gobloss
 
 import (
 	"encoding"
@@ -11,11 +12,14 @@ import (
 // maxDepth stops at a value that contains itself, on which gob would overflow the stack.
 const maxDepth = 10_000
 
-// losses finds what gob would drop from a value without saying so.
-type losses struct{ opaque map[reflect.Type]bool }
+// Survey checks values, and remembers their types. The zero Survey is ready to use, by one goroutine.
+type Survey struct{ opaque map[reflect.Type]bool }
+
+// Check returns an error if gob would not give v back as it is.
+func (l *Survey) Check(v reflect.Value) error { return l.check(v, 0) }
 
 // encodesItself reports whether gob leaves a type to its own methods.
-func (l *losses) encodesItself(t reflect.Type) bool {
+func (l *Survey) encodesItself(t reflect.Type) bool {
 	is, known := l.opaque[t]
 	if !known {
 		p := reflect.PointerTo(t)
@@ -30,7 +34,7 @@ func (l *losses) encodesItself(t reflect.Type) bool {
 
 func isScalar(k reflect.Kind) bool { return k <= reflect.Complex128 || k == reflect.String }
 
-func (l *losses) check(v reflect.Value, depth int) (err error) {
+func (l *Survey) check(v reflect.Value, depth int) (err error) {
 	if depth++; depth > maxDepth {
 		return errors.New("the value contains itself, or nests too deep")
 	}

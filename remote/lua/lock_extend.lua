@@ -1,0 +1,10 @@
+-- Replies {YES, fence, kind, capacity, weight} or {NO}. Redlock passes the fence that it has settled on.
+local ttl, settled = tonumber(ARGV[2]), tonumber(ARGV[3])
+
+local t = find(token)
+if not holds(t) then return finish({NO}) end
+prolong(t, ttl, function()
+  t.state = LEASE
+  if settled > 0 then t.value, fence = settled, math.max(fence, settled) end
+end)
+return finish({YES, t.value, kind, capacity, t.weight})

@@ -4,10 +4,10 @@ var (
 	typedGoals = goals{"otter": 2, "ristretto": 2, "theine": 2, "phuslu": 1}
 
 	typedSuite = suite{"typed", []table{
-		cacheTable("TypedGet", "cache: Get", typedGoals, noAllocation),
-		cacheTable("TypedSet", "cache: Set, overwriting", typedGoals, nil),
-		cacheTable("TypedSetEvict", "cache: Set while evicting", typedGoals, nil),
-		cacheTable("TypedLoad", "cache: Load", typedGoals, nil),
+		typedTable("TypedGet", "cache: Get", noAllocation),
+		typedTable("TypedSet", "cache: Set, overwriting", nil),
+		typedTable("TypedSetEvict", "cache: Set while evicting", nil),
+		typedTable("TypedLoad", "cache: Load", nil),
 		bytesTable("TypedBytes", "cache: bytes an entry", goals{"otter": 0.6}),
 		{
 			name: "TypedHitRatio", title: "cache: hit ratio", length: once, style: points,
@@ -15,3 +15,9 @@ var (
 		},
 	}}
 )
+
+func typedTable(name, title string, ceilings goals) table {
+	t := cacheTable(name, title, typedGoals, ceilings)
+	t.length = length{"500000x", "200000x"}
+	return t
+}

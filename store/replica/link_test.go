@@ -2,7 +2,6 @@ package replica_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -298,7 +297,7 @@ func TestLagAndCatchUp(t *testing.T) {
 			f.with(func() { f.replies["info"] = reply })
 			err := r.CatchUp(t.Context())
 			assert.ErrorContains(t, err, "INFO was answered")
-			assert.False(t, errors.Is(err, replica.ErrStopped))
+			assert.NoError(t, r.Err())
 		}
 	})
 }

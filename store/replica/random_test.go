@@ -12,17 +12,18 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/difftest"
+	"github.com/marrow/marrow/internal/portrait"
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/replica"
@@ -43,10 +44,15 @@ func writingGrammars(t *testing.T) (all []*difftest.Grammar) {
 	return append(all, difftest.Mix(all))
 }
 
-// brittle is a connection that breaks once a budget of bytes, which it shares with others, is spent.
+// faults are what is due to happen to a replica's connections.
+type faults struct {
+	budget atomic.Int64 // the bytes until one breaks, or if negative, no limit
+	forget atomic.Bool  // PSYNC asks for a full copy
+}
+
 type brittle struct {
 	net.Conn
-	budget *atomic.Int64 // negative for none
+	*faults
 }
 
 func (c brittle) Read(p []byte) (int, error) {
@@ -60,18 +66,49 @@ func (c brittle) Read(p []byte) (int, error) {
 	return n, err
 }
 
+func (c brittle) Write(p []byte) (int, error) {
+	if c.forget.Load() && strings.Contains(string(p), "PSYNC") {
+		return len(p), errOf(io.WriteString(c.Conn, wire("PSYNC ? -1")))
+	}
+	return c.Conn.Write(p)
+}
+
+func openBrittle(t *testing.T, n *testenv.Node) (*replica.Replica, *faults) {
+	due, primary := new(faults), at(n.Addr)
+	due.budget.Store(-1)
+	primary.MinRetryBackoff, primary.MaxRetryBackoff, primary.ClientName = -1, -1, "brittle"
+	primary.Dialer = func(ctx context.Context, network, addr string) (net.Conn, error) {
+		c, err := new(net.Dialer).DialContext(ctx, network, addr)
+		return brittle{c, due}, err
+	}
+	return open(t, primary, replica.Options{}), due
+}
+
+// resync forces a full copy, which breaks at some byte, or else is followed by a break.
+func (due *faults) resync(t *testing.T, n *testenv.Node, r *replica.Replica, at int64) {
+	before := r.Status().FullSyncs
+	due.forget.Store(true)
+	due.budget.Store(at)
+	for line := range strings.Lines(n.Client.ClientList(t.Context()).Val()) {
+		if strings.Contains(line, "name=brittle") {
+			n.Do("CLIENT", "KILL", "ID", strings.TrimPrefix(strings.Fields(line)[0], "id="))
+		}
+	}
+	testenv.Await(t, "a full sync", func() bool { return r.Status().FullSyncs > before })
+	due.forget.Store(false)
+}
+
+var unsent = regexp.MustCompile(`\nconsumer .*| Time:\d+ Deliveries:\d+`)
+
+// A primary keeps a few changes from its replicas, such as how often a consumer has read its history.
+// So each key must be as the primary has it, or as a real replica does.
 func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 	grammars := writingGrammars(t)
 	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
-		n, budget := engine.Node(t, "--hz", "200", "--hll-sparse-max-bytes", "60"), new(atomic.Int64)
-		budget.Store(-1)
-		primary := at(n.Addr)
-		primary.MaxRetryBackoff = 2 * time.Millisecond
-		primary.Dialer = func(ctx context.Context, network, addr string) (net.Conn, error) {
-			c, err := new(net.Dialer).DialContext(ctx, network, addr)
-			return brittle{c, budget}, err
-		}
-		broken := open(t, primary, replica.Options{})
+		n := engine.Node(t, "--hz", "200", "--hll-sparse-max-bytes", "60", "--repl-diskless-sync", "no")
+		witness := engine.Node(t, "--hll-sparse-max-bytes", "60", "--replicaof", "127.0.0.1", n.Port)
+		testenv.Await(t, "the real replica", func() bool { return witness.Info("master_link_status") == "up" })
+		broken, due := openBrittle(t, n)
 		tiny := open(t, at(n.Addr), replica.Options{Store: store.Options{Encodings: difftest.Setup{Tiny: true}.Encodings()}})
 		writer := n.Client.Conn()
 		for seed := *firstSeed; seed < *firstSeed+*episodes; seed++ {
@@ -83,25 +120,29 @@ func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 			resyncAt := r.IntN(2*len(calls) + 1)
 			play(t, writer, calls, func(i int) {
 				if i == resyncAt {
-					n.Do("DEBUG", "CHANGE-REPL-ID")
-					n.Do("CLIENT", "KILL", "TYPE", "replica")
-					budget.Store(r.Int64N(600))
-					catchUp(t, broken)
+					due.resync(t, n, broken, r.Int64N(700))
 				} else if r.IntN(10) == 0 {
-					budget.CompareAndSwap(-1, r.Int64N(200))
+					due.budget.CompareAndSwap(-1, r.Int64N(200))
 				}
 			})
-			catchUp(t, broken)
-			catchUp(t, tiny)
+			require.NoError(t, writer.Publish(t.Context(), "end", "").Err())
+			require.NoError(t, writer.Do(t.Context(), "WAIT", 1, 0).Err())
+			testenv.Await(t, "the primary's own save", func() bool { return n.Info("rdb_bgsave_in_progress") == "0" })
 			v := lasting()
 			v.AnyLag = engine == testenv.ValkeyEngine
-			testenv.Await(t, "the primary's own save", func() bool { return n.Info("rdb_bgsave_in_progress") == "0" })
-			want := keysOf(t, n, v)
+			want, seen := keysOf(t, n, v), keysOf(t, witness, v)
 			for _, follower := range []*replica.Replica{broken, tiny} {
+				catchUp(t, follower)
 				got := v.OfStore(t, follower.DB)
 				for _, name := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))) {
-					if !assert.Equal(t, replicated(want[name]), replicated(got[name]), "seed %d, key %q, tiny %v", seed, name, follower == tiny) {
-						break
+					lines := func(all portrait.Keys) []string {
+						if follower == broken { // a copy from midway has some of those changes, and lacks others
+							return strings.Split(unsent.ReplaceAllString(all[name], ""), "\n")
+						}
+						return strings.Split(all[name], "\n")
+					}
+					if !slices.Equal(lines(got), lines(seen)) {
+						require.Equal(t, lines(want), lines(got), "seed %d, key %q, tiny %v", seed, name, follower == tiny)
 					}
 				}
 			}
@@ -109,11 +150,6 @@ func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 		assert.Greater(t, broken.Status().FullSyncs, int64(1))
 		assert.Positive(t, broken.Status().PartialSyncs)
 	})
-}
-
-// replicated leaves out the list of a group's consumers. A primary does not pass on one that has claimed nothing.
-func replicated(key string) []string {
-	return slices.DeleteFunc(strings.Split(key, "\n"), func(line string) bool { return strings.HasPrefix(line, "consumer ") })
 }
 
 // play sends calls, whatever their replies. Those that could block go inside a transaction.

@@ -2,6 +2,7 @@ package replica_test
 
 import (
 	"net"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -85,6 +86,31 @@ func TestItFollowsAReplicaThroughItsPromotionAndRestart(t *testing.T) {
 		middle.Restart("--dbfilename", "none.rdb", "--replicaof", "no", "one")
 		catchUp(t, r)
 		assert.Zero(t, r.Stats().Keys)
+	})
+}
+
+func TestSentinelNeverPromotesIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes five servers")
+	}
+	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		s, listener := engine.Sentinel(t), must(net.Listen("tcp", "127.0.0.1:0"))
+		port, sentinel := listener.Addr().(*net.TCPAddr).Port, redis.NewSentinelClient(&redis.Options{Addr: s.Sentinels[0].Addr})
+		defer func() { require.NoError(t, sentinel.Close()) }()
+		r := open(t, at(s.Nodes[0].Addr), replica.Options{AnnouncePort: port, CountInWait: true})
+		srv := server.New(r.DB, server.Options{}) // even without its extension
+		served := make(chan error, 1)
+		go func() { served <- srv.Serve(listener) }()
+		s.Nodes[1].Kill()
+		testenv.Await(t, "Sentinel to know it as the only sound replica", func() bool {
+			sound := slices.DeleteFunc(sentinel.Replicas(t.Context(), s.Name).Val(), func(state map[string]string) bool {
+				return state["flags"] != "slave" || state["runid"] == ""
+			})
+			return len(sound) == 1 && sound[0]["port"] == strconv.Itoa(port)
+		})
+		assert.ErrorContains(t, sentinel.Failover(t.Context(), s.Name).Err(), "NOGOODSLAVE")
+		require.NoError(t, srv.Close())
+		assert.ErrorIs(t, <-served, server.ErrClosed)
 	})
 }
 

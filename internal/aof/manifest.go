@@ -22,6 +22,7 @@ const (
 const (
 	maxManifest = 16 << 20
 	maxSeq      = math.MaxInt64 / 2 // so that there is always a next one
+	sealTag     = "crc32c "
 )
 
 // A Manifest lists the files of a log.
@@ -34,6 +35,9 @@ type Manifest struct {
 	History []Part
 	// Increments are in order.
 	Increments []Part
+	// Sealed means that a last comment holds a checksum of the lines before it. Without
+	// one, a single changed byte can turn a file's line into a comment, or into history.
+	Sealed bool
 }
 
 // A Part is a file in the manifest's folder.
@@ -68,8 +72,7 @@ func ReadManifest(r io.Reader) (*Manifest, error) {
 
 func (m *Manifest) addLine(line string, names map[string]bool) error {
 	if comment, ok := strings.CutPrefix(strings.TrimLeft(line, blanks), "#"); ok {
-		m.Comments = append(m.Comments, strings.TrimRight(comment, crlf))
-		return nil
+		return m.addComment(strings.TrimRight(comment, crlf))
 	}
 	words, err := splitWords(line)
 	if err != nil || len(words) == 0 {
@@ -87,6 +90,20 @@ func (m *Manifest) addLine(line string, names map[string]bool) error {
 	names[folded] = true
 	return m.add(part, kind)
 }
+
+func (m *Manifest) addComment(comment string) error {
+	switch {
+	case !strings.HasPrefix(comment, sealTag):
+		m.Comments = append(m.Comments, comment)
+	case m.Sealed || strings.TrimRight(comment, blanks) != seal(m.Bytes()):
+		return errors.New("the lines before it do not match its checksum: mend them, or if they are as you mean them, delete it")
+	default:
+		m.Sealed = true
+	}
+	return nil
+}
+
+func seal(text []byte) string { return fmt.Sprintf("%s%08x", sealTag, checksum(text)) }
 
 func (m *Manifest) add(part Part, kind string) error {
 	switch kind {
@@ -148,6 +165,9 @@ func (m *Manifest) Bytes() []byte {
 	}
 	for _, part := range m.Increments {
 		text = part.appendTo(text, 'i')
+	}
+	if m.Sealed {
+		text = append(text, "#"+seal(text)+"\n"...)
 	}
 	return text
 }

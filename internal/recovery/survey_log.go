@@ -45,6 +45,23 @@ func (f *Folder) surveyLog() error {
 			}
 		}
 	}
+	return f.checkBase(names)
+}
+
+// checkBase refuses a manifest that has lost the line of its base. A log is rightly without one only
+// if it has every increment from the first. Any base that lies beside it is then marrow's copy of those.
+func (f *Folder) checkBase(names []string) error {
+	if f.Manifest == nil || f.Manifest.Base != nil {
+		return nil
+	}
+	for _, name := range names {
+		if match := partName.FindStringSubmatch(name); match == nil || match[2] == "incr.aof" || !IsData(name) {
+			continue
+		}
+		if f.Manifest.Increments[0].Seq > 1 || !slices.Contains(f.Leftovers, InLog(name)) {
+			return refuse(ErrDamaged, "%q lists no base, and there is %q: restore its line, or move it away", f.ManifestPath, InLog(name))
+		}
+	}
 	return nil
 }
 

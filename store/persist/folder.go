@@ -62,7 +62,7 @@ func (f *folder) cover() {
 // commit writes a manifest, which becomes the folder's unless the error leaves no doubt that it has not.
 func (f *folder) commit(m aof.Manifest) error {
 	f.note.Limits, f.stale = recovery.LimitsOf(f.db), true
-	m.Comments = []string{f.note.Comment()}
+	m.Comments, m.Sealed = []string{f.note.Comment()}, true
 	err := f.replace(f.ManifestPath, func(w io.Writer) error {
 		_, err := w.Write(m.Bytes())
 		return err

@@ -48,7 +48,7 @@ func (e *engine) Stage() bridge.Stage {
 	return stage{from, e}
 }
 
-func (s stage) Load(file *rdb.Reader, size int64) error { return s.from.load(file, size, s.to) }
+func (s stage) Load(file *rdb.Reader, size int64) error { return s.from.load(file, size, s.to, nil) }
 
 func (s stage) Close() { s.from.close() }
 

@@ -56,7 +56,7 @@ func (r *recovery) Settle() (need bridge.Need, fits bool) {
 		}
 		need = e.unevictable()
 	})
-	return need, need.Memory <= e.budget.maxBytes.Load() && need.Keys <= e.budget.maxKeys.Load()
+	return need, e.budget.admits(need)
 }
 
 // eachSpace lets fn resize the tables, with every shard locked.

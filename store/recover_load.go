@@ -20,12 +20,13 @@ const maxLoaders = 8
 
 // Load is for the bridge.
 func (r *recovery) Load(file *rdb.Reader, size int64) error {
-	return r.engine.load(file, size, r.engine)
+	return r.engine.load(file, size, r.engine, nil)
 }
 
 // load adds a file's keys, whose values will follow the thresholds of owner.
 // One goroutine splits the file into batches, and the others decode and insert them.
-func (e *engine) load(file *rdb.Reader, size int64, owner *engine) error {
+// Unless before is nil, it sees each batch first, on that one goroutine.
+func (e *engine) load(file *rdb.Reader, size int64, owner *engine, before func(*rdb.Batch) error) error {
 	n := min(runtime.GOMAXPROCS(0), maxLoaders)
 	full, empty := make(chan *rdb.Batch, 2*n), make(chan *rdb.Batch, 2*n)
 	for range cap(empty) {
@@ -44,7 +45,7 @@ func (e *engine) load(file *rdb.Reader, size int64, owner *engine) error {
 			return nil
 		})
 	}
-	readErr := e.split(ctx, file, size, empty, full)
+	readErr := e.split(ctx, file, size, before, empty, full)
 	close(full)
 	if err := group.Wait(); err != nil { // it lies earlier in the file
 		return err
@@ -53,7 +54,7 @@ func (e *engine) load(file *rdb.Reader, size int64, owner *engine) error {
 	return readErr
 }
 
-func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, empty <-chan *rdb.Batch, full chan<- *rdb.Batch) error {
+func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, before func(*rdb.Batch) error, empty <-chan *rdb.Batch, full chan<- *rdb.Batch) error {
 	const smallestKey = 4 // bytes in the file, which bounds what a false count can cost
 	var arriving forecast
 	for room := size / smallestKey; ; {
@@ -63,13 +64,16 @@ func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, empty 
 		case <-ctx.Done():
 			return nil
 		}
-		if err := file.ReadBatch(batch); errors.Is(err, io.EOF) && !errors.Is(err, rdb.ErrCorrupt) {
-			return nil
-		} else if err != nil {
+		if more, err := readBatch(file, batch); !more {
 			return err
 		}
 		if batch.DB >= Databases {
-			return fmt.Errorf("store: the file has database %d, and a store has only 0 to %d", batch.DB, Databases-1)
+			return refuseDatabase(file, batch)
+		}
+		if before != nil {
+			if err := before(batch); err != nil {
+				return err
+			}
 		}
 		if size == bridge.UnknownSize {
 			if keys := arriving.next(batch); keys > 0 {
@@ -80,6 +84,25 @@ func (e *engine) split(ctx context.Context, file *rdb.Reader, size int64, empty 
 			e.reserve(batch.DB, int(keys))
 		}
 		full <- batch
+	}
+}
+
+func readBatch(file *rdb.Reader, batch *rdb.Batch) (more bool, err error) {
+	if err = file.ReadBatch(batch); errors.Is(err, io.EOF) && !errors.Is(err, rdb.ErrCorrupt) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// refuseDatabase reads on to the checksum, since the number may be damage.
+func refuseDatabase(file *rdb.Reader, batch *rdb.Batch) error {
+	refusal := fmt.Errorf("store: the file has database %d, and a store has only 0 to %d", batch.DB, Databases-1)
+	for {
+		if more, err := readBatch(file, batch); errors.Is(err, rdb.ErrCorrupt) {
+			return err
+		} else if !more {
+			return refusal
+		}
 	}
 }
 

@@ -8,6 +8,9 @@ import "github.com/marrow/marrow/rdb"
 type Recovery interface {
 	// Load adds the keys of a file of at most this size, on several cores. A key that is already there is an error.
 	Load(file *rdb.Reader, size int64) error
+	// LoadWithin is Load for a file that nothing follows, and needs little more memory than the limits, of which zero
+	// is none. It frees keys as it goes and counts them, or if the policy cannot, stops with an [ExcessError].
+	LoadWithin(file *rdb.Reader, size int64, limits Need) (expired, evicted int64, err error)
 	// Settle ends the replay, and frees what has expired. It returns what
 	// eviction cannot free, and whether that is within the store's limits.
 	Settle() (need Need, fits bool)
@@ -18,6 +21,11 @@ type Recovery interface {
 
 // Need is an amount of what MaxMemory and MaxKeys bound.
 type Need struct{ Memory, Keys int64 }
+
+// ExcessError is what the first part of a file needs, which is already too much.
+type ExcessError Need
+
+func (ExcessError) Error() string { return "the data is larger than the store's limits" }
 
 type recoverer interface{ Recover() Recovery }
 

@@ -61,7 +61,9 @@ func (f *Folder) try(ctx context.Context, r *Result, sources []*Source) (chosen 
 		}
 		return true, nil
 	}
-	r.Source = sources[0]
+	if r.Source = sources[0]; r.Source == f.Dump { // nothing follows it, or is compared with it
+		r.within = limitsIn(r.opts.Store).binding(r.Source)
+	}
 	if err := f.loadSource(ctx, r); err != nil {
 		return false, err
 	}
@@ -160,22 +162,22 @@ func (f *Folder) checkEnds(r *Result) error {
 
 func (r *Result) settle() error {
 	need, fits := r.Recovery.Settle()
-	r.Expired = r.Keys - r.DB.Stats().Keys
-	r.Keys -= r.Expired
-	var then Limits
-	if r.Source != nil && r.Source.Note != nil {
-		then = r.Source.Note.Limits
-	}
-	if now := LimitsOf(r.DB); !fits && r.Keys > 0 && !now.admit(need, then) {
-		return tooLarge(need, now)
+	kept := r.DB.Stats().Keys
+	r.Keys, r.Expired = kept+r.evicted, r.Keys-kept+r.expired
+	limits := LimitsOf(r.DB)
+	most := limits.binding(r.Source)
+	if !fits && kept > 0 && (exceeds(need.Memory, most.Memory) || exceeds(need.Keys, most.Keys)) {
+		return tooLarge("the data", need, limits)
 	}
 	return nil
 }
 
-func tooLarge(need bridge.Need, limits Limits) error {
+func exceeds(need, limit int64) bool { return limit > 0 && need > limit }
+
+func tooLarge(what string, need bridge.Need, limits Limits) error {
 	const advice = "raise the limit, or choose a policy that can evict them"
-	if limits.Keys > 0 && need.Keys > limits.Keys {
-		return refuse(store.ErrOOM, "the data needs %d keys and %d bytes, and MaxKeys is %d: %s", need.Keys, need.Memory, limits.Keys, advice)
+	if exceeds(need.Keys, limits.Keys) {
+		return refuse(store.ErrOOM, "%s needs %d keys and %d bytes, and MaxKeys is %d: %s", what, need.Keys, need.Memory, limits.Keys, advice)
 	}
-	return refuse(store.ErrOOM, "the data needs %d bytes, and MaxMemory is %d: %s", need.Memory, limits.Memory, advice)
+	return refuse(store.ErrOOM, "%s needs %d bytes, and MaxMemory is %d: %s", what, need.Memory, limits.Memory, advice)
 }

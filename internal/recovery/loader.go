@@ -3,6 +3,8 @@ package recovery
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 
@@ -32,6 +34,10 @@ type Loader struct {
 	opts    Options
 	skipped map[string]bool
 	absent  Absent
+
+	// within bounds a snapshot as it is loaded, which frees the keys that are counted here.
+	within           bridge.Need
+	expired, evicted int64
 }
 
 // NewLoader opens the store, which the caller closes.
@@ -65,7 +71,14 @@ func (l *Loader) File(ctx context.Context, name string, src io.ReaderAt, size in
 
 func (l *Loader) snapshot(src io.ReaderAt, size int64) (end int64, err error) {
 	r := newRDBReader(src, size, rdb.ReadOptions{Encodings: new(l.DB.Options().Encodings), SkipUnsupported: l.opts.SkipUnsupported})
-	if err := l.Recovery.Load(r, size); err != nil {
+	if l.within == (bridge.Need{}) {
+		err = l.Recovery.Load(r, size)
+	} else {
+		l.expired, l.evicted, err = l.Recovery.LoadWithin(r, size, l.within)
+	}
+	if need, ok := errors.AsType[bridge.ExcessError](err); ok {
+		return 0, tooLarge(fmt.Sprintf("the first %d%% of it", r.Offset()*100/size), bridge.Need(need), limitsIn(l.opts.Store))
+	} else if err != nil {
 		return 0, err
 	}
 	for _, item := range r.Skipped() {

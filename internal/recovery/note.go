@@ -32,16 +32,26 @@ type Limits struct {
 }
 
 // LimitsOf returns the bounds in force. It takes no lock.
-func LimitsOf(db *store.DB) Limits {
-	opts := db.Options()
+func LimitsOf(db *store.DB) Limits { return limitsIn(db.Options()) }
+
+func limitsIn(opts store.Options) Limits {
 	return Limits{Memory: opts.MaxMemory, Keys: int64(opts.MaxKeys)}
 }
 
-// admit reports whether data that was written under the limits then may open under these. A store
-// may be overdrawn, and may reload a little larger, so a limit that is no lower than it was never refuses.
-func (l Limits) admit(need bridge.Need, then Limits) bool {
-	within := func(need, now, then int64) bool { return now == 0 || need <= now || then > 0 && then <= now }
-	return within(need.Memory, l.Memory, then.Memory) && within(need.Keys, l.Keys, then.Keys)
+// binding returns the limits that may refuse a source, and zero for the others. A store may be
+// overdrawn, and may reload a little larger, so a limit that is no lower than it was never does.
+func (l Limits) binding(s *Source) bridge.Need {
+	var then Limits
+	if s != nil && s.Note != nil {
+		then = s.Note.Limits
+	}
+	lowered := func(now, then int64) int64 {
+		if then > 0 && then <= now {
+			return 0
+		}
+		return now
+	}
+	return bridge.Need{Memory: lowered(l.Memory, then.Memory), Keys: lowered(l.Keys, then.Keys)}
 }
 
 func (n Note) String() string {

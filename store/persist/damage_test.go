@@ -152,6 +152,8 @@ func TestABadDumpIsRefused(t *testing.T) {
 		h.put("dump.rdb", dumpOfEntries(t, rdb.Entry{DB: 16, Key: "k", Value: entry.Value}))
 		_, err := h.try(opts)
 		assert.ErrorContains(h.t, err, "database 16")
+		h.put("dump.rdb", strings.Replace(good, "\xfe\x00", "\xfe\x10", 1))
+		assert.ErrorContains(h.t, h.refused(opts, persist.ErrDamaged), "checksum")
 	})
 }
 
@@ -206,4 +208,55 @@ func TestADumpThatMarrowCannotHold(t *testing.T) {
 		require.NoError(h.t, db.Save())
 		assert.Equal(h.t, string(dump), h.read("dump.rdb.kept-1"))
 	})
+}
+
+func TestADamagedManifestLosesNothing(t *testing.T) {
+	whole := newHome(t)
+	db := whole.open(withALog)
+	require.NoError(t, db.Set("a", "1", 0))
+	require.NoError(t, db.Rewrite())
+	require.NoError(t, db.Set("b", "2", 0))
+	whole.fail(vfstest.Write, "base", vfstest.ErrFull)
+	require.Error(t, db.Rewrite()) // which leaves two increments
+	require.NoError(t, db.Set("c", "3", 0))
+	require.NoError(t, db.Close())
+
+	text := whole.read(manifestFile)
+	var versions []string
+	for i := range len(text) {
+		versions = append(versions, text[:i], text[:i]+"#"+text[i+1:], text[:i]+"h"+text[i+1:], text[:i]+string(text[i]^1)+text[i+1:])
+	}
+	for line := range strings.Lines(text) {
+		versions = append(versions, strings.Replace(text, line, "", 1))
+	}
+	for _, version := range versions {
+		h := whole.afterPowerCut()
+		h.put(manifestFile, version)
+		before := h.files()
+		if db, err := h.try(withALog); err == nil {
+			require.Equal(t, pairs{"a": "1", "b": "2", "c": "3"}, contents(t, db.DB), version)
+		} else {
+			require.ErrorIs(t, err, persist.ErrDamaged, version)
+			require.Equal(t, before, h.files(), version)
+		}
+	}
+	whole.disk.SetHook(nil)
+	whole.put(manifestFile, strings.ReplaceAll(text, "\n", "\r\n"))
+	whole.visit(withALog, pairs{"a": "1", "b": "2", "c": "3"}, nil)
+}
+
+func TestAManifestWithoutAChecksumCannotLoseItsBase(t *testing.T) {
+	ours, theirs := newHome(t), newHome(t)
+	ours.put("dump.rdb", dumpOf(t, pairs{"a": "1"}))
+	ours.visit(withALog, pairs{"a": "1"}, pairs{"b": "2"})
+	theirs.putRedisLog(pairs{"a": "1"}, plainLog("SET b 2"))
+	for h, increment := range map[*home]string{
+		ours:   "file appendonly.aof.2.incr.aof seq 2 type i\n",
+		theirs: "file appendonly.aof.1.incr.aof seq 1 type i\n",
+	} {
+		for _, base := range []string{"", "file appendonly.aof.1.base.rdb seq 1 type h\n"} {
+			h.put(manifestFile, base+increment)
+			assert.ErrorContains(t, h.refused(withALog, persist.ErrDamaged), "lists no base")
+		}
+	}
 }

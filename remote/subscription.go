@@ -78,7 +78,7 @@ func (s *subscription) close() {
 
 func (s *subscription) run(ctx context.Context) {
 	const firstPause = 10 * time.Millisecond
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, s.patience/3) {
+	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, time.Second) {
 		began := time.Now()
 		if s.attempt(ctx); time.Since(began) > s.patience {
 			pause = firstPause

@@ -37,7 +37,7 @@ type Cache[V any] struct {
 	id      string // marks this instance's messages
 
 	live    atomic.Bool            // the subscription is up
-	failing atomic.Pointer[string] // a key that Redis failed to read, until it reads it again
+	failing atomic.Pointer[string] // a key that Redis failed on, until its server answers again
 	changes changeCounts
 	counts  struct{ repeats, hits, misses, loads, heard, gaps, errors atomic.Int64 }
 	serial  atomic.Uint64

@@ -139,10 +139,8 @@ func (c *Cache[V]) mend() {
 	for awaitSignal(c.open, c.chores) == nil {
 		for pause := mendPause; ; pause = min(2*pause, time.Second) {
 			err := c.repay(c.open)
-			if key := c.failing.Load(); key != nil {
-				if _, err := c.far.fetch(c.open, c.far.reading(*key)); err == nil {
-					c.failing.CompareAndSwap(key, nil)
-				}
+			if key := c.failing.Load(); key != nil && c.far.answers(c.open, *key) {
+				c.failing.CompareAndSwap(key, nil)
 			}
 			if err == nil && c.failing.Load() == nil || c.open.Err() != nil {
 				break

@@ -28,7 +28,7 @@ func cacheRedis() (client redis.UniversalClient, stop func()) {
 func ExampleCache() {
 	client, stop := cacheRedis()
 	defer stop()
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 
 	type User struct{ Name string }

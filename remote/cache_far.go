@@ -108,6 +108,12 @@ func (f *farLevel) filling(key, lease, body string, ttl time.Duration) farCall {
 	return f.call(key, lease, body, farMillis(ttl))
 }
 
+// answers tries a key's server with a fill that has no lease. A read would fail for good on a value too large for the timeout.
+func (f *farLevel) answers(ctx context.Context, key string) bool {
+	_, err := f.run(ctx, cacheFill, f.filling(key, "", "", 0))
+	return err == nil
+}
+
 func (f *farLevel) writing(n notice, body string, ttl time.Duration, doneIn string) farCall {
 	return f.call(n.key, f.prefix, n.String(), body, farMillis(ttl), doneIn)
 }

@@ -89,7 +89,7 @@ func (c *Cache[V]) LoadMany(ctx context.Context, keys []string, load func(ctx co
 // mayRead is false while Redis fails, and for a key that is known to be stale there.
 func (c *Cache[V]) mayRead(key string) bool { return c.failing.Load() == nil && !c.debts.has(key) }
 
-// failed keeps further reads from waiting for Redis, until [Cache.mend] has read this key.
+// failed keeps further reads from waiting for Redis, until [Cache.mend] finds it back.
 func (c *Cache[V]) failed(ctx context.Context, key string, err error) {
 	if ctx.Err() != nil {
 		return

@@ -93,7 +93,7 @@ func TestThePrimaryAloneEndsAKey(t *testing.T) {
 		f.send(wire("PERSIST n"))
 		assert.Equal(t, "2", must(r.Get("n")))
 
-		f.send(string(command.Strings("RESTORE-ASKING", "moved", "0", string(must(r.Dump("n")))).AppendRESP(nil, 2)))
+		f.send(string(command.Strings("RESTORE-ASKING", "moved", "0", must(r.Dump("n"))).AppendRESP(nil, 2)))
 		f.send(wire("SWAPDB 0 1", "SET other v", "SELECT 1", "UNLINK k"))
 		assert.ElementsMatch(t, []string{"n", "moved"}, must(must(r.Select(1)).Keys("*")))
 		f.send(wire("FLUSHDB ASYNC", "ping"))

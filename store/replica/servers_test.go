@@ -46,9 +46,9 @@ func TestWaitCountsItOnlyIfAsked(t *testing.T) {
 		r, writer := open(t, at(n.Addr), replica.Options{}), n.Client.Conn()
 		require.NoError(t, writer.Set(t.Context(), "k", "v", 0).Err())
 		catchUp(t, r)
-		assert.EqualValues(t, 0, must(writer.Do(t.Context(), "WAIT", 1, 200).Int()))
+		assert.Equal(t, 0, must(writer.Do(t.Context(), "WAIT", 1, 200).Int()))
 		open(t, at(n.Addr), replica.Options{CountInWait: true})
-		assert.EqualValues(t, 1, must(writer.Do(t.Context(), "WAIT", 1, 50_000).Int()))
+		assert.Equal(t, 1, must(writer.Do(t.Context(), "WAIT", 1, 50_000).Int()))
 
 		require.NoError(t, writer.Shutdown(t.Context()).Err(), "the primary must not wait for an offset that never comes")
 		assert.Contains(t, n.Log(), "are in sync when shutting down")

@@ -31,7 +31,7 @@ func (e Engine) Sentinel(tb testing.TB, options ...string) *Sentinel {
 	s := &Sentinel{Name: "main", Nodes: []*Node{primary, replica}, tb: tb}
 	for range 3 {
 		n := e.launch(tb, redis.Options{}, s.configure)
-		n.Do("SENTINEL", "DEBUG", "PUBLISH-PERIOD", 100, "INFO-PERIOD", 500, "PING-PERIOD", 200, "ASK-PERIOD", 100,
+		n.Do("SENTINEL", "DEBUG", "PUBLISH-PERIOD", 100, "INFO-PERIOD", 200, "PING-PERIOD", 200, "ASK-PERIOD", 100,
 			"TILT-TRIGGER", 60000) // a loaded machine must not look like a clock that jumped
 		s.Sentinels = append(s.Sentinels, n)
 	}
@@ -40,6 +40,10 @@ func (e Engine) Sentinel(tb testing.TB, options ...string) *Sentinel {
 			state := s.state(n)
 			return state["num-other-sentinels"] == "2" && state["num-slaves"] == "1"
 		})
+	}
+	for _, n := range s.Sentinels {
+		// A Sentinel that has not heard of a promotion within four of these periods undoes it.
+		n.Do("SENTINEL", "DEBUG", "PUBLISH-PERIOD", 1000)
 	}
 	return s
 }

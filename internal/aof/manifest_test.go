@@ -57,6 +57,7 @@ func TestBadManifests(t *testing.T) {
 		"second base":         {"file a seq 1 type b\nfile b seq 2 type b"},
 		"seq 1 follows seq 2": {"file a seq 2 type i\nfile b seq 1 type i"},
 		"line 2 ":             {"file a seq 1 type b\nfile A seq 1 type h"},
+		"its checksum":        {"file a seq 1 type i\n#crc32c 00000000"},
 		"larger than":         {strings.Repeat("#", maxManifest+1)},
 	} {
 		for _, text := range texts {
@@ -68,6 +69,7 @@ func TestBadManifests(t *testing.T) {
 
 func FuzzManifest(f *testing.F) {
 	f.Add(redisManifest)
+	f.Add(redisManifest + "#" + seal([]byte(redisManifest)) + "\nfile added seq 6 type i")
 	f.Fuzz(func(t *testing.T, text string) {
 		if m, err := ReadManifest(strings.NewReader(text)); err == nil {
 			again, err := ReadManifest(bytes.NewReader(m.Bytes()))

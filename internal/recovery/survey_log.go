@@ -48,10 +48,10 @@ func (f *Folder) surveyLog() error {
 	return f.checkBase(names)
 }
 
-// checkBase refuses a manifest that has lost the line of its base. A log is rightly without one only
-// if it has every increment from the first. Any base that lies beside it is then marrow's copy of those.
+// checkBase refuses a manifest without a checksum that has lost the line of its base. A log rightly has
+// none only if it has every increment from the first. Any base beside it is then marrow's copy of those.
 func (f *Folder) checkBase(names []string) error {
-	if f.Manifest == nil || f.Manifest.Base != nil {
+	if f.Manifest == nil || f.Manifest.Base != nil || f.Manifest.Sealed {
 		return nil
 	}
 	for _, name := range names {

@@ -57,6 +57,7 @@ type engine struct {
 	claiming sync.Mutex      // held while evicting across shards
 	grants   atomic.Int32    // those not yet redeemed
 	wrapped  [2]atomic.Int64 // the hits and misses that overflowed a lane
+	rereads  atomic.Int64    // see [bridge.Rereads]
 	_        cacheLine
 }
 

@@ -36,6 +36,9 @@ func (e *engine) Snapshot(ctx context.Context, w *rdb.Writer, atCut func(changes
 	return s.run()
 }
 
+// Rereads is for the bridge.
+func (e *engine) Rereads() int64 { return e.rereads.Load() }
+
 // beginSnapshot takes the cut. Unless it fails, [snapshot.run] must follow.
 func (e *engine) beginSnapshot(ctx context.Context, w *rdb.Writer, atCut func(changes int64)) (*snapshot, error) {
 	var (

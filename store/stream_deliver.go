@@ -84,7 +84,9 @@ func (r *streamRead) deliverFrom(k *cursor, m member, from XStart) (changed bool
 	if from.kind == startAfter {
 		got.Messages, _ = orEmpty(m.History(from.after, count, m.now), nil)
 		k.logDeliveries(m, got.Messages, true)
-		r.got = append(r.got, got)
+		if r.got = append(r.got, got); len(got.Messages) > 0 {
+			k.c.engine.rereads.Add(1)
+		}
 		return false // Redis does not count a repeated delivery
 	}
 	if r.mayClaim(m.now) {

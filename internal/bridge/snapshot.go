@@ -8,6 +8,7 @@ import (
 
 type snapshotter interface {
 	Snapshot(ctx context.Context, w *rdb.Writer, atCut func(changes int64)) error
+	Rereads() int64
 }
 
 // Snapshot writes every key of a store as of one instant, while writes go on. Keys that have expired but are not
@@ -18,3 +19,7 @@ type snapshotter interface {
 func Snapshot(ctx context.Context, v View, w *rdb.Writer, atCut func(changes int64)) error {
 	return EngineOf(v).(snapshotter).Snapshot(ctx, w, atCut)
 }
+
+// Rereads counts the times that a stream's consumer was given its pending entries again.
+// A snapshot shows that, though the store's count of changes leaves it out, as Redis's does.
+func Rereads(v View) int64 { return EngineOf(v).(snapshotter).Rereads() }

@@ -35,6 +35,7 @@ type DB struct {
 	rewriteRule    RewriteRule
 	lastSave       time.Time
 	savedChanges   int64
+	savedRereads   int64
 	sizes          logSizes
 	wake           chan struct{}
 	background     sync.WaitGroup

@@ -85,6 +85,23 @@ func TestCloseSavesOnlyWhatHasChanged(t *testing.T) {
 	}
 }
 
+func TestCloseSavesARepeatedDelivery(t *testing.T) {
+	h := newHome(t)
+	db := h.open(withSnapshots)
+	for _, line := range []string{
+		"XADD s 1 f v", "XGROUP CREATE s g 0", "XREADGROUP GROUP g c STREAMS s >", "XREADGROUP GROUP g c STREAMS s 0",
+	} {
+		require.NoError(t, db.Save())
+		_, err := command.Do(t.Context(), db.DB, strings.Fields(line)...)
+		require.NoError(t, err)
+	}
+	require.NoError(t, db.Close())
+	pending, err := h.open(withSnapshots).XPendingExt(store.XPendingExtArgs{Stream: "s", Group: "g"})
+	require.NoError(t, err)
+	require.Len(t, pending, 1)
+	assert.EqualValues(t, 2, pending[0].RetryCount)
+}
+
 func TestCloseNoSaveKeepsTheLastSnapshot(t *testing.T) {
 	h := newHome(t)
 	h.visit(withSnapshots, nil, pairs{"a": "1"})

@@ -17,7 +17,7 @@ func (db *DB) writeDump(ctx context.Context, taken func()) error {
 	if err != nil {
 		return err
 	}
-	var changes int64
+	changes, rereads := int64(0), bridge.Rereads(db.DB)
 	writeAside := func(version rdb.Version) error {
 		_, err := db.folder.writeAside(recovery.DumpName, func(w io.Writer) error {
 			return snapshot(ctx, w, db.DB, rdb.WriteOptions{Version: version}, note, func(n int64) { changes = n; taken() })
@@ -36,7 +36,7 @@ func (db *DB) writeDump(ctx context.Context, taken func()) error {
 		return err
 	}
 	db.mu.Lock()
-	db.lastSave, db.savedChanges = time.Now(), changes
+	db.lastSave, db.savedChanges, db.savedRereads = time.Now(), changes, rereads
 	db.mu.Unlock()
 	if err := db.afterSave(); err != nil {
 		db.report(fmt.Errorf("persist: tidy up after a save: %w", err))
@@ -47,7 +47,7 @@ func (db *DB) writeDump(ctx context.Context, taken func()) error {
 // isSaved reports whether this DB has written a dump.rdb that a save would only repeat.
 func (db *DB) isSaved() bool {
 	s, f := db.Status(), db.folder
-	if s.Save.Done == 0 || s.Save.Err != nil || s.SavedChanges != db.Stats().Changes {
+	if s.Save.Done == 0 || s.Save.Err != nil || s.SavedChanges != db.Stats().Changes || db.savedRereads != bridge.Rereads(db.DB) {
 		return false
 	}
 	dump, _ := recovery.Describe(f.FS, f.Dir, recovery.DumpName) // nil after an error

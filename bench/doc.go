@@ -4,6 +4,7 @@
 //	go run ./cmd/ratios                 # every table, with targets
 //	go run ./cmd/ratios -quick
 //	go run ./cmd/ratios -suite typed   # package cache
+//	go run ./cmd/ratios -suite remote  # the two-level cache
 //	go run ./cmd/ratios -suite commands,client,serve
 //	go run ./cmd/ratios -suite commands -each -filter '/Z[A-Z]*STORE/'
 //	go run ./cmd/ratios -filter 'Get/keys=10k' -count 5

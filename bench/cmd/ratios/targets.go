@@ -92,6 +92,7 @@ var suites = []suite{
 		timeTable("HLLCount", "hll: an add and an uncached count", goals{"axiomhq": 20}),
 	}},
 	limitSuite,
+	remoteSuite,
 	{"hits", []table{
 		{
 			name: "HitRatio", title: "Hit ratio", length: once, style: points,

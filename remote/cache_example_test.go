@@ -79,7 +79,8 @@ func ExampleCache_LoadMany() {
 		Name: "prices", Codec: remote.JSON[int]{}, Timeout: 10 * time.Second, Local: cache.Options[string, int]{MaxEntries: 100},
 	})
 	if err != nil {
-		log.Fatal(err)
+		log.Print(err)
+		return
 	}
 	defer func() { _ = prices.Close() }()
 

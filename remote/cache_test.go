@@ -138,7 +138,7 @@ func TestCacheCopiesDoNotOutliveRedis(t *testing.T) {
 }
 
 func TestCacheRefreshesAheadFromTheSource(t *testing.T) {
-	server, a, b := cachePair(t, cacheOptions{TTL: time.Hour, Local: cacheLocal{RefreshAhead: time.Hour - time.Second, Jitter: 1e-9}})
+	server, a, b := cachePair(t, cacheOptions{TTL: time.Hour, Local: cacheLocal{RefreshAhead: time.Hour - 2*time.Second, Jitter: 1e-9}})
 	a.load("k", "1")
 	testenv.Await(t, "a refresh", func() bool { return a.load("k", "2") == "2" })
 	assert.Equal(t, "2", b.get("k"))

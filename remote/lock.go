@@ -170,7 +170,9 @@ func (b *Locks) countDown(ctx context.Context, a lock.Arrival) (scriptReply, err
 	return b.run(ctx, countDownScript, a.Name, a.Token, a.Count, millis(a.TTL), b.checkEviction)
 }
 
-func latchShape(a lock.Arrival) lock.Shape { return lock.Shape{Kind: lock.KindLatch, Capacity: a.Count} }
+func latchShape(a lock.Arrival) lock.Shape {
+	return lock.Shape{Kind: lock.KindLatch, Capacity: a.Count}
+}
 
 // Watch implements [lock.Backend]. It does not wait for the subscription, but wakes once that stands.
 func (b *Locks) Watch(ctx context.Context, name string, wake func()) (stop func(), err error) {

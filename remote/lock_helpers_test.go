@@ -3,6 +3,7 @@ package remote_test
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -145,3 +146,5 @@ func (c *contest) goesOn() {
 	goal := c.turns.Load() + 10
 	testenv.Await(c.t, "more turns", func() bool { return c.turns.Load() >= goal })
 }
+
+func describe(values ...any) string { return fmt.Sprintln(values...) }

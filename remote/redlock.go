@@ -147,9 +147,10 @@ func (b *Redlock) Acquire(ctx context.Context, c lock.Claim) (lock.Grant, error)
 }
 
 func (b *Redlock) collect(ctx context.Context, c lock.Claim, round int64) (ballot, error) {
-	c.Patience = 0 // lines in different orders would deadlock
-	quorum := b.quorum(c.Shape)
-	votes, err := b.poll(ctx, b.timeout(c.TTL), quorum, func(ctx context.Context, s *seat) (scriptReply, error) {
+	quorum, timeout := b.quorum(c.Shape), b.timeout(c.TTL)
+	c.TTL = 3 * min(timeout, longestWait) // a vote need only outlast both rounds
+	c.Patience = 0                        // lines in different orders would deadlock
+	votes, err := b.poll(ctx, timeout, quorum, func(ctx context.Context, s *seat) (scriptReply, error) {
 		return s.acquire(ctx, c, round, b.options.RestartDelay)
 	})
 	return votes, cmp.Or(err, b.mismatch(votes, c.Name, c.Shape), votes.require(votes.answered(), quorum))

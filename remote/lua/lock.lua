@@ -84,9 +84,8 @@ local function remove(t)
   if isFirst(t) then first, turn = ticketOf(earliest('q', 1)[1]), 0 end
 end
 
-local function prolong(t, ttl, edit)
+local function amend(t, edit)
   drop(t)
-  t.at = math.max(t.at, after(ttl))
   edit()
   put(t)
 end

@@ -18,7 +18,10 @@ if t and t.state == GONE then
 end
 
 if holds(t) then
-  prolong(t, ttl, function() t.round = math.max(t.round, round) end)
+  amend(t, function()
+    if round == 0 or t.state == OFFER then t.at = math.max(t.at, after(ttl)) end -- in a round, ttl is an offer's
+    t.round = math.max(t.round, round)
+  end)
 elseif (not first or isFirst(t)) and used + weight <= capacity then
   if after(ttl) < turn then wake = true end -- those behind mean to sleep for longer than this lease
   if t then remove(t) end

@@ -3,7 +3,6 @@ package remote_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -20,7 +19,7 @@ import (
 func standIn() (client redis.UniversalClient, stop func()) {
 	db, err := store.Open(store.Options{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	srv := server.New(db, server.Options{}, script.Commands(script.Options{}))
 	client = redis.NewClient(&redis.Options{Dialer: srv.Dial})
@@ -32,7 +31,7 @@ func ExampleNewLocks() {
 	defer stop()
 	backend, err := remote.NewLocks(client, remote.LockOptions{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer func() { _ = backend.Close() }()
 
@@ -45,7 +44,7 @@ func ExampleNewLocks() {
 	ctx := context.Background()
 	first, err := here.Mutex("invoice:42").Lock(ctx)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	_, err = there.Mutex("invoice:42").TryLock(ctx)
 	fmt.Println(err)
@@ -53,7 +52,7 @@ func ExampleNewLocks() {
 	_ = first.Unlock()
 	second, err := there.Mutex("invoice:42").Lock(ctx)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(second.Fence() > first.Fence())
 	// Output:
@@ -70,7 +69,7 @@ func ExampleNewRedlock() {
 	}
 	backend, err := remote.NewRedlock(clients, remote.RedlockOptions{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer func() { _ = backend.Close() }()
 	locks, _ := lock.New(lock.Options{Backend: backend})
@@ -79,7 +78,7 @@ func ExampleNewRedlock() {
 	_ = clients[0].Close() // two of three are enough
 	lease, err := locks.Mutex("leader").Lock(context.Background())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(lease.Name(), lease.Unlock())
 	// Output: leader <nil>
@@ -90,7 +89,7 @@ func ExampleNewLimits() {
 	defer stop()
 	backend, err := remote.NewLimits(client, remote.LimitOptions{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	for range 3 { // each stands for a process

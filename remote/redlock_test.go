@@ -52,13 +52,11 @@ func TestRedlockOutlivesAMinorityAndNotAMajority(t *testing.T) {
 	require.NoError(t, err)
 	c := startContest(t, "n", locker, lockerOn(t, s.redlock(t)), lockerOn(t, s.redlock(t)))
 	c.goesOn()
-	c.stop()
 	for _, node := range s[:2] {
 		node.Kill()
-		c = startContest(t, "n", locker, lockerOn(t, s.redlock(t)), lockerOn(t, s.redlock(t)))
 		c.goesOn()
-		c.stop()
 	}
+	c.stop()
 	assert.NoError(t, lease.Extend(t.Context(), time.Hour))
 
 	s[2].Kill()

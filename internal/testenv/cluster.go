@@ -107,7 +107,7 @@ func (c *Cluster) Owner(slot int) (owner *Node) {
 }
 
 func (c *Cluster) ownerSeenBy(n *Node, slot int) *Node {
-	for _, span := range n.Client.ClusterSlots(context.Background()).Val() {
+	for _, span := range n.Client.ClusterSlots(context.Background()).Val() { //nolint:staticcheck // what go-redis routes by
 		for _, owner := range c.Nodes {
 			if span.Start <= slot && slot <= span.End && len(span.Nodes) > 0 && span.Nodes[0].ID == c.ids[owner] {
 				return owner

@@ -3,6 +3,7 @@
 //	marrow serve          serve a store to Redis clients
 //	marrow replay TRACE   compare eviction policies on a trace of one key a line
 //	marrow check PATH     verify saved data, or repair it into a copy
+//	marrow slot KEY...    print the Cluster slot of each key
 //
 // It exits with 0 on success, 1 if the work failed, and 2 if the command line is wrong.
 // Check adds 3 for damage, and 4 for data that marrow cannot hold.
@@ -38,7 +39,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand())
+	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand(), newSlotCommand())
 	return root
 }
 

@@ -20,8 +20,10 @@ type Cluster struct {
 	Nodes  []*Node // the three first primaries; then Nodes[i] is a replica of Nodes[i%3]
 	Client *redis.ClusterClient
 
-	tb  testing.TB
-	ids map[*Node]string
+	tb      testing.TB
+	ids     map[*Node]string
+	engine  Engine
+	options []string
 }
 
 // Cluster starts a [Cluster] with so many replicas a shard. That takes over two seconds, for which a
@@ -33,23 +35,14 @@ func (e Engine) Cluster(tb testing.TB, replicas int, options ...string) *Cluster
 	if replicas > 0 {
 		timeout = "1500"
 	}
+	c.engine, c.options = e, append([]string{"--cluster-node-timeout", timeout}, options...)
 	for i := range shards * (1 + replicas) {
-		var bus string
-		n := e.launch(tb, redis.Options{}, func(n *Node) []string {
-			bus = freePort()
-			return append(n.serverArgs("--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-node-timeout", timeout,
-				"--cluster-replica-validity-factor", "0", "--cluster-allow-replica-migration", "no",
-				"--cluster-ping-interval", "200", "--repl-ping-replica-period", "1"), options...)
-		})
+		n := e.ClusterNode(tb, c.options...)
 		n.Do("CLUSTER", "SET-CONFIG-EPOCH", i+1)
 		if i < shards {
 			n.Do("CLUSTER", "ADDSLOTSRANGE", i*slots/shards, (i+1)*slots/shards-1)
 		}
-		for _, other := range c.Nodes {
-			other.Do("CLUSTER", "MEET", "127.0.0.1", n.Port, bus)
-		}
-		c.ids[n] = n.Client.ClusterMyID(tb.Context()).Val()
-		c.Nodes = append(c.Nodes, n)
+		c.meet(n)
 	}
 	for i, n := range c.Nodes[shards:] {
 		Await(tb, "a replica to meet its primary", func() bool {
@@ -68,6 +61,50 @@ func (e Engine) Cluster(tb testing.TB, replicas int, options ...string) *Cluster
 	c.Client = redis.NewClusterClient(c.Options().Cluster())
 	tb.Cleanup(func() { _ = c.Client.Close() })
 	return c
+}
+
+// ClusterNode starts a node in cluster mode that has no slots and knows no other.
+func (e Engine) ClusterNode(tb testing.TB, options ...string) *Node {
+	tb.Helper()
+	return e.launch(tb, redis.Options{}, func(n *Node) []string {
+		return append(n.serverArgs("--cluster-enabled", "yes", "--cluster-port", freePort(),
+			"--cluster-replica-validity-factor", "0", "--cluster-allow-replica-migration", "no",
+			"--cluster-ping-interval", "200", "--repl-ping-replica-period", "1"), options...)
+	})
+}
+
+func (c *Cluster) meet(n *Node) {
+	c.tb.Helper()
+	bus := n.Client.ConfigGet(c.tb.Context(), "cluster-port").Val()["cluster-port"]
+	for _, other := range running(c.Nodes) {
+		other.Do("CLUSTER", "MEET", "127.0.0.1", n.Port, bus)
+	}
+	c.ids[n] = n.Client.ClusterMyID(c.tb.Context()).Val()
+	c.Nodes = append(c.Nodes, n)
+}
+
+// AddPrimary starts a primary that has no slots, and waits until the running nodes know it.
+func (c *Cluster) AddPrimary() *Node {
+	c.tb.Helper()
+	n := c.engine.ClusterNode(c.tb, c.options...)
+	c.meet(n)
+	for _, other := range running(c.Nodes) {
+		Await(c.tb, "a new node to be known", func() bool {
+			return strings.Contains(other.Client.ClusterNodes(c.tb.Context()).Val(), c.ids[n])
+		})
+	}
+	c.AwaitHealth()
+	return n
+}
+
+// Migrate starts to move a slot atomically. [Cluster.Owner] tells when it has.
+func (c *Cluster) Migrate(slot int, to *Node) {
+	c.tb.Helper()
+	node, args := to, []any{"CLUSTER", "MIGRATION", "IMPORT", slot, slot}
+	if c.engine == ValkeyEngine {
+		node, args = c.Owner(slot), []any{"CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", slot, slot, "NODE", c.ids[to]}
+	}
+	Await(c.tb, "a migration to start", func() bool { return node.Client.Do(c.tb.Context(), args...).Err() == nil })
 }
 
 // Options returns what a client needs to connect.

@@ -44,11 +44,18 @@ type stage struct{ from, to *engine }
 // Stage is for the bridge.
 func (e *engine) Stage() bridge.Stage {
 	from := newEngine(Options{Seed: e.opts.Seed, Now: e.opts.Now, Policy: e.current().Policy}.withDefaults())
+	from.following = true
 	from.Hold()
 	return stage{from, e}
 }
 
 func (s stage) Load(file *rdb.Reader, size int64) error { return s.from.load(file, size, s.to, nil) }
+
+func (s stage) View() bridge.View {
+	db := &DB{s.from.view(0)}
+	bridge.SetCaller(db, bridge.Caller{Primary: true})
+	return db
+}
 
 func (s stage) Close() { s.from.close() }
 

@@ -35,6 +35,8 @@ type Stage interface {
 	// any that remain. The view is a transaction of the primary's that holds the whole store.
 	// It takes constant time with nil, unless the store has OnRemove, and otherwise looks at every key.
 	Commit(tx View, stale func(key string) bool)
+	// View returns a *store.DB of the staged keys, whose caller is the primary.
+	View() View
 	Close()
 }
 

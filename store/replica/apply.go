@@ -1,9 +1,7 @@
 package replica
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/store"
@@ -29,11 +27,6 @@ func (p *player) apply(view *store.DB, inTx bool, args []string) error {
 }
 
 func (p *player) perform(view *store.DB, inTx bool, args []string) error {
-	if p.divert != nil {
-		if handled, err := p.divert(view, args); handled || err != nil {
-			return err
-		}
-	}
 	switch name := args[0]; {
 	case is(name, "select"):
 		index, err := recovery.Selected(args)
@@ -49,36 +42,9 @@ func (p *player) perform(view *store.DB, inTx bool, args []string) error {
 		return nil
 	case is(name, "restore-asking"):
 		args[0] = "RESTORE"
-	case p.owns == nil:
-	case is(name, "del"), is(name, "unlink"):
-		owned := slices.DeleteFunc(args[1:], func(key string) bool { return !p.owns(key) })
-		if args = args[:1+len(owned)]; len(owned) == 0 {
-			return nil
-		}
-	case is(name, "flushall"), is(name, "flushdb"):
-		return p.flushOwned(view, is(name, "flushall"))
-	case is(name, "swapdb"):
-		return errors.New("it would move the keys of other shards")
 	}
 	if err := p.absent.Admit(view.Index(), args); err != nil {
 		return err
 	}
 	return recovery.Run(view, inTx, args)
-}
-
-// flushOwned deletes the link's keys from one database, or from all.
-func (p *player) flushOwned(view *store.DB, all bool) error {
-	return view.AtomicAll(func(tx *store.Tx) error {
-		if all {
-			empty := p.replica.follower.Stage()
-			defer empty.Close()
-			empty.Commit(tx, p.owns)
-			return nil
-		}
-		keys, err := tx.Keys("*")
-		if keys = slices.DeleteFunc(keys, func(key string) bool { return !p.owns(key) }); len(keys) > 0 {
-			_, err = tx.Del(keys...)
-		}
-		return err
-	})
 }

@@ -36,7 +36,14 @@ type conn struct {
 }
 
 func (r *Replica) dial(ctx context.Context, addr string, buffer int) (*conn, error) {
-	user, password, err := r.credentials(ctx)
+	return r.dialAs(ctx, addr, buffer, r.credentials)
+}
+
+// A login gives the credentials for a new connection.
+type login func(context.Context) (user, password string, err error)
+
+func (r *Replica) dialAs(ctx context.Context, addr string, buffer int, as login) (*conn, error) {
+	user, password, err := as(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("getting credentials: %w", err)
 	}

@@ -30,11 +30,7 @@ func (s *session) fullSync(from mark) error {
 	if err != nil {
 		return s.blame(err)
 	}
-	err = r.writer.AtomicAll(func(tx *store.Tx) error {
-		stage.Commit(tx, s.owns)
-		return nil
-	})
-	if err != nil {
+	if err := s.commit(stage); err != nil {
 		return err
 	}
 	s.selected, s.absent = selected, recovery.Absent{}
@@ -45,6 +41,16 @@ func (s *session) fullSync(from mark) error {
 		p.State, p.ID, p.Offset, p.asOf, p.FullSyncs = Streaming, from.id, from.offset, from.at, p.FullSyncs+1
 	})
 	return nil
+}
+
+func (s *session) commit(stage bridge.Stage) error {
+	if s.shard != nil {
+		return s.shard.commit(stage)
+	}
+	return s.replica.writer.AtomicAll(func(tx *store.Tx) error {
+		stage.Commit(tx, nil)
+		return nil
+	})
 }
 
 // load reads a file whose header gives either its size, or a mark that follows it.

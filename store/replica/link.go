@@ -10,17 +10,14 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/recovery"
-	"github.com/marrow/marrow/store"
 )
 
-// A route tells a link where its primary is, and what it may change.
+// A route tells a link where its primary is, and whose keys it carries.
 type route struct {
 	// find returns the primary's address. It is asked before each dial and each CatchUp, from any goroutine.
 	find func(context.Context) (addr string, err error)
-	// owns limits the keys that deletes, flushes and resyncs remove. Nil means all. It must not use the store.
-	owns func(key string) bool
-	// divert, unless nil, is offered each command first. The view may stand for a transaction that holds the whole store.
-	divert func(view *store.DB, args []string) (handled bool, err error)
+	// shard is nil outside a Cluster.
+	shard *shard
 }
 
 // A link follows one primary, over one connection after another.

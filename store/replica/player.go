@@ -15,6 +15,7 @@ import (
 // A player applies one connection's stream, in order, so that readers always see a state that the primary had.
 type player struct {
 	*session
+	router
 	parser resp.Parser
 	ahead  resp.Lookahead
 	views  [store.Databases]*store.DB
@@ -93,7 +94,7 @@ func (p *player) take(args []string) error {
 		p.queue.open = true
 	case exec:
 		defer p.queue.reset()
-		return p.replica.writer.AtomicAll(p.transact)
+		return p.exec()
 	case p.queue.open:
 		p.queue.add(args)
 	default:
@@ -104,7 +105,7 @@ func (p *player) take(args []string) error {
 		if keys := p.ahead.Due(&p.parser, args); keys != nil {
 			p.ahead.Fetched(bridge.Prefetch(view, p.selected, keys))
 		}
-		return p.apply(view, false, args)
+		return p.dispatch(view, args)
 	}
 	return nil
 }
@@ -125,7 +126,7 @@ func (p *player) transact(tx *store.Tx) (err error) {
 				return err
 			}
 		}
-		if err := p.apply((*store.DB)(tx), true, p.queue.args[start:end]); err != nil {
+		if err := p.dispatchIn(tx, p.queue.args[start:end]); err != nil {
 			if start > 0 {
 				p.replica.follower.Halt(tx, err)
 			}

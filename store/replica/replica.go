@@ -29,6 +29,9 @@ type Replica struct {
 	end     context.CancelCauseFunc
 	workers sync.WaitGroup // every goroutine, each of which ends with life
 
+	survey  *survey  // nil for one address
+	cluster *cluster // nil for one primary
+
 	mu    sync.Mutex
 	links []*link
 }

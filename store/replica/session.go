@@ -70,6 +70,11 @@ func (s *session) handshake() (from mark, full bool, err error) {
 	if err := s.negotiate(); err != nil {
 		return mark{}, false, err
 	}
+	if s.shard == nil {
+		if err := c.checkMode(); err != nil {
+			return mark{}, false, err
+		}
+	}
 	request := []string{"PSYNC", "?", "-1"}
 	if had.ID != "" {
 		request = []string{"PSYNC", had.ID, strconv.FormatInt(had.Offset+1, 10)}

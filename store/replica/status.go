@@ -70,6 +70,7 @@ func (r *Replica) Status() Status {
 		sum.Skipped, sum.LastSkipped = sum.Skipped+s.Skipped, cmp.Or(sum.LastSkipped, s.LastSkipped)
 		sum.LastError = cmp.Or(sum.LastError, s.LastError)
 	}
+	sum.LastError = cmp.Or(r.survey.err(), sum.LastError)
 	return sum
 }
 

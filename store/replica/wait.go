@@ -4,30 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // CatchUp returns once every write that the primary has made by now is applied, so that a caller can read what it
 // has just written there. That costs a round trip, which callers at the same time share. It fails if the
 // primary cannot be asked. After a failover it waits for what the new primary has, which may lack that write.
 func (r *Replica) CatchUp(ctx context.Context) error {
-	for {
-		links := r.currentLinks()
-		if len(links) == 1 {
-			if err := links[0].catchUp(ctx); !errors.Is(err, errDropped) {
-				return err
-			}
-			continue
-		}
-		all, ctx := errgroup.WithContext(ctx)
-		for _, l := range links {
-			all.Go(func() error { return l.catchUp(ctx) })
-		}
-		if err := all.Wait(); !errors.Is(err, errDropped) {
-			return err
-		}
+	if r.cluster != nil {
+		return r.cluster.catchUp(ctx)
 	}
+	return r.currentLinks()[0].catchUp(ctx)
 }
 
 func (l *link) catchUp(ctx context.Context) error {

@@ -1,0 +1,217 @@
+package replica
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// A survey asks Sentinels, or a Cluster's nodes, how things stand: each second, and whenever someone needs to know.
+type survey struct {
+	replica *Replica
+	login   login
+	lines   map[string]*line // by address; only its goroutine uses them
+	wanted  chan struct{}
+
+	mu      sync.Mutex
+	next    *round // it has not begun
+	failure error  // of the last round
+}
+
+type round struct {
+	done chan struct{}
+	err  error
+}
+
+func newSurvey(r *Replica, as login) *survey {
+	return &survey{replica: r, login: as, lines: map[string]*line{}, wanted: make(chan struct{}, 1), next: &round{done: make(chan struct{})}}
+}
+
+// start calls look for each round. Like the first sync, it waits for one to succeed.
+func (s *survey) start(ctx context.Context, look func() error) error {
+	r := s.replica
+	r.survey = s
+	r.workers.Go(func() {
+		for {
+			select {
+			case <-r.Done():
+				return
+			case <-s.wanted:
+			case <-time.After(beat):
+			}
+			s.conduct(look)
+		}
+	})
+	var tried progress
+	for pause := r.timing.leastPause; ; pause = min(2*pause, r.timing.mostPause) {
+		err := s.fresh(ctx)
+		if err == nil {
+			return nil
+		} else if ctx.Err() != nil {
+			return errors.Join(ctx.Err(), tried.LastError)
+		}
+		if tried.fail(err); tried.refused || tried.failures > r.timing.retries {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (s *survey) conduct(look func() error) {
+	s.mu.Lock()
+	this := s.next
+	s.next = &round{done: make(chan struct{})}
+	s.mu.Unlock()
+	this.err = look()
+	for addr, l := range s.lines {
+		if !l.used {
+			l.end()
+			delete(s.lines, addr)
+		}
+		l.used = false
+	}
+	s.mu.Lock()
+	s.failure = this.err
+	s.mu.Unlock()
+	close(this.done)
+}
+
+// fresh waits for a round that begins after the call.
+func (s *survey) fresh(ctx context.Context) error {
+	s.mu.Lock()
+	next := s.next
+	s.mu.Unlock()
+	nudge(s.wanted)
+	select {
+	case <-next.done:
+		return cmp.Or(s.replica.Err(), next.err)
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.replica.Done():
+		return s.replica.Err()
+	}
+}
+
+// err returns why the last round failed. A replica of one address has a nil survey.
+func (s *survey) err() error {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failure
+}
+
+// askAll puts a question to several servers at once. It returns when it has enough answers or all that it will get,
+// and gives stragglers a second after the first. With no answer, the error is a refusal if there was one.
+func askAll[T any](s *survey, addrs []string, enough int, ask func(*conn) (T, error)) (answers []T, err error) {
+	type result struct {
+		answer T
+		err    error
+	}
+	results := make(chan result, len(addrs))
+	for _, addr := range addrs {
+		s.line(addr).put(func(l *line) {
+			var got result
+			if err := l.use(func(c *conn) (err error) { got.answer, err = ask(c); return err }); err != nil {
+				got.err = fmt.Errorf("%s: %w", addr, err)
+			}
+			results <- got
+		})
+	}
+	var late <-chan time.Time
+	for left := len(addrs); left > 0 && len(answers) < enough; left-- {
+		select {
+		case got := <-results:
+			if got.err == nil {
+				if answers = append(answers, got.answer); late == nil {
+					late = time.After(beat)
+				}
+			} else if !isRefusal(err) {
+				err = got.err
+			}
+		case <-late:
+			return answers, nil
+		case <-s.replica.Done():
+			return nil, s.replica.Err()
+		}
+	}
+	if len(answers) > 0 {
+		return answers, nil
+	}
+	return nil, err
+}
+
+// A line keeps a connection to one server. It has a goroutine, so that a slow server holds up no other.
+type line struct {
+	survey *survey
+	addr   string
+	life   context.Context
+	end    context.CancelFunc
+	jobs   chan func(*line)
+	used   bool // in this round
+	conn   *conn
+}
+
+func (s *survey) line(addr string) *line {
+	l := s.lines[addr]
+	if l == nil {
+		l = &line{survey: s, addr: addr, jobs: make(chan func(*line), 1)}
+		l.life, l.end = context.WithCancel(s.replica.life)
+		s.lines[addr] = l
+		s.replica.workers.Go(l.run)
+	}
+	l.used = true
+	return l
+}
+
+// put replaces any job that has not begun, since its round is over.
+func (l *line) put(job func(*line)) {
+	select {
+	case <-l.jobs:
+	default:
+	}
+	l.jobs <- job
+}
+
+func (l *line) run() {
+	for {
+		select {
+		case job := <-l.jobs:
+			job(l)
+		case <-l.life.Done():
+			if l.conn != nil {
+				l.conn.close()
+			}
+			return
+		}
+	}
+}
+
+// use gives a connection that was kept, and may have died since, a second try.
+func (l *line) use(ask func(*conn) error) (err error) {
+	if l.conn != nil && l.try(ask) == nil {
+		return nil
+	}
+	if l.conn, err = l.survey.replica.dialAs(l.life, l.addr, probeBuffer, l.survey.login); err != nil {
+		return err
+	}
+	l.conn.readTimeout = cmp.Or(l.conn.readTimeout, l.survey.replica.timing.silence)
+	return l.try(ask)
+}
+
+func (l *line) try(ask func(*conn) error) error {
+	defer context.AfterFunc(l.life, l.conn.close)()
+	err := ask(l.conn)
+	if err != nil {
+		l.conn.close()
+		l.conn = nil
+	}
+	return err
+}

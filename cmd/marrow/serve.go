@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/spf13/cobra"
 
 	"github.com/marrow/marrow/store"
@@ -24,6 +25,10 @@ Without --dir it starts empty and saves nothing. With --dir it first loads what
 marrow or Redis left there, and answers a write only once that is synced to its
 log. With --appendfsync everysec or no, a power cut can lose the latest writes;
 with --appendonly no, so can a crash. It exits with 1 if its last sync or save fails.
+
+With --replicaof it is a read-only copy of a live Redis or Valkey, or of the whole
+Cluster that the address belongs to. It listens once it has a first copy, dials
+again if a link drops, and exits with 1 if it cannot apply what it is sent.
 
 An address that is not loopback needs a password, which is read from
 --password-file or else from $` + passwordVariable + `. It travels in the clear.
@@ -46,6 +51,7 @@ func newServeCommand() *cobra.Command {
   marrow serve --dir data
   marrow serve --dir data --appendonly no --save "60 1000"
   marrow serve --listen 127.0.0.1:7000 --maxmemory 1gb --maxmemory-policy adaptive
+  marrow serve --listen 127.0.0.1:7000 --replicaof 10.0.0.5:6379
   marrow serve --unixsocket /tmp/marrow.sock`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -70,16 +76,18 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.policy, "maxmemory-policy", "noeviction", "`policy` that chooses the keys to evict at that limit")
 	flags.IntVar(&f.maxClients, "maxclients", 10_000, "most connections at once")
 	f.folder.add(cmd)
+	f.primary.add(cmd)
 	return cmd
 }
 
 // A service is the checked flags of serve.
 type service struct {
-	addrs  []net.Addr
-	store  store.Options
-	server server.Options
-	dir    string // "" for none
-	folder persist.Options
+	addrs   []net.Addr
+	store   store.Options
+	server  server.Options
+	dir     string // "" for none
+	folder  persist.Options
+	primary *redis.UniversalOptions // nil for none
 }
 
 func (s service) run(cmd *cobra.Command) error {
@@ -88,6 +96,9 @@ func (s service) run(cmd *cobra.Command) error {
 	s.server.OnShutdown = stop
 	s.server.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 
+	if s.primary != nil {
+		return s.follow(ctx, cmd)
+	}
 	if s.dir == "" {
 		db, err := store.Open(s.store)
 		if err != nil {

@@ -26,6 +26,7 @@ type serveFlags struct {
 	maxMemory, policy    string
 	maxClients           int
 	folder               folderFlags
+	primary              primaryFlags
 }
 
 func (f serveFlags) service(given func(flag string) bool) (s service, err error) {
@@ -39,8 +40,17 @@ func (f serveFlags) service(given func(flag string) bool) (s service, err error)
 	if s.server.MaxClients = f.maxClients; f.maxClients < 1 {
 		return s, fmt.Errorf("--maxclients: %d is not above 0", f.maxClients)
 	}
-	if s.server.Password, err = f.password(); err != nil {
+	if s.server.Password, err = readPassword(f.passwordFile, passwordVariable); err != nil {
 		return s, fmt.Errorf("--password-file: %w", err)
+	}
+	switch follows := given("replicaof"); {
+	case follows && given("dir"):
+		return s, errors.New("--dir: with --replicaof the data comes from the primary, and is not saved")
+	case follows && s.store.MaxMemory != 0:
+		return s, errors.New("--maxmemory: with --replicaof it holds all the primary's keys, and can have no limit")
+	}
+	if s.primary, err = f.primary.options(given); err != nil {
+		return s, err
 	}
 	s.dir = f.folder.dir
 	if s.folder, err = f.folder.options(given); err != nil {
@@ -64,11 +74,12 @@ func parseSize(text string) (int64, bool) {
 	return int64(size), size == 0 || size >= 1 && size < math.MaxInt64
 }
 
-func (f serveFlags) password() (string, error) {
-	if f.passwordFile == "" {
-		return os.Getenv(passwordVariable), nil
+// readPassword reads a file, or without one a variable of the environment.
+func readPassword(path, variable string) (string, error) {
+	if path == "" {
+		return os.Getenv(variable), nil
 	}
-	file, err := os.Open(f.passwordFile)
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
@@ -76,7 +87,7 @@ func (f serveFlags) password() (string, error) {
 	text, err := io.ReadAll(io.LimitReader(file, maxPassword+1))
 	password := strings.TrimRight(string(text), "\r\n")
 	if err == nil && (password == "" || len(text) > maxPassword) {
-		err = fmt.Errorf("%s is empty or larger than 16 KiB", f.passwordFile)
+		err = fmt.Errorf("%s is empty or larger than 16 KiB", path)
 	}
 	return password, err
 }

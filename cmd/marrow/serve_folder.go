@@ -15,6 +15,7 @@ import (
 
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/persist"
+	"github.com/marrow/marrow/store/replica"
 )
 
 // folderFlags is the flags of persistence.
@@ -39,7 +40,10 @@ func (f *folderFlags) options(given func(flag string) bool) (opts persist.Option
 		if given("dir") { // an unset variable must not turn persistence off
 			return opts, errors.New("--dir: the name is empty")
 		}
-		needDir := []string{"appendonly", "appendfsync", "save", "skip-unsupported"}
+		needDir := []string{"appendonly", "appendfsync", "save"}
+		if opts.SkipUnsupported = f.skipUnsupported; !given("replicaof") {
+			needDir = append(needDir, "skip-unsupported")
+		}
 		if i := slices.IndexFunc(needDir, given); i >= 0 {
 			return opts, fmt.Errorf("--%s: it needs --dir, without which nothing is saved", needDir[i])
 		}
@@ -82,7 +86,7 @@ func withNextStep(err error, dir string) error {
 	switch {
 	case errors.Is(err, persist.ErrLocked):
 		return fmt.Errorf("%w; stop the program that has it open, or give another --dir", err)
-	case errors.Is(err, persist.ErrUnsupported):
+	case errors.Is(err, persist.ErrUnsupported), errors.Is(err, replica.ErrUnsupported):
 		return errors.New(strings.ReplaceAll(err.Error(), "SkipUnsupported", "--skip-unsupported"))
 	case errors.Is(err, persist.ErrDamaged):
 		return fmt.Errorf("%w; no file was changed: run marrow check %q", err, dir)

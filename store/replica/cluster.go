@@ -61,6 +61,8 @@ type shard struct {
 
 	shadow bridge.Stage // under the cluster's mu
 
+	manyDatabases, importing bool // what its stream has shown, for its link's goroutine
+
 	stalled    atomic.Bool // its stream waits for another's
 	receivedAt atomic.Pointer[time.Time]
 	wholeSlots atomic.Bool // what it last received was an atomic migration

@@ -98,7 +98,9 @@ func (s *shard) commit(stage bridge.Stage) error {
 	defer c.mu.Unlock()
 	shadow, sorter := c.replica.follower.Stage(), editor{cluster: c} // readers go on meanwhile
 	var aside []place
+	s.manyDatabases, s.importing = false, false
 	sorter.eachKey(stage, func(at place) {
+		s.manyDatabases = s.manyDatabases || at.db != 0
 		number := slot.Of(at.key)
 		if m := c.moves[number]; c.owners[number] != s || m != nil && m.keys[at] != nil {
 			sorter.transfer(at, stage, shadow)

@@ -2,7 +2,6 @@ package replica
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,10 +16,9 @@ import (
 type router struct {
 	waited  map[*shard]int64 // how much of the stream had arrived when it last waited for each
 	rushing time.Time        // until then it waits for nobody, since that did no good
-	inDoubt bool
+	inDoubt bool             // see checked
+	muted   bool             // see screen
 }
-
-var errInDoubt = errors.New("a SORT read keys of a slot that two shards share, so the shard is copied again")
 
 // dispatch applies a command that stands alone.
 func (p *player) dispatch(view *store.DB, args []string) error {
@@ -59,15 +57,6 @@ func (p *player) dispatchIn(tx *store.Tx, args []string) error {
 		return p.apply((*store.DB)(tx), true, args)
 	}
 	return p.shard.cluster.editIn(tx, func(e *editor) { p.divert(e, args) })
-}
-
-// checked ends the connection, and asks for a full copy, if the last command may have come out differently here.
-func (p *player) checked(err error) error {
-	if err != nil || !p.inDoubt {
-		return err
-	}
-	p.update(func(progress *progress) { progress.ID = "" })
-	return errInDoubt
 }
 
 func isAny(name string, lower ...string) bool {
@@ -150,8 +139,7 @@ func (p *player) write(e *editor, number int, args []string) {
 	if asking || !owns && !isDelete(args) {
 		s.receivedAt.Store(new(time.Now()))
 	}
-	p.inDoubt = p.inDoubt || len(m.guests) > 0 && is(args[0], "sort") &&
-		slices.ContainsFunc(args[2:], func(arg string) bool { return strings.Contains(arg, "*") })
+	p.inDoubt = p.inDoubt || len(m.guests) > 0 && readsByPattern(args)
 
 	places, seen := p.placesOf(args), owns || m.hosts(s)
 	for _, at := range places {

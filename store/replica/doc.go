@@ -19,6 +19,14 @@
 // A command that is unknown or fails, or a copy that cannot be loaded, stops it for good. [Replica.Done] is
 // closed, and reads fail with [Replica.Err], which names the cause, unless [Options.ServeStale] is set.
 //
+// # Sentinel and Cluster
+//
+// With MasterName, the addresses are Sentinels'. The replica asks them each second, and moves to the primary of the newest failover.
+//
+// An address of a Cluster node stands for the whole Cluster: each shard has a link, and all feed one store. Order and
+// transactions then hold within a shard, and a flush or a new copy touches only that shard's keys. While a slot moves,
+// readers see the copy of a key that the Cluster's clients would get. The user also needs INFO, CLUSTER NODES and CLUSTER SLOTS.
+//
 // # What the primary sees
 //
 // It lists one more replica, and one more client, which asks for INFO each second. The replica can never take over, so

@@ -78,6 +78,8 @@ func (f *fake) reply(c net.Conn, args []string) string {
 	line := strings.Clone(strings.Join(args, " "))
 	f.heard = append(f.heard, line)
 	switch name := strings.ToLower(args[0]); {
+	case name == "sentinel":
+		return f.replies[name+" "+strings.ToLower(args[1])]
 	case f.replies[name] != "":
 		return f.replies[name]
 	case strings.HasPrefix(line, "REPLCONF ACK"):

@@ -86,6 +86,9 @@ func (p *player) answer() {
 var errMisplaced = errors.New("it is out of place")
 
 func (p *player) take(args []string) error {
+	if skip, err := p.screen(args); skip {
+		return err
+	}
 	multi, exec := is(args[0], "multi"), is(args[0], "exec")
 	switch {
 	case multi && p.queue.open, exec && !p.queue.open:

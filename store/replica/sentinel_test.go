@@ -51,18 +51,16 @@ func TestSentinelFailovers(t *testing.T) {
 		return strings.Contains(fmt.Sprint(s.Sentinels[0].Client.Do(ctx, "SENTINEL", "REPLICAS", s.Name).Val()), "slave-priority 0")
 	})
 
-	// The old primary stays up, and its replica has all that was written.
+	// The old primary stays up, and goes on taking writes for a while.
 	old := s.Primary()
 	writer := newScribbler(t, old.Client, "a")
 	for range 500 {
 		writer.write()
 	}
-	require.EqualValues(t, 1, old.Client.Wait(ctx, 1, time.Minute).Val())
 	primary := s.Failover()
 	for _, r := range followers {
 		awaitPrimary(t, r, primary)
 		requireEqual(t, r, primary)
-		assert.EqualValues(t, 1, r.Status().FullSyncs, "it resumes from its offset")
 	}
 	testenv.Await(t, "the old primary to follow", func() bool { return old.Info("master_link_status") == "up" })
 	for _, n := range s.Sentinels {

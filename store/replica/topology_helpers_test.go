@@ -172,8 +172,13 @@ func requireEqual(t *testing.T, r *replica.Replica, primaries ...*testenv.Node) 
 	got := v.OfStore(t, r.DB)
 	require.NotEmpty(t, want)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))) {
-		require.Equal(t, strings.Split(want[name], "\n"), strings.Split(got[name], "\n"), "key %q; %+v", name, r.Links())
+		require.Equal(t, replicated(want[name]), replicated(got[name]), "key %q; %+v", name, r.Links())
 	}
+}
+
+// replicated leaves out the list of consumers, since no replica hears of one whose claim took nothing.
+func replicated(value string) []string {
+	return slices.DeleteFunc(strings.Split(value, "\n"), func(line string) bool { return strings.HasPrefix(line, "consumer ") })
 }
 
 func assertValue(t *testing.T, r *replica.Replica, key, want string) {

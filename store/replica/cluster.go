@@ -141,6 +141,16 @@ func (c *cluster) addrOf(n node) string {
 	return net.JoinHostPort(n.host, n.port)
 }
 
+// close frees the shadows, once no goroutine of the replica is left.
+func (c *cluster) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.shards {
+		s.shadow.Close()
+	}
+	c.shards = nil
+}
+
 // edit runs fn with every link and reader held off.
 func (c *cluster) edit(fn func(*editor)) error {
 	c.mu.Lock()

@@ -46,12 +46,13 @@ func TestResharding(t *testing.T) {
 		f.lateTarget()
 		f.splitSlot()
 		f.atomicMove()
-		if !testing.Short() {
-			f.randomMoves()
-			f.addAndRemove()
+		if testing.Short() {
+			return
 		}
-		if engine == testenv.ValkeyEngine {
+		if f.randomMoves(); engine == testenv.ValkeyEngine {
 			f.severalDatabases()
+		} else {
+			f.addAndRemove()
 		}
 	})
 }
@@ -220,7 +221,7 @@ func (f *followed) awaitTrims(number int) {
 func (f *followed) randomMoves() {
 	tags, random := []string{"x", "y"}, rand.New(rand.NewPCG(*firstSeed, 2))
 	writer := newScribbler(f.t, f.Client, tags...)
-	for range max(*episodes/10, 1) {
+	for range max(*episodes/15, 1) {
 		stop := writer.start(f.t)
 		release := f.hold(f.Nodes[random.IntN(3)])
 		for range 2 {

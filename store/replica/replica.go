@@ -75,6 +75,9 @@ func newReplica(primary *redis.UniversalOptions, opts Options) (*Replica, error)
 func (r *Replica) Close() error {
 	r.end(store.ErrClosed)
 	r.workers.Wait()
+	if r.cluster != nil {
+		r.cluster.close()
+	}
 	r.closeStore()
 	return nil
 }

@@ -27,6 +27,7 @@ type sentinels struct {
 
 // An opinion is what one Sentinel says.
 type opinion struct {
+	from    string
 	primary string
 	epoch   uint64
 	others  []string
@@ -59,9 +60,12 @@ func (s *sentinels) find(ctx context.Context) (string, error) {
 
 // look believes the Sentinel with the newest configuration. One that is cut off with the old primary still names that.
 func (s *sentinels) look() error {
-	addrs := distinct(s.given, s.others)
-	majority := len(addrs)/2 + 1
+	addrs, majority := s.given, len(s.given)/2+1
 	opinions, err := askAll(s.survey, addrs, majority, s.ask)
+	if all := distinct(s.given, s.others); len(all) > len(addrs) && (len(opinions) < majority || len(opinions[0].others) >= len(addrs)) {
+		addrs, majority = all, len(all)/2+1 // too few were given, or too few of them are up
+		opinions, err = askAll(s.survey, addrs, majority, s.ask)
+	}
 	if err != nil {
 		return fmt.Errorf("replica: asking the Sentinels for %q: %w", s.name, err)
 	}
@@ -76,7 +80,7 @@ func (s *sentinels) look() error {
 	}
 	s.epoch, s.others = best.epoch, nil
 	for _, o := range opinions {
-		s.others = distinct(s.others, o.others)
+		s.others = distinct(s.others, o.others, []string{o.from})
 	}
 	s.primary.Store(&best.primary)
 	if l := s.link.Load(); l != nil && best.primary != *had {
@@ -104,7 +108,7 @@ func (s *sentinels) ask(c *conn) (o opinion, err error) {
 	} else if len(addr) != 2 {
 		return o, &refusal{"SENTINEL", "no primary of that name"}
 	}
-	o.primary = net.JoinHostPort(addr[0], addr[1])
+	o.from, o.primary = c.addr, net.JoinHostPort(addr[0], addr[1])
 	others, err := c.words("SENTINEL", "SENTINELS", s.name)
 	if err != nil && !isRefusal(err) {
 		return o, err

@@ -184,6 +184,21 @@ func TestTheNewestSentinelIsBelieved(t *testing.T) {
 	})
 }
 
+func TestASentinelThatWasNotGivenIsFound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCouncil()
+		c.servers["s1:1"].replies["sentinel sentinels"] = "*1\r\n" + wire("ip s2 port 1 flags sentinel")
+		opts := c.options()
+		opts.Addrs = opts.Addrs[:1]
+		r := open(t, opts, replica.Options{})
+		c.down.Store(&[]string{"s1:1"})
+		time.Sleep(5 * time.Second)
+		c.says("s2", "new", 2)
+		time.Sleep(5 * time.Second)
+		assertValue(t, r, "k", "new")
+	})
+}
+
 func TestOpenNamesAPrimaryThatNoSentinelKnows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newCouncil()

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -176,8 +177,11 @@ func requireEqual(t *testing.T, r *replica.Replica, primaries ...*testenv.Node) 
 	}
 }
 
-// replicated leaves out the list of consumers, since no replica hears of one whose claim took nothing.
+var deliveries = regexp.MustCompile(` Time:\d+ Deliveries:\d+`)
+
+// replicated leaves out what no replica hears of: a consumer whose claim took nothing, and a pending entry that is read again.
 func replicated(value string) []string {
+	value = deliveries.ReplaceAllString(value, "")
 	return slices.DeleteFunc(strings.Split(value, "\n"), func(line string) bool { return strings.HasPrefix(line, "consumer ") })
 }
 

@@ -3,6 +3,7 @@ package replica
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -51,4 +52,18 @@ func (p *player) screen(args []string) (skip bool, err error) {
 		return true, errImportInDoubt
 	}
 	return p.muted && !isAny(args[0], "replconf", "cluster"), nil
+}
+
+// splitMSetEx returns a command for each key. Valkey 9.1 takes an MSETEX whatever its keys' slots, and whoever owns them.
+func splitMSetEx(args []string) (each [][]string) {
+	count, err := strconv.Atoi(args[1])
+	if err != nil || count < 1 || count > (len(args)-2)/2 {
+		return [][]string{args} // which fails
+	}
+	end := 2 + 2*count
+	options := slices.DeleteFunc(slices.Clone(args[end:]), func(arg string) bool { return isAny(arg, "nx", "xx") }) // they held
+	for pair := range slices.Chunk(args[2:end], 2) {
+		each = append(each, slices.Concat([]string{args[0], "1"}, pair, options))
+	}
+	return each
 }

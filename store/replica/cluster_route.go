@@ -66,7 +66,7 @@ func isAny(name string, lower ...string) bool {
 // isPlain reports whether a command can go to the store as it would outside a Cluster.
 func (p *player) isPlain(args []string) bool {
 	switch name := args[0]; {
-	case isAny(name, "flushall", "flushdb", "trimslots", "cluster", "function", "restore-asking"):
+	case isAny(name, "flushall", "flushdb", "trimslots", "cluster", "function", "restore-asking", "msetex"):
 		return false
 	case len(args) < 2, isAny(name, "select", "replconf", "ping", "publish", "spublish", "script"):
 		return true
@@ -97,6 +97,12 @@ func (p *player) divert(e *editor, args []string) {
 	case len(args) < 2, isAny(name, "cluster", "function"):
 		p.shard.notice(args)
 		p.applyTo(e, false, args)
+	case is(name, "msetex"):
+		for _, one := range splitMSetEx(args) {
+			if e.failure == nil {
+				p.write(e, slotOf(one), one)
+			}
+		}
 	default:
 		p.write(e, slotOf(args), args)
 	}
@@ -128,7 +134,7 @@ func (s *shard) notice(args []string) {
 func (p *player) write(e *editor, number int, args []string) {
 	s, asking := p.shard, is(args[0], "restore-asking")
 	owns := e.owners[number] == s
-	if e.moves[number] == nil && !asking {
+	if e.moves[number] == nil && !owns && !asking {
 		nudge(e.wanted) // it may have been given the slot
 	}
 	m := e.moveOf(number)

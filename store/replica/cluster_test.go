@@ -50,6 +50,7 @@ func TestResharding(t *testing.T) {
 			return
 		}
 		if f.randomMoves(); engine == testenv.ValkeyEngine {
+			f.strayWrite()
 			f.severalDatabases()
 		} else {
 			f.addAndRemove()
@@ -221,6 +222,9 @@ func (f *followed) awaitTrims(number int) {
 func (f *followed) randomMoves() {
 	tags, random := []string{"x", "y"}, rand.New(rand.NewPCG(*firstSeed, 2))
 	writer := newScribbler(f.t, f.Client, tags...)
+	if f.engine == testenv.ValkeyEngine {
+		writer.avoids = "msetex" // it is not redirected, and the keys that it strands break later moves
+	}
 	for range max(*episodes/15, 1) {
 		stop := writer.start(f.t)
 		release := f.hold(f.Nodes[random.IntN(3)])
@@ -245,6 +249,21 @@ func (f *followed) randomMoves() {
 		stop()
 		f.requireEqual()
 	}
+}
+
+// strayWrite has a shard write a key of its own and one of another shard's, which clients never see.
+func (f *followed) strayWrite() {
+	f.do("SET", "{n}k", "the owner's")
+	_, _, other := f.ends("n")
+	own := 0
+	for f.Owner(slot.Of(strconv.Itoa(own))) != other {
+		own++
+	}
+	other.Do("MSETEX", 2, own, "mine", "{n}k", "stray")
+	catchUp(f.t, f.r)
+	assertValue(f.t, f.r, strconv.Itoa(own), "mine")
+	assertValue(f.t, f.r, "{n}k", "the owner's")
+	other.Do("CLUSTER", "FLUSHSLOT", slot.Of("n"))
 }
 
 // severalDatabases has an import end in one database, and the target's next write go to another.

@@ -223,7 +223,8 @@ func (f *followed) randomMoves() {
 	tags, random := []string{"x", "y"}, rand.New(rand.NewPCG(*firstSeed, 2))
 	writer := newScribbler(f.t, f.Client, tags...)
 	if f.engine == testenv.ValkeyEngine {
-		writer.avoids = "msetex" // it is not redirected, and the keys that it strands break later moves
+		// The first is not redirected, and strands keys that break later moves. The second can grow a string and tell no replica.
+		writer.avoids = []string{"msetex", "bitfield"}
 	}
 	for range max(*episodes/15, 1) {
 		stop := writer.start(f.t)

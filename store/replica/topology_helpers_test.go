@@ -92,7 +92,7 @@ func inBackground(t *testing.T, fn func()) (stop func()) {
 type scribbler struct {
 	client redis.UniversalClient
 	tags   []string
-	avoids string // a command
+	avoids []string // commands
 	mix    *difftest.Grammar
 	random *rand.Rand
 	specs  *store.DB // for COMMAND GETKEYS
@@ -143,7 +143,7 @@ func (s *scribbler) next(tag string) *redis.Cmd {
 		reply, err := command.Do(context.Background(), s.specs, slices.Concat([]string{"COMMAND", "GETKEYS"}, call)...)
 		mayBlock := slices.ContainsFunc(call, func(arg string) bool { return strings.EqualFold(arg, "block") }) ||
 			strings.HasPrefix(name, "b") && strings.Contains(name, "pop") || name == "blmove"
-		if err != nil || len(reply.Strings()) == 0 || mayBlock || name == s.avoids || name == "watch" || name == "move" || name == "copy" && len(call) > 4 {
+		if err != nil || len(reply.Strings()) == 0 || mayBlock || slices.Contains(s.avoids, name) || name == "watch" || name == "move" || name == "copy" && len(call) > 4 {
 			continue
 		}
 		args, first := []any{name}, 0

@@ -26,5 +26,5 @@
 // Memory is compared with the servers that $MARROW_REDIS and $MARROW_VALKEY name, and hit
 // ratios use the traces in $MARROW_DATA/traces. What is not set is skipped.
 //
-// The method and the current figures are in docs/benchmarks.md and docs/command-benchmarks.md.
+// The method and the current figures are in docs/benchmarks.md and the pages that it links.
 package bench

@@ -38,6 +38,7 @@ type traffic struct {
 	solo     int             // leads until the next look for company
 
 	boarding, flying, landed *group
+	spare                    *group // one that all have left; a late call to wake it costs its next members only a look
 }
 
 // leaving lets a member wake without taking the mutex, which it seldom needs again.
@@ -101,7 +102,10 @@ func (l *Log) park(p bridge.Position) (onDuty bool) {
 		slot = &t.flying
 	}
 	if *slot == nil {
-		*slot = &group{cond: sync.Cond{L: leaving{&l.mu}}}
+		if *slot, t.spare = t.spare, nil; *slot == nil {
+			*slot = &group{cond: sync.Cond{L: leaving{&l.mu}}}
+		}
+		(*slot).done.Store(false)
 	}
 	g := *slot
 	g.asleep.Add(1)
@@ -136,6 +140,9 @@ func (l *Log) lead(durable bool) {
 		l.fsync()
 	}
 	t.led, t.inFlight = false, false
+	if t.landed != nil && t.landed.size() == 0 {
+		t.spare = t.landed
+	}
 	t.landed, t.flying = t.flying, nil
 	if t.landed != nil {
 		t.landed.done.Store(true)

@@ -146,8 +146,12 @@ func (c *Cache[K, V]) keep(sh *shard[K, V], f *flight[K, V], found bool) bool {
 	if found || ttl <= 0 {
 		return true
 	}
+	cost, fits := c.weighAbsent(f.key)
+	if !fits {
+		return true
+	}
 	var none V
-	terms := c.expiring(ttl, c.weighAbsent(f.key))
+	terms := c.expiring(ttl, cost)
 	terms.state |= absentBit
 	return c.storage.Put(sh, f.hash, f.key, none, terms)
 }

@@ -55,7 +55,10 @@ func New[K comparable, V any](opts Options[K, V]) (*Cache[K, V], error) {
 	c.budget.max = tally{cmp.Or(int64(opts.MaxEntries), math.MaxInt64), opts.MaxCost}
 	c.chores.stopping = make(chan struct{})
 	c.clock.InitSteady()
-	c.sweeper.Init(&c.clock, c.sweep)
+	c.sweeper.Init(&c.clock, func() (next int64) {
+		asChore(func() { next = c.sweep() })
+		return next
+	})
 	c.tracker.Configure(evict.Config{Order: evict.Adaptive})
 	c.initShards()
 	return c, nil
@@ -114,11 +117,9 @@ func (c *Cache[K, V]) clear(visit func(*flight[K, V])) {
 
 // Close clears the cache, fails waiting calls with [ErrClosed], cancels the contexts of loaders, and waits
 // for its own goroutines. Afterwards reads miss, and writes and loads return ErrClosed. It returns nil,
-// and a second call does nothing. A loader or callback must not call it, as it would wait for itself.
+// and may be called again. A loader or callback may call it: on a goroutine that a cache started, it does not wait.
 func (c *Cache[K, V]) Close() error {
-	if c.closed.Swap(true) {
-		return nil
-	}
+	c.closed.Store(true)
 	c.chores.stop()
 	c.clear(func(f *flight[K, V]) {
 		if f.batch != nil {
@@ -126,7 +127,9 @@ func (c *Cache[K, V]) Close() error {
 			f.batch.abort(ErrClosed)
 		}
 	})
-	c.sweeper.Stop()
-	c.chores.running.Wait()
+	if c.sweeper.Cancel(); !inChore() {
+		c.sweeper.Stop()
+		c.chores.running.Wait()
+	}
 	return nil
 }

@@ -246,3 +246,45 @@ func TestReadsAndWritesDoNotAllocate(t *testing.T) {
 		}))
 	}
 }
+
+func TestLoadersAndCallbacksMayClose(t *testing.T) {
+	type subject = *cache.Cache[string, int]
+	for from, provoke := range map[string]func(context.Context, subject){
+		"a loader": func(ctx context.Context, c subject) {
+			_, _ = c.Load(ctx, "b", func(context.Context, string) (int, error) { return 1, c.Close() })
+		},
+		"an eviction":      func(ctx context.Context, c subject) { _, _ = c.Load(ctx, "b", giving(1, nil)) },
+		"an expiry":        func(context.Context, subject) { time.Sleep(time.Hour) },
+		"a failed refresh": func(ctx context.Context, c subject) { _, _ = c.Load(ctx, "a", giving(0, errDown)) },
+		"Close":            func(_ context.Context, c subject) { _ = c.Close() },
+	} {
+		t.Run(from, func(t *testing.T) {
+			bothWays(t, func(t *testing.T, ctx context.Context) {
+				var c subject
+				c = open(t, options{
+					MaxEntries: 1, TTL: time.Minute, RefreshAhead: 59 * time.Second,
+					OnRemove: func(string, int, cache.Reason) { _ = c.Close() },
+					OnError:  func(string, error) { _ = c.Close() },
+				})
+				require.NoError(t, c.Set("a", 1))
+				time.Sleep(2 * time.Second)
+				provoke(ctx, c)
+				time.Sleep(time.Second)
+				assert.Equal(t, cache.ErrClosed, c.Set("a", 1))
+			})
+		})
+	}
+}
+
+func TestEveryCloseFromOutsideWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, start := open(t, options{}), time.Now()
+		_, err := c.Load(t.Context(), "a", func(context.Context, string) (int, error) {
+			defer time.Sleep(time.Hour)
+			return 1, c.Close()
+		})
+		assert.Equal(t, cache.ErrClosed, err)
+		require.NoError(t, c.Close())
+		assert.Equal(t, time.Hour, time.Since(start))
+	})
+}

@@ -1,6 +1,10 @@
 package cache
 
 import (
+	"bytes"
+	"reflect"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 )
@@ -19,7 +23,11 @@ func (c *chores) start(fn func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.stopped {
-		c.running.Go(fn)
+		c.running.Add(1)
+		go func() {
+			defer c.running.Done()
+			asChore(fn)
+		}()
 	}
 }
 
@@ -45,7 +53,7 @@ func (c *chores) after(delay time.Duration, fn func()) (cancel func()) {
 	timer = time.AfterFunc(delay, func() {
 		defer c.running.Done()
 		cancel()
-		fn()
+		asChore(fn)
 	})
 	if c.timers == nil {
 		c.timers = map[*time.Timer]struct{}{}
@@ -57,6 +65,9 @@ func (c *chores) after(delay time.Duration, fn func()) (cancel func()) {
 func (c *chores) stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.stopped {
+		return
+	}
 	c.stopped = true
 	close(c.stopping)
 	for timer := range c.timers {
@@ -65,4 +76,16 @@ func (c *chores) stop() {
 		}
 	}
 	c.timers = nil
+}
+
+// asChore leaves its name on the stack of each goroutine that a Close would wait for.
+//
+//go:noinline
+func asChore(fn func()) { fn() }
+
+// inChore reports whether the caller is on such a goroutine. Callbacks have no context
+// to say so, and this way only Close pays for the answer.
+func inChore() bool {
+	name := runtime.FuncForPC(reflect.ValueOf(asChore).Pointer()).Name()
+	return bytes.Contains(debug.Stack(), []byte(name+"("))
 }

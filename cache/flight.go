@@ -86,7 +86,7 @@ func (c *Cache[K, V]) await(ctx context.Context, f *flight[K, V]) error {
 			return ErrCycle
 		}
 		defer loader.stopWaitingFor(&f.batch.job)
-		if c.source.slots != nil && jobOf(ctx, &c.source) != nil {
+		if c.source.slots != nil && c.source.inLoader(ctx) {
 			f.batch.hurry()
 		}
 	}

@@ -21,13 +21,15 @@ type liveJob struct {
 	cancel   context.CancelCauseFunc
 	urgent   chan struct{} // says that a loader which holds one of MaxLoads waits for this one
 	untime   atomic.Pointer[func()]
-	waitsFor []*job // under waits
+	finished atomic.Bool // its loader has returned, which a cancelled one may not have
+	waitsFor []*job      // under waits
 }
 
 // over is the state of every job that ended unused.
 var over = func() *liveJob {
 	l := newLiveJob()
 	l.urgent = nil
+	l.finished.Store(true)
 	l.cancel(nil)
 	return l
 }()
@@ -76,6 +78,7 @@ func (j *job) abort(cause error) { j.state().cancel(cause) }
 // finish ends a job whose loader has returned.
 func (j *job) finish() {
 	if !j.live.CompareAndSwap(nil, over) {
+		j.state().finished.Store(true)
 		j.abort(nil)
 		j.stopTimer()
 	}

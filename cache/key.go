@@ -52,3 +52,22 @@ func isSuspect(t reflect.Type) bool {
 	}
 	return false
 }
+
+// textIn returns the bytes of the strings in a key.
+func textIn(key reflect.Value) (n int64) {
+	switch key.Kind() {
+	case reflect.String:
+		return int64(key.Len())
+	case reflect.Interface:
+		return textIn(key.Elem())
+	case reflect.Array:
+		for i := range key.Len() {
+			n += textIn(key.Index(i))
+		}
+	case reflect.Struct:
+		for i := range key.NumField() {
+			n += textIn(key.Field(i))
+		}
+	}
+	return n
+}

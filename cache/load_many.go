@@ -103,6 +103,9 @@ func (c *Cache[K, V]) runMany(b *batch[K, V], load func(context.Context, []K) (m
 		for _, f := range b.flights {
 			f.value, f.found = values[f.key]
 		}
+		if errors.Is(err, ErrNotFound) { // it speaks only for the keys that are left out
+			return nil
+		}
 		return err
 	})
 }

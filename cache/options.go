@@ -46,7 +46,7 @@ type Options[K comparable, V any] struct {
 	OrphanTimeout time.Duration
 
 	// OnRemove is told once of every value that leaves the cache. It runs with no lock
-	// held, perhaps on several goroutines at once, and may call any method but Close.
+	// held, perhaps on several goroutines at once, and may call any method.
 	OnRemove func(key K, value V, why Reason)
 	// OnError is told of errors that no caller gets: from a refresh, one hidden by StaleOnError, or a panic
 	// in OnRemove. It runs as OnRemove does. Without it, panics go to the standard logger.

@@ -274,3 +274,46 @@ func TestDeleteTwice(t *testing.T) {
 		assert.False(t, c.Contains("a"))
 	})
 }
+
+func TestALoaderThatLoadsCanCloseTheBreaker(t *testing.T) {
+	bothWays(t, func(t *testing.T, ctx context.Context) {
+		c := open(t, options{Breaker: &gobreaker.Settings{ReadyToTrip: func(gobreaker.Counts) bool { return true }}})
+		nested := func(ctx context.Context, _ string) (int, error) { return c.Load(ctx, "part", giving(1, nil)) }
+		assert.Equal(t, outcome{0, errDown}, outcomeOf(c.Load(ctx, "a", giving(0, errDown))))
+		assert.Equal(t, outcome{0, gobreaker.ErrOpenState}, outcomeOf(c.Load(ctx, "a", nested)))
+		time.Sleep(time.Hour)
+		assert.Equal(t, outcome{1, nil}, outcomeOf(c.Load(ctx, "a", nested)))
+	})
+}
+
+func TestAContextThatOutlivesItsLoaderObeysMaxLoads(t *testing.T) {
+	bothWays(t, func(t *testing.T, ctx context.Context) {
+		c, source := open(t, options{MaxLoads: 1}), newSlow()
+		kept := make(chan context.Context, 1)
+		<-beginLoad(ctx, c, "a", func(ctx context.Context, _ string) (int, error) { kept <- context.WithoutCancel(ctx); return 1, nil })
+		beginLoad(ctx, c, "b", source.load)
+		beginLoad(<-kept, c, "c", source.load)
+		assert.EqualValues(t, 1, source.running.Load())
+	})
+}
+
+func TestABulkNotFoundSparesTheKeysThatWereFound(t *testing.T) {
+	c := open(t, options{NotFoundTTL: time.Hour})
+	values, err := c.LoadMany(forever, []string{"a", "b"}, func(context.Context, []string) (map[string]int, error) {
+		return map[string]int{"a": 1}, cache.ErrNotFound
+	})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]int{"a": 1}, values)
+	assert.Equal(t, outcome{1, nil}, outcomeOf(c.Load(forever, "a", giving(2, nil))))
+	assert.Equal(t, outcome{0, cache.ErrNotFound}, outcomeOf(c.Load(forever, "b", giving(2, nil))))
+}
+
+func TestNotFoundPaysForItsKey(t *testing.T) {
+	type key struct{ parts [1]any }
+	c := open(t, cache.Options[key, int]{MaxCost: 4 << 20, Cost: func(key, int) int64 { return 1 }, NotFoundTTL: time.Hour})
+	for _, length := range []int{2000, 1 << 20} {
+		_, err := c.Load(forever, key{[1]any{string(make([]byte, length))}}, func(context.Context, key) (int, error) { return 0, cache.ErrNotFound })
+		assert.Equal(t, cache.ErrNotFound, err)
+		assert.Equal(t, 2000+cache.Overhead[key, int](), c.Stats().Cost)
+	}
+}

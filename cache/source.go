@@ -53,6 +53,9 @@ func (s *source) call(j *job, fetch func() error) error {
 		return fetch()
 	}
 	done, err := s.breaker.Allow()
+	if errors.Is(err, gobreaker.ErrTooManyRequests) && s.inLoader(j.parent) {
+		return fetch() // it is part of a trial load, which could otherwise never succeed
+	}
 	if err != nil {
 		return err
 	}
@@ -60,6 +63,12 @@ func (s *source) call(j *job, fetch func() error) error {
 	defer func() { done(verdict(j, err)) }()
 	err = fetch()
 	return err
+}
+
+// inLoader reports whether a context comes from one of this source's loaders, and has not outlived it.
+func (s *source) inLoader(ctx context.Context) bool {
+	j := jobOf(ctx, s)
+	return j != nil && !j.state().finished.Load()
 }
 
 // verdict is what the breaker hears of a loader's error.

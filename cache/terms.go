@@ -3,6 +3,7 @@ package cache
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"time"
 
 	"github.com/marrow/marrow/internal/expiry"
@@ -104,11 +105,13 @@ func (c *Cache[K, V]) weigh(key K, value V) (uint32, error) {
 }
 
 // weighAbsent returns the cost of a remembered ErrNotFound, which has no value to ask Cost about.
-// It is the entry's bytes, unless MaxCost is too low to be in bytes.
-func (c *Cache[K, V]) weighAbsent(key K) uint32 {
+// It is the entry's bytes, up to a share of MaxCost, which may not be in bytes. A key
+// far longer than that does not fit, as it would take memory that nothing counts.
+func (c *Cache[K, V]) weighAbsent(key K) (cost uint32, fits bool) {
 	if c.opts.Cost == nil {
-		return 0
+		return 0, true
 	}
-	text, _ := any(key).(string)
-	return uint32(max(min(Overhead[K, V]()+int64(len(text)), c.opts.MaxCost/1024, math.MaxUint32), 1))
+	const shares, shortKey = 1024, 1024
+	length, most := textIn(reflect.ValueOf(&key).Elem()), min(c.opts.MaxCost/shares, math.MaxUint32)
+	return uint32(max(min(Overhead[K, V]()+length, most), 1)), length <= max(most, shortKey)
 }

@@ -110,11 +110,16 @@ func (s *Sweeper) begin() bool {
 
 // Stop cancels future sweeps and waits for one in progress.
 func (s *Sweeper) Stop() {
+	s.Cancel()
+	s.done.Wait()
+}
+
+// Cancel is [Sweeper.Stop] without the wait, so a sweep may call it.
+func (s *Sweeper) Cancel() {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.stopped = true
 	if s.timer != nil {
 		s.timer.Stop()
 	}
-	s.mu.Unlock()
-	s.done.Wait()
 }

@@ -21,7 +21,7 @@ import (
 // it when the message reaches them, and within MaxStale even if it never does.
 //
 // An instance that may have missed a message drops all that it holds. Until it is subscribed again, it keeps
-// values for MaxStale only. While Redis fails, reads go to the loader, and invalidations are kept for later.
+// values for MaxStale only, counted from the start of their loads. While Redis fails, reads go to the loader, and invalidations are kept for later.
 // Entries bear the replication ID of the primary that took them, so one that a failover brings back is a miss.
 //
 // An ACL user needs these, and on a Cluster +cluster|slots, +command and +asking (and +readonly if the client reads from replicas):

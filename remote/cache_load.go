@@ -22,7 +22,7 @@ type cacheMiss struct {
 // resolve is the local level's loader: it asks Redis, then the source, and tells Redis. Whatever
 // invalidates a key from here on defeats the local load, and whatever did before is seen in Redis.
 func (c *Cache[V]) resolve(ctx context.Context, keys []string, load bulkLoader[V]) (map[string]V, error) {
-	live := c.live.Load()
+	unheard := c.unheardSince()
 	values, misses := make(map[string]V, len(keys)), make([]*cacheMiss, len(keys))
 	for i, key := range keys {
 		misses[i] = &cacheMiss{key: key}
@@ -46,7 +46,11 @@ func (c *Cache[V]) resolve(ctx context.Context, keys []string, load bulkLoader[V
 		c.share(ctx, misses, loaded, values)
 	}
 	for _, m := range misses {
-		c.local.SetLoadTTL(ctx, m.key, c.opts.localTTL(m.deadline, live && m.shared))
+		since := unheard
+		if since.IsZero() && !m.shared { // nothing was missed, but the copy is to give way to Redis's soon
+			since = time.Now()
+		}
+		c.local.SetLoadTTL(ctx, m.key, c.opts.localTTL(m.deadline, since))
 	}
 	return values, nil
 }

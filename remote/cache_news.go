@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/zeebo/xxh3"
 )
@@ -80,6 +81,14 @@ func (c *Cache[V]) suspend(err error) {
 		c.counts.gaps.Add(1)
 	}
 	c.complain("", err)
+}
+
+// unheardSince returns the time, or zero if there is a subscription. It comes before a value is read, however long that takes.
+func (c *Cache[V]) unheardSince() time.Time {
+	if c.live.Load() {
+		return time.Time{}
+	}
+	return time.Now()
 }
 
 // changeCounts let a Get tell whether its key may have changed while it read Redis.

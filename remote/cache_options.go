@@ -78,14 +78,15 @@ func (o *CacheOptions[V]) jittered(ttl time.Duration) time.Duration {
 }
 
 // localTTL returns the TTL of a copy that must be gone by a deadline, for [cache.Cache.SetLoadTTL].
-func (o *CacheOptions[V]) localTTL(deadline time.Time, live bool) time.Duration {
+// Unless unheardSince is zero, a change after that time may go unheard.
+func (o *CacheOptions[V]) localTTL(deadline, unheardSince time.Time) time.Duration {
 	const rounding = 2 * time.Millisecond // each level counts whole milliseconds
 	ttl := max(time.Until(deadline), 0) - rounding
 	if o.Local.TTL > 0 {
 		ttl = min(ttl, o.jittered(o.Local.TTL))
 	}
-	if !live {
-		ttl = min(ttl, o.jittered(o.MaxStale))
+	if !unheardSince.IsZero() {
+		ttl = min(ttl, o.jittered(o.MaxStale)-time.Since(unheardSince))
 	}
 	return cmp.Or(ttl, -1)
 }

@@ -140,6 +140,19 @@ func TestCacheThroughABlackhole(t *testing.T) {
 	assert.ErrorContains(t, a.Close(), "invalidations are lost")
 }
 
+func TestCacheCutOffKeepsNoLoadSlowerThanMaxStale(t *testing.T) {
+	const maxStale = 200 * time.Millisecond
+	server, b, _ := cachePair(t, cacheOptions{})
+	proxy := testenv.NewProxy(t, server.Addr)
+	proxy.Refuse()
+	a := cacheStart(t, cacheAt(proxy.Addr), cacheOptions{MaxStale: maxStale})
+	finish := a.slowLoad("k", "old")
+	b.delete("k")
+	time.Sleep(maxStale)
+	finish()
+	assert.Equal(t, "new", a.load("k", "new"))
+}
+
 func TestCacheDoesNotReadWhatItFailedToDelete(t *testing.T) {
 	server, b, _ := cachePair(t, cacheOptions{})
 	cacheUser(server, cacheRules+" -del")

@@ -27,7 +27,7 @@ func (c *Cache[V]) getFar(ctx context.Context, key string) (none V, found bool, 
 		return none, false, cache.ErrClosed
 	}
 	changes := c.changes.of(key)
-	seen, live := changes.Load(), c.live.Load()
+	seen, unheard := changes.Load(), c.unheardSince()
 	if !c.mayRead(key) {
 		return none, false, ctx.Err()
 	}
@@ -43,7 +43,7 @@ func (c *Cache[V]) getFar(ctx context.Context, key string) (none V, found bool, 
 			if changes.Load() != seen {
 				return errOvertaken
 			}
-			c.local.SetLoadTTL(ctx, key, c.opts.localTTL(entries[0].deadline, live))
+			c.local.SetLoadTTL(ctx, key, c.opts.localTTL(entries[0].deadline, unheard))
 			return nil
 		})
 	}

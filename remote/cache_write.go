@@ -28,9 +28,9 @@ func (c *Cache[V]) SetWithTTL(ctx context.Context, key string, value V, ttl time
 	// Another instance's message during the turn may be of an earlier write or a later one, so it leaves no local copy.
 	err = c.local.WriteThrough(ctx, key, value, func(ctx context.Context, _ string, _ V) error {
 		ttl := c.opts.jittered(ttl)
-		live, deadline := c.live.Load(), time.Now().Add(ttl)
+		unheard, deadline := c.unheardSince(), time.Now().Add(ttl)
 		err := c.write(ctx, key, body, ttl)
-		c.local.SetLoadTTL(ctx, key, c.opts.localTTL(deadline, live))
+		c.local.SetLoadTTL(ctx, key, c.opts.localTTL(deadline, unheard))
 		return err
 	})
 	if err != nil {

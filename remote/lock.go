@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	acquireScript   = luaScript(needsMemory, "lock", "lock_acquire")
+	acquireScript   = luaScript(needsMemory, "server", "lock", "lock_acquire")
 	extendScript    = luaScript(evenIfFull, "lock", "lock_extend")
 	releaseScript   = luaScript(evenIfFull, "lock", "lock_release")
 	countDownScript = luaScript(needsMemory, "lock", "lock_countdown")
@@ -104,7 +104,7 @@ func (r scriptReply) held() error {
 
 // Acquire implements [lock.Backend].
 func (b *Locks) Acquire(ctx context.Context, c lock.Claim) (lock.Grant, error) {
-	r, err := b.acquire(ctx, c, 0, 0)
+	r, err := b.acquire(ctx, c, 0, voter{})
 	if err = cmp.Or(err, r.mismatch(c.Name, c.Shape)); err != nil {
 		return lock.Grant{}, err
 	}
@@ -115,9 +115,9 @@ func (b *Locks) Acquire(ctx context.Context, c lock.Claim) (lock.Grant, error) {
 }
 
 // acquire asks for a lease, or in a round of Redlock for a vote.
-func (b *Locks) acquire(ctx context.Context, c lock.Claim, round int64, minUptime time.Duration) (scriptReply, error) {
+func (b *Locks) acquire(ctx context.Context, c lock.Claim, round int64, v voter) (scriptReply, error) {
 	r, err := b.run(ctx, acquireScript, c.Name, c.Token, int(c.Shape.Kind), c.Shape.Capacity, c.Weight,
-		millis(c.TTL), millis(c.Patience), b.highestFence.Load(), round, millis(minUptime), b.checkEviction)
+		millis(c.TTL), millis(c.Patience), b.highestFence.Load(), round, millis(v.minUptime), v.founder, b.checkEviction)
 	if r.status == statusYes {
 		b.noteFence(r.values[0])
 	}

@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -39,7 +40,7 @@ func TestRedlockConforms(t *testing.T) {
 	t.Parallel()
 	clients := []redis.UniversalClient{testenv.Redis(t), testenv.Valkey(t), testenv.Redis(t)}
 	locktest.Run(t, locktest.Config{Unordered: true, New: func(t *testing.T) lock.Backend {
-		return redlockOn(t, remote.RedlockOptions{Timeout: time.Minute}, clients...)
+		return redlockOn(t, remote.RedlockOptions{Timeout: time.Minute, RestartDelay: math.MaxInt64}, clients...)
 	}})
 }
 

@@ -75,11 +75,11 @@ func ExampleNewRedlock() {
 	locks, _ := lock.New(lock.Options{Backend: backend})
 	defer func() { _ = locks.Close() }()
 
-	_ = clients[0].Close() // two of three are enough
 	lease, err := locks.Mutex("leader").Lock(context.Background())
 	if err != nil {
 		panic(err)
 	}
+	_ = clients[0].Close() // two of three are enough
 	fmt.Println(lease.Name(), lease.Unlock())
 	// Output: leader <nil>
 }

@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	defaultDrift    = 0.01
-	maxVoteTimeout  = 500 * time.Millisecond
-	minVoteTimeout  = 10 * time.Millisecond
-	minRedlockSeats = 3
+	defaultDrift        = 0.01
+	defaultRestartDelay = time.Minute
+	maxVoteTimeout      = 500 * time.Millisecond
+	minVoteTimeout      = 10 * time.Millisecond
+	minRedlockSeats     = 3
 )
 
 // ErrNoQuorum means that too few of a [Redlock]'s servers answered.
@@ -38,9 +39,13 @@ type RedlockOptions struct {
 	// Drift is the share of a TTL by which a server's clock may run fast. The default is 0.01.
 	Drift float64
 
-	// RestartDelay keeps a server from voting until it has been up this long. Set it to the longest
-	// TTL, unless the servers sync every write to disk: one that restarts has forgotten its votes.
+	// RestartDelay is how long a server that has restarted, and so may have forgotten its votes, casts none. It is also
+	// the longest TTL, and must be the same in every process. The default is a minute. It needs the INFO command.
+	// Servers that are all new vote at once, if they all answer.
 	RestartDelay time.Duration
+
+	// TrustRestart does without RestartDelay. That is safe only if the servers sync every write to disk.
+	TrustRestart bool
 }
 
 // Redlock is a [lock.Backend] on independent servers, which grant a lease by vote.
@@ -58,7 +63,6 @@ type Redlock struct {
 	calls sync.WaitGroup
 
 	mu       sync.Mutex
-	runIDs   map[string]*seat
 	repeated error // two seats have turned out to be one server
 }
 
@@ -72,11 +76,15 @@ func NewRedlock(clients []redis.UniversalClient, o RedlockOptions) (*Redlock, er
 		return nil, fmt.Errorf("remote: Timeout is %v, and must not be negative", o.Timeout)
 	case o.RestartDelay < 0:
 		return nil, fmt.Errorf("remote: RestartDelay is %v, and must not be negative", o.RestartDelay)
+	case o.RestartDelay > 0 && o.TrustRestart:
+		return nil, errors.New("remote: RestartDelay and TrustRestart are both set")
 	case math.IsNaN(o.Drift) || o.Drift < 0 || o.Drift > 0.5:
 		return nil, fmt.Errorf("remote: Drift is %v, and must be from 0 to 0.5", o.Drift)
 	}
-	o.Drift = cmp.Or(o.Drift, defaultDrift)
-	b := &Redlock{options: o, runIDs: map[string]*seat{}}
+	if o.Drift = cmp.Or(o.Drift, defaultDrift); !o.TrustRestart {
+		o.RestartDelay = cmp.Or(o.RestartDelay, defaultRestartDelay)
+	}
+	b := &Redlock{options: o}
 	for i, client := range clients {
 		locks, err := NewLocks(client, LockOptions{Prefix: o.Prefix, AllowEviction: o.AllowEviction})
 		if err != nil {
@@ -126,7 +134,7 @@ func (b *Redlock) valid(ttl time.Duration) time.Duration {
 // Acquire implements [lock.Backend]. One round collects votes, and a second records the highest of
 // their fences on a quorum, where the next holder must come across it.
 func (b *Redlock) Acquire(ctx context.Context, c lock.Claim) (lock.Grant, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), b.checkTTL(c.TTL)); err != nil {
 		return lock.Grant{}, err
 	}
 	round, began := b.rounds.Add(1), time.Now()
@@ -150,9 +158,13 @@ func (b *Redlock) collect(ctx context.Context, c lock.Claim, round int64) (ballo
 	quorum, timeout := b.quorum(c.Shape), b.timeout(c.TTL)
 	c.TTL = 3 * min(timeout, longestWait) // a vote need only outlast both rounds
 	c.Patience = 0                        // lines in different orders would deadlock
-	votes, err := b.poll(ctx, timeout, quorum, func(ctx context.Context, s *seat) (scriptReply, error) {
-		return s.acquire(ctx, c, round, b.options.RestartDelay)
-	})
+	ask := func(ctx context.Context, s *seat) (scriptReply, error) {
+		return s.acquire(ctx, c, round, s.voter(b.options.RestartDelay))
+	}
+	votes, err := b.poll(ctx, timeout, quorum, ask)
+	if err == nil && errors.Is(votes.require(votes.answered(), quorum), errYoung) && b.admitFounders(ctx, timeout) {
+		votes, err = b.poll(ctx, timeout, quorum, ask)
+	}
 	return votes, cmp.Or(err, b.mismatch(votes, c.Name, c.Shape), votes.require(votes.answered(), quorum))
 }
 
@@ -183,7 +195,7 @@ func (b *Redlock) mismatch(votes ballot, name string, shape lock.Shape) error {
 // Extend implements [lock.Backend]. It also asks for the votes that the lease lacks, so that one
 // which began with a bare quorum outlives the loss of a server.
 func (b *Redlock) Extend(ctx context.Context, name, token string, ttl time.Duration) (time.Duration, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), b.checkTTL(ttl)); err != nil {
 		return 0, err
 	}
 	votes, err := b.poll(ctx, b.timeout(ttl), b.majority(), func(ctx context.Context, s *seat) (scriptReply, error) {

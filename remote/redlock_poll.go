@@ -13,14 +13,13 @@ import (
 	"github.com/marrow/marrow/lock"
 )
 
-var runIDScript = luaScript(evenIfFull, "redlock_id")
-
 // A seat is one server of a [Redlock].
 type seat struct {
 	*Locks
-	index      int
-	identified atomic.Bool
-	failing    atomic.Bool // its last call failed
+	index   int
+	runID   atomic.Pointer[string] // the first that it gave
+	founder atomic.Bool            // that run may vote while it is young
+	failing atomic.Bool            // its last call failed
 }
 
 // A ballot is the servers' replies to one question.
@@ -153,30 +152,4 @@ func (b *Redlock) call(ctx context.Context, s *seat, timeout time.Duration, ask 
 		return reply, fmt.Errorf("server %d: no reply within %v", s.index, timeout)
 	}
 	return reply, fmt.Errorf("server %d: %w", s.index, err)
-}
-
-// identify comes before a seat's first vote, so that no server votes twice.
-func (b *Redlock) identify(ctx context.Context, s *seat) error {
-	if s.identified.Load() {
-		return nil
-	}
-	id, err := bounded(ctx, func(ctx context.Context) (string, error) {
-		return runIDScript.Run(ctx, s.client, []string{s.prefix}).Text() // the key picks one node of a Cluster
-	})
-	if err != nil {
-		return err
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if other := b.runIDs[id]; id != "" && other != nil && other != s {
-		b.repeated = sameServer(other.index, s.index)
-		return b.repeated
-	}
-	b.runIDs[id] = s
-	s.identified.Store(true)
-	return nil
-}
-
-func sameServer(a, b int) error {
-	return fmt.Errorf("%w: Redlock's servers %d and %d are the same", lock.ErrInvalid, min(a, b), max(a, b))
 }

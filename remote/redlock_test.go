@@ -17,11 +17,18 @@ import (
 	"github.com/marrow/marrow/remote"
 )
 
-var unhurried = remote.RedlockOptions{Timeout: time.Minute}
+var unhurried = remote.RedlockOptions{Timeout: time.Minute, RestartDelay: time.Hour}
 
 type servers []*testenv.Node
 
-func startServers(t *testing.T, n int) (s servers) {
+// startServers returns servers that have been used together, so that any quorum of them votes.
+func startServers(t *testing.T, n int) servers {
+	s := newServers(t, n)
+	require.Positive(t, fenceFor(t, s.redlock(t), newClaim("first", mutexShape)))
+	return s
+}
+
+func newServers(t *testing.T, n int) (s servers) {
 	for i := range n {
 		s = append(s, testenv.Engines[i%2].Node(t))
 	}
@@ -79,14 +86,14 @@ func TestRedlockWaitsForASilentServerOnce(t *testing.T) {
 		}
 		return context.DeadlineExceeded
 	}))
-	b := redlockOn(t, remote.RedlockOptions{Timeout: time.Hour}, clients...)
+	b := redlockOn(t, remote.RedlockOptions{Timeout: time.Hour, TrustRestart: true}, clients...)
 	c := newClaim("n", mutexShape)
 	assert.Positive(t, fenceFor(t, b, c))
 	assert.Zero(t, fenceFor(t, b, newClaim("n", mutexShape)))
 	assert.NoError(t, b.Release(t.Context(), c.Name, c.Token))
 
 	s[0].Pause()
-	b = redlockOn(t, remote.RedlockOptions{}, s.clients(t)...)
+	b = redlockOn(t, remote.RedlockOptions{RestartDelay: time.Hour}, s.clients(t)...)
 	c = newClaim("default timeout", mutexShape)
 	testenv.Await(t, "a grant", func() bool {
 		g, _ := b.Acquire(t.Context(), c)
@@ -121,7 +128,8 @@ func TestRedlockRenewalWinsMissingVotes(t *testing.T) {
 	_, err = s.redlock(t, 0).Extend(t.Context(), c.Name, c.Token, time.Hour)
 	require.NoError(t, err)
 	s[0].Restart()
-	assert.Zero(t, fenceFor(t, s.redlock(t), newClaim("n", mutexShape)))
+	trusting := redlockOn(t, remote.RedlockOptions{Timeout: time.Minute, TrustRestart: true}, s.clients(t)...)
+	assert.Zero(t, fenceFor(t, trusting, newClaim("n", mutexShape)))
 }
 
 func TestRedlockQuorumsOfSemaphoresAndLatches(t *testing.T) {
@@ -152,7 +160,9 @@ func TestRedlockRefuses(t *testing.T) {
 	t.Parallel()
 	s := startServers(t, 3)
 	clients := s.clients(t)
-	for field, o := range map[string]remote.RedlockOptions{"Timeout": {Timeout: -1}, "Drift": {Drift: math.NaN()}, "RestartDelay": {RestartDelay: -1}} {
+	for field, o := range map[string]remote.RedlockOptions{
+		"Timeout": {Timeout: -1}, "Drift": {Drift: math.NaN()}, "RestartDelay": {RestartDelay: -1}, "TrustRestart": {RestartDelay: 1, TrustRestart: true},
+	} {
 		_, err := remote.NewRedlock(clients, o)
 		assert.ErrorContains(t, err, field)
 	}
@@ -167,8 +177,10 @@ func TestRedlockRefuses(t *testing.T) {
 	_, err := lockerOn(t, redlockOn(t, unhurried, clients[0], clients[1], alias)).Mutex("n").Lock(t.Context())
 	assert.ErrorIs(t, err, lock.ErrInvalid)
 
-	b := redlockOn(t, remote.RedlockOptions{Timeout: time.Minute, RestartDelay: time.Hour}, clients...)
-	_, err = b.Acquire(t.Context(), newClaim("young", mutexShape))
+	b := redlockOn(t, remote.RedlockOptions{}, clients...)
+	_, err = b.Acquire(t.Context(), newClaim("too long", mutexShape))
+	assert.ErrorIs(t, err, lock.ErrInvalid)
+	_, err = b.Extend(t.Context(), "too long", "t", time.Minute+1)
 	assert.ErrorContains(t, err, "RestartDelay")
 	require.NoError(t, b.Close())
 	assert.ErrorIs(t, b.Release(t.Context(), "n", "t"), lock.ErrClosed)

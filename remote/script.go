@@ -15,7 +15,7 @@ import (
 // ErrEviction is how locks and limits refuse a server that may evict their keys.
 var ErrEviction = errors.New("remote: the server may evict keys: set its maxmemory-policy to noeviction, or set AllowEviction")
 
-var errYoung = errors.New("remote: the server has not been up for RestartDelay, or does not allow INFO")
+var errYoung = errors.New("remote: the server may have forgotten its votes: it has not been up for RestartDelay, or does not allow INFO")
 
 //go:embed lua/*.lua
 var luaFiles embed.FS

@@ -1,12 +1,13 @@
 -- Replies {YES, fence, free} or {NO, wait, how long an offer has been open, or 0}.
 local wantedKind, wantedCapacity, weight = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local ttl, patience, floor = tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
-local round, minUptime, checkEviction = tonumber(ARGV[8]), tonumber(ARGV[9]), ARGV[10] == '1'
+local round, minUptime, founder, checkEviction = tonumber(ARGV[8]), tonumber(ARGV[9]), ARGV[10], ARGV[11] == '1'
 
 -- A key that has a fence has not been evicted since the last check.
 if checkEviction and fence == 0 and evicts() then return finish({EVICTS}) end
-if minUptime > 0 and (tonumber(string.match(info('server'), 'uptime_in_seconds:(%d+)') or 0) - 1) * 1000 < minUptime then
-  return finish({YOUNG})
+if minUptime > 0 then
+  local server = info('server')
+  if isYoung(server, minUptime) and runIDOf(server) ~= founder then return finish({YOUNG}) end
 end
 if not claimShape(wantedKind, wantedCapacity) then return finish({MISMATCH, kind, capacity}) end
 

@@ -23,11 +23,7 @@ func (c *chores) start(fn func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.stopped {
-		c.running.Add(1)
-		go func() {
-			defer c.running.Done()
-			asChore(fn)
-		}()
+		c.running.Go(func() { asChore(fn) })
 	}
 }
 

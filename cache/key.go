@@ -65,8 +65,8 @@ func textIn(key reflect.Value) (n int64) {
 			n += textIn(key.Index(i))
 		}
 	case reflect.Struct:
-		for i := range key.NumField() {
-			n += textIn(key.Field(i))
+		for _, field := range key.Fields() {
+			n += textIn(field)
 		}
 	}
 	return n

@@ -3,6 +3,7 @@ package store_test
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -49,6 +50,17 @@ func TestAFollowerHidesWhatHasExpiredAndKeepsItForItsPrimary(t *testing.T) {
 		must(primary.HPersist("h", "f"))
 		assert.Equal(t, "v", must(db.Get("brief")))
 		assert.Equal(t, "v", must(db.HGet("h", "f")))
+	})
+}
+
+func TestAFollowerNamesNoExpiredKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, primary, _ := openFollower(t)
+		require.NoError(t, primary.Set("brief", "v", time.Second))
+		time.Sleep(time.Minute)
+		assert.ErrorIs(t, errOf(db.RandomKey()), store.ErrNotFound)
+		assert.Empty(t, must(db.Keys("*")))
+		assert.Empty(t, maps.Collect(db.KeysSeq("")))
 	})
 }
 

@@ -39,7 +39,7 @@ func (c *commands) RandomKey() (key string, err error) {
 			key = keyOf(entry)
 			return nil
 		}
-		if n := c.size(); n > 0 && c.engine.isHeld() { // in a pause they still exist, as DBSize says
+		if n := c.size(); n > 0 && c.engine.isHeld() && !c.engine.following { // in a pause they still exist, as DBSize says
 			key = keyOf(c.randomEntry(n))
 			return nil
 		}

@@ -46,7 +46,9 @@ func hasOneKey(args []string) bool {
 		}
 	}
 	switch string(name) {
-	case "set", "setnx", "append", "setrange", "setbit", "bitfield", "incr", "incrby", "decr", "decrby", "pexpireat", "persist",
+	case "set": // but XX may have met a key that was skipped, which only a command that runs alone is checked for
+		return len(withoutXX(args, 3)) == len(args)
+	case "setnx", "append", "setrange", "setbit", "bitfield", "incr", "incrby", "decr", "decrby", "pexpireat", "persist",
 		"hset", "hmset", "hsetnx", "hsetex", "hdel", "hincrby", "hpexpireat", "hpersist",
 		"lpush", "rpush", "lpop", "rpop", "lset", "lrem", "ltrim", "linsert", "sadd", "srem", "pfadd",
 		"zadd", "zincrby", "zrem", "zpopmin", "zpopmax", "xadd", "xdel", "xtrim", "xack", "xclaim":

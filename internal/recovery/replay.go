@@ -83,15 +83,16 @@ func (p *player) apply(c *logged) (err error) {
 		}
 		return err
 	}
+	args := c.args
 	if !c.checked {
-		if err := p.absent.Admit(p.index, c.args); err != nil {
+		if args, err = p.absent.Admit(p.views[p.index], args); err != nil {
 			return err
 		}
 	}
 	if !is(c.args[0], "script") {
 		p.Commands++
 	}
-	return Run(p.views[p.index], false, c.args)
+	return Run(p.views[p.index], false, args)
 }
 
 func (p *player) failed(c *logged, cause error) error {

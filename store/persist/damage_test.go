@@ -189,6 +189,12 @@ func TestCommandsThatMarrowCannotHold(t *testing.T) {
 	h.visit(withALog, pairs{"a": "1", "b": "2"}, nil)
 }
 
+func TestASkippedKeyLeavesNoOtherKeyWrong(t *testing.T) {
+	h := newHome(t)
+	h.putRedisLog(pairs{"old": "1"}, plainLog("JSON.SET j $ 1", "COPY j old REPLACE", "SET j new XX"))
+	assert.Equal(t, pairs{"j": "new"}, contents(t, h.open(persist.Options{SkipUnsupported: true}).DB))
+}
+
 func TestAFilterThatWasSkippedIsNotBegunAgain(t *testing.T) {
 	h := newHome(t)
 	h.putRedisLog(nil, plainLog("BF.ADD f a", "BF.LOADCHUNK f 1 foreign", "BF.ADD f b"))

@@ -1,11 +1,16 @@
 package replica
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/store"
 )
+
+// Commands such as BF.ADD exist here too, but would build a filter that answers differently from the module's.
+var errModule = errors.New("it is a module's command")
 
 // apply runs one command, or skips it if it may. With inTx the view stands for a transaction.
 func (p *player) apply(view *store.DB, inTx bool, args []string) error {
@@ -42,8 +47,11 @@ func (p *player) perform(view *store.DB, inTx bool, args []string) error {
 		return nil
 	case is(name, "restore-asking"):
 		args[0] = "RESTORE"
+	case strings.Contains(name, "."):
+		return errModule
 	}
-	if err := p.absent.Admit(view.Index(), args); err != nil {
+	args, err := p.absent.Admit(view, args)
+	if err != nil {
 		return err
 	}
 	return recovery.Run(view, inTx, args)

@@ -30,6 +30,7 @@ func TestACommandThatCannotBeAppliedStopsAllReads(t *testing.T) {
 		{wire("DEBUG SLEEP 9"), "never holds"},
 		{wire("FUNCTION LOAD code"), "SkipUnsupported"},
 		{wire("JSON.SET j $ 1"), "SkipUnsupported"},
+		{wire("BF.ADD filter x"), "SkipUnsupported"},
 		{"*1\r\n$-5\r\n", "makes no sense after offset 100"},
 		{"*1\r\n$99999999999\r\n", "makes no sense"},
 	} {
@@ -75,11 +76,23 @@ func TestSkipUnsupported(t *testing.T) {
 		time.Sleep(time.Second)
 		f.send(wire("FUNCTION LOAD code", "MULTI", "JSON.SET j $ 1", "RENAME j k", "SET a 1", "EXEC", "BF.ADD j x", "DEL j", "BF.ADD j y"))
 		require.NoError(t, r.Err())
-		assert.ElementsMatch(t, []string{"a", "j"}, must(r.Keys("*")))
-		assert.EqualValues(t, 5, r.Status().Skipped)
+		assert.ElementsMatch(t, []string{"a"}, must(r.Keys("*")))
+		assert.EqualValues(t, 6, r.Status().Skipped)
 		assert.Contains(t, r.Status().LastSkipped, "BF.ADD")
 		f.send(wire("FROB k"))
 		assert.ErrorIs(t, r.Err(), replica.ErrStopped)
+	})
+}
+
+func TestASkippedKeyLeavesNoOtherKeyWrong(t *testing.T) {
+	following(t, replica.Options{SkipUnsupported: true}, func(t *testing.T, f *fake, r *replica.Replica) {
+		f.send(wire("JSON.SET j $ 1", "COPY j k REPLACE", "SELECT 1", "SET there old", "SELECT 0", "MULTI", "COPY j there DB 1 REPLACE", "EXEC"))
+		assert.Zero(t, r.Stats().Keys)
+		f.send(wire("RENAME k m", "MSETEX 1 m xx XX", "SET j new XX", "COPY j c"))
+		require.NoError(t, r.Err())
+		for key, want := range map[string]string{"m": "xx", "j": "new", "c": "new"} {
+			assertValue(t, r, key, want)
+		}
 	})
 }
 

@@ -76,8 +76,10 @@ func (p *player) answer() {
 	if !p.ackDue {
 		return
 	}
-	if p.slotsDue || p.replica.opts.CountInWait {
+	if p.slotsDue {
 		p.vouch(p.applied)
+	} else if p.replica.opts.CountInWait {
+		nudge(p.ackNow)
 	}
 	p.wanted.Store(true)
 	p.ackDue, p.slotsDue = false, p.slotsDue && p.queue.open

@@ -50,6 +50,11 @@ func TestWaitCountsItOnlyIfAsked(t *testing.T) {
 		open(t, at(n.Addr), replica.Options{CountInWait: true})
 		assert.Equal(t, 1, must(writer.Do(t.Context(), "WAIT", 1, 50_000).Int()))
 
+		n.Do("FAILOVER")
+		time.Sleep(1200 * time.Millisecond) // for an acknowledgement, while no write can move the offset
+		assert.Equal(t, "waiting-for-sync", n.Info("master_failover_state"), "neither can take over")
+		n.Do("FAILOVER", "ABORT")
+
 		require.NoError(t, writer.Shutdown(t.Context()).Err(), "the primary must not wait for an offset that never comes")
 		assert.Contains(t, n.Log(), "are in sync when shutting down")
 		assert.Equal(t, "v", must(r.Get("k")))

@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"errors"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -19,8 +18,8 @@ type session struct {
 	hangUp context.CancelCauseFunc
 
 	ackNow chan struct{}
-	// vouched is the most that an acknowledgement may claim. Unless WAIT may count the replica that is 0,
-	// which keeps the link alive. It rises only where the primary would otherwise stall: see [session.watch].
+	// vouched is an offset that may be acknowledged in full. It rises from 0
+	// only where the primary would otherwise stall: see [session.watch] and [player.answer].
 	vouched atomic.Int64
 	wanted  atomic.Bool // the primary has asked for an acknowledgement
 }
@@ -30,9 +29,6 @@ const beat = time.Second
 
 func newSession(l *link, c *conn, hangUp context.CancelCauseFunc) *session {
 	s := &session{link: l, conn: c, hangUp: hangUp, ackNow: make(chan struct{}, 1)}
-	if l.replica.opts.CountInWait {
-		s.vouched.Store(math.MaxInt64)
-	}
 	c.heard = func() { l.update(func(p *progress) { p.LastHeard = time.Now() }) }
 	return s
 }
@@ -108,7 +104,7 @@ func (s *session) acknowledge(ctx context.Context) {
 		var err error
 		pause := beat
 		if status := s.status(); status.State == Streaming {
-			err = s.conn.send("REPLCONF", "ACK", strconv.FormatInt(min(status.Offset, s.vouched.Load()), 10))
+			err = s.conn.send("REPLCONF", "ACK", strconv.FormatInt(s.claim(status.Offset), 10))
 			pause, early = early, min(2*early, beat)
 		} else {
 			err = s.conn.write([]byte("\n"))
@@ -123,6 +119,16 @@ func (s *session) acknowledge(ctx context.Context) {
 		case <-time.After(pause):
 		}
 	}
+}
+
+// claim returns the offset to acknowledge, of which 0 only keeps the link alive. FAILOVER hands over to the first
+// replica that claims all of the stream, so one byte is kept back. WAIT does not miss it, since a GETACK follows the write.
+func (s *session) claim(applied int64) int64 {
+	claimed := min(applied, s.vouched.Load())
+	if s.replica.opts.CountInWait {
+		return max(claimed, applied-1)
+	}
+	return claimed
 }
 
 // vouch lets acknowledgements go up to an offset, and sends one.
@@ -142,7 +148,7 @@ func (s *session) watch(ctx context.Context) {
 		if r, ok := errors.AsType[*refusal](err); ok && strings.HasPrefix(r.reply, "NOPERM ") {
 			return // asking on would flood its ACL log
 		}
-		if err == nil && !s.replica.opts.CountInWait && (s.wanted.Swap(false) || leaving) {
+		if err == nil && (s.wanted.Swap(false) || leaving) {
 			if leaving = s.probe.shuttingDown(ctx, s.conn.addr); leaving {
 				s.vouch(m.offset)
 			}

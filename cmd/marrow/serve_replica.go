@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -88,7 +89,7 @@ func (f *primaryFlags) check(given func(flag string) bool) error {
 	}
 	for _, addr := range f.addrs {
 		host, port, _ := net.SplitHostPort(addr)
-		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" {
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" || strings.Contains(host, "@") {
 			return errors.New("--replicaof: want host:port, such as 10.0.0.5:6379") // a URL may hold a password, so it is not repeated
 		}
 	}
@@ -109,7 +110,7 @@ func (s service) follow(ctx context.Context, cmd *cobra.Command) error {
 	}
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		logChanges(r, s.server.Logger)
+		logChanges(r, r.Status(), s.server.Logger)
 		s.server.OnShutdown()
 	})
 	err = s.serve(ctx, cmd, r.DB, r.Commands(), func() bool { return false })
@@ -119,20 +120,28 @@ func (s service) follow(ctx context.Context, cmd *cobra.Command) error {
 }
 
 // logChanges returns when the replica has stopped or been closed.
-func logChanges(r *replica.Replica, log *slog.Logger) {
-	for last := (replica.Status{State: replica.Streaming}); ; {
+func logChanges(r *replica.Replica, last replica.Status, log *slog.Logger) {
+	for last.Skipped = 0; ; { // so that it warns of what the first copy left out
 		select {
 		case <-r.Done():
 			return
 		case <-time.After(time.Second):
 		}
 		now := r.Status()
-		if now.State != last.State || now.Addr != last.Addr && last.Addr != "" {
-			log.Info("the link to the primary has changed", "state", now.State, "primary", now.Addr, "lastError", now.LastError)
+		if link := describeLink(now); !slices.EqualFunc(link, describeLink(last), slog.Attr.Equal) {
+			log.LogAttrs(context.Background(), slog.LevelInfo, "the link to the primary has changed", link...)
 		}
 		if now.Skipped > 0 && last.Skipped == 0 {
 			log.Warn("skipping what marrow cannot hold", "such as", now.LastSkipped)
 		}
 		last = now
+	}
+}
+
+// describeLink includes the counts, which show a link that dropped and came back between two looks.
+func describeLink(s replica.Status) []slog.Attr {
+	return []slog.Attr{
+		slog.String("state", string(s.State)), slog.String("primary", s.Addr),
+		slog.Int64("fullSyncs", s.FullSyncs), slog.Int64("partialSyncs", s.PartialSyncs), slog.String("lastError", fmt.Sprint(s.LastError)),
 	}
 }

@@ -1,16 +1,20 @@
 package main
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/testenv"
+	"github.com/marrow/marrow/store/replica"
 )
 
 func TestServeFollowsUntilItCannot(t *testing.T) {
@@ -42,11 +46,32 @@ func TestServeFollowsUntilItCannot(t *testing.T) {
 	assert.Zero(t, <-lenientCode)
 }
 
+func TestServeLogsEachChangeOfItsLink(t *testing.T) {
+	primary := testenv.RedisEngine.Node(t)
+	r, err := replica.Open(t.Context(), &redis.UniversalOptions{Addrs: []string{primary.Addr}, ReadTimeout: time.Minute}, replica.Options{})
+	require.NoError(t, err)
+	defer func() { _ = r.Close() }()
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	defer func() { _ = log.Close() }()
+	logged := func(text string) bool {
+		all, _ := os.ReadFile(log.Name())
+		return strings.Contains(string(all), text)
+	}
+	var watcher sync.WaitGroup
+	first := r.Status()
+	watcher.Go(func() { logChanges(r, first, slog.New(slog.NewTextHandler(log, nil))) })
+	primary.Do("CLIENT", "KILL", "TYPE", "replica")
+	testenv.Await(t, "a brief drop to be logged", func() bool { return logged("partialSyncs=1") })
+	require.NoError(t, r.Close())
+	watcher.Wait()
+}
+
 func TestServeChecksTheFlagsOfItsPrimary(t *testing.T) {
 	const of = "--replicaof=127.0.0.1:0" // refused too, so nothing is dialled
 	missing := filepath.Join(t.TempDir(), "missing")
 	for _, args := range [][]string{
-		{of}, {"--replicaof="}, {"--replicaof=host"}, {"--replicaof=redis://user:secret@host:1"},
+		{of}, {"--replicaof="}, {"--replicaof=host"}, {"--replicaof=redis://user:secret@host:1"}, {"--replicaof=secret@127.0.0.1:1"},
 		{"--primary-user=u"}, {"--primary-tls"}, {"--sentinel-master=m"}, {"--sentinel-user=u", of},
 		{"--dir=" + missing, of}, {"--maxmemory=1gb", of},
 	} {

@@ -124,7 +124,10 @@ func (c *conn) authenticate(user, password string) error {
 	}
 	_, err := c.call('+', args...)
 	if r, ok := errors.AsType[*refusal](err); ok && !strings.HasPrefix(r.reply, "WRONGPASS") {
-		r.reply, _, _ = strings.Cut(r.reply, "'") // a server without AUTH repeats the arguments, in quotes
+		// A server without AUTH repeats the arguments, perhaps cut short, in either kind of quotes.
+		if i := strings.IndexAny(r.reply, "'`"); i >= 0 {
+			r.reply = r.reply[:i]
+		}
 	}
 	return err
 }

@@ -128,6 +128,25 @@ func TestCredentialsAreSentAndNeverShown(t *testing.T) {
 	assert.Zero(t, stream.subscribers)
 }
 
+func TestNoMistakeShowsAPassword(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFake()
+		f.replies["auth"] = "-ERR unknown command `AUTH`, with args beginning with: `secret`\r\n" // as Redis 6 has it
+		primary := f.options()
+		primary.Password = "secret"
+		err := errOf(replica.Open(t.Context(), primary, replica.Options{}))
+		require.ErrorContains(t, err, "unknown command")
+		assert.NotContains(t, err.Error(), "secret")
+
+		for _, addr := range []string{"redis://ann:secret@primary:6379", "secret@primary:6379", "redis://primary?password=secret"} {
+			primary.Addrs = []string{addr}
+			err = errOf(replica.Open(t.Context(), primary, replica.Options{}))
+			require.ErrorContains(t, err, "Addrs")
+			assert.NotContains(t, err.Error(), "secret")
+		}
+	})
+}
+
 func TestAFalseKeyCountCostsLittle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, body := newFake(), ""
@@ -243,7 +262,7 @@ func TestAcknowledgements(t *testing.T) {
 	following(t, replica.Options{CountInWait: true}, func(t *testing.T, f *fake, _ *replica.Replica) {
 		time.Sleep(5 * time.Second)
 		f.send(getAck + half)
-		want, before := fmt.Sprint("REPLCONF ACK ", 100+len(getAck)), len(f.all("REPLCONF ACK"))
+		want, before := fmt.Sprint("REPLCONF ACK ", 100+len(getAck)-1), len(f.all("REPLCONF ACK"))
 		assert.Equal(t, want, f.last("REPLCONF ACK"))
 		time.Sleep(10 * time.Second)
 		assert.Len(t, f.all("REPLCONF ACK"), before+10)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -31,6 +33,7 @@ type Options struct {
 
 	// CountInWait lets the primary's WAIT count this replica. It is off because the replica can never take over:
 	// a write that only it had would be lost in a failover, after WAIT had called it safe.
+	// While it is off the primary lists the replica at offset 0, and otherwise a byte behind, which keeps FAILOVER from choosing it.
 	CountInWait bool
 
 	// AnnouncePort is the port at which the primary lists the replica, if you serve it. Sentinel then watches it.
@@ -41,6 +44,8 @@ func (o *Options) validate(primary *redis.UniversalOptions) error {
 	switch {
 	case primary == nil:
 		return errors.New("replica: the primary's options are nil")
+	case slices.ContainsFunc(primary.Addrs, isURL): // errors name the address, and this one may hold a password
+		return errors.New("replica: Addrs takes host:port, and not a URL or credentials")
 	case primary.DB < 0 || primary.DB >= store.Databases:
 		return fmt.Errorf("replica: DB is %d, and must be from 0 to %d", primary.DB, store.Databases-1)
 	case o.Store.MaxMemory != 0 || o.Store.MaxKeys != 0:
@@ -51,6 +56,11 @@ func (o *Options) validate(primary *redis.UniversalOptions) error {
 		return errors.New("replica: AnnouncePort must be from 0 to 65535")
 	}
 	return nil
+}
+
+// isURL leaves alone a socket's path, and an abstract name that starts with @.
+func isURL(addr string) bool {
+	return !strings.HasPrefix(addr, "/") && (strings.Contains(addr, "://") || strings.LastIndex(addr, "@") > 0)
 }
 
 // timing is the timeouts and retries of both kinds of options, with their defaults. A zero timeout is none.

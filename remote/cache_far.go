@@ -79,8 +79,14 @@ func (f *farLevel) reading(key string) farCall { return f.call(key, "", 0, 0) }
 
 // leasing asks for a key's body if that has more than least to live, and otherwise for a lease.
 func (f *farLevel) leasing(key string, leaseTTL, least time.Duration) farCall {
-	return f.call(key, rand.Text()[:leaseSize], farMillis(leaseTTL), least.Milliseconds())
+	return f.call(key, newLease{}, farMillis(leaseTTL), least.Milliseconds())
 }
+
+// newLease is another lease each time that it is sent. Otherwise a command that go-redis repeats
+// could bring back one that a delete had taken from the loads that share it.
+type newLease struct{}
+
+func (newLease) MarshalBinary() ([]byte, error) { return []byte(rand.Text()[:leaseSize]), nil }
 
 func (f *farLevel) fetch(ctx context.Context, calls ...farCall) ([]farEntry, error) {
 	began := time.Now()

@@ -36,6 +36,34 @@ func TestCacheSlowLoadsStoreNothingOld(t *testing.T) {
 	}
 }
 
+// go-redis repeats a command whose reply was lost.
+func TestCacheRepeatedReadRevivesNoLease(t *testing.T) {
+	_, a, b := cachePair(t, cacheOptions{})
+	a.load("scripts", "are loaded")
+	sent, repeat, repeated, reply := make(chan struct{}), make(chan struct{}), make(chan struct{}), make(chan struct{})
+	a.meddler.Store(new(func(next func() error) error {
+		_ = next()
+		close(sent)
+		<-repeat
+		defer func() { close(repeated); <-reply }()
+		return next()
+	}))
+	wait := cacheBegin(t, func() error {
+		_, err := a.Load(t.Context(), "k", func(context.Context, string) (string, error) { return "new", nil })
+		return err
+	})
+	<-sent
+	finish := b.slowLoad("k", "old") // it shares the lease
+	a.delete("k")
+	close(repeat)
+	<-repeated
+	finish()
+	close(reply)
+	wait()
+	b.catchUp()
+	assert.Equal(t, "new", b.load("k", "new"))
+}
+
 func TestCacheLoadsAtOnceAgreeWithRedis(t *testing.T) {
 	_, a, b := cachePair(t, cacheOptions{})
 	first, second := a.slowLoad("k", "a's"), b.slowLoad("k", "b's")

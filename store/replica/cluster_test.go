@@ -300,8 +300,11 @@ func (f *followed) addAndRemove() {
 
 func TestClusterFailover(t *testing.T) {
 	slow(t)
-	t.Parallel()
-	c := testenv.RedisEngine.Cluster(t, 1)
+	eachEngine(t, clusterFailover)
+}
+
+func clusterFailover(t *testing.T, engine testenv.Engine) {
+	c := engine.Cluster(t, 1)
 	r := open(t, new(valves).fit(c.Options()), replica.Options{})
 	writer := newScribbler(t, c.Client, "a", "b", "c") // one for each shard
 	stop := writer.start(t)

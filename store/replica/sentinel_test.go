@@ -42,8 +42,11 @@ func served(t *testing.T, opts *redis.UniversalOptions) (*replica.Replica, int) 
 
 func TestSentinelFailovers(t *testing.T) {
 	slow(t)
-	t.Parallel()
-	s, ctx := testenv.RedisEngine.Sentinel(t, "--repl-ping-replica-period", "3600"), t.Context()
+	eachEngine(t, sentinelFailovers)
+}
+
+func sentinelFailovers(t *testing.T, engine testenv.Engine) {
+	s, ctx := engine.Sentinel(t, "--repl-ping-replica-period", "3600"), t.Context()
 	quiet := open(t, new(valves).fit(s.Options()), replica.Options{})
 	listed, port := served(t, new(valves).fit(s.Options()))
 	followers := []*replica.Replica{quiet, listed}

@@ -50,6 +50,7 @@ func sentinelFailovers(t *testing.T, engine testenv.Engine) {
 	quiet := open(t, new(valves).fit(s.Options()), replica.Options{})
 	listed, port := served(t, new(valves).fit(s.Options()))
 	followers := []*replica.Replica{quiet, listed}
+	assert.ErrorContains(t, errOf(replica.Open(ctx, at(s.Sentinels[0].Addr), replica.Options{})), "give the name of the primary")
 	testenv.Await(t, "Sentinel to watch the one that is served", func() bool {
 		return strings.Contains(fmt.Sprint(s.Sentinels[0].Client.Do(ctx, "SENTINEL", "REPLICAS", s.Name).Val()), "slave-priority 0")
 	})

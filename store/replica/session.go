@@ -60,16 +60,16 @@ func (s *session) run(ctx context.Context) error {
 // handshake returns where the stream will start, and whether a full copy comes first.
 func (s *session) handshake() (from mark, full bool, err error) {
 	c, had := s.conn, s.status()
+	if s.shard == nil {
+		if err := c.checkMode(); err != nil {
+			return mark{}, false, err
+		}
+	}
 	if _, err := c.call('+', "REPLCONF", "listening-port", strconv.Itoa(s.replica.opts.AnnouncePort), "capa", "eof", "capa", "psync2"); err != nil {
 		return mark{}, false, err
 	}
 	if err := s.negotiate(); err != nil {
 		return mark{}, false, err
-	}
-	if s.shard == nil {
-		if err := c.checkMode(); err != nil {
-			return mark{}, false, err
-		}
 	}
 	request := []string{"PSYNC", "?", "-1"}
 	if had.ID != "" {

@@ -37,6 +37,8 @@ func (c *conn) checkMode() error {
 	switch {
 	case mode == "cluster":
 		return errClusterNode
+	case mode == "sentinel":
+		return &refusal{"HELLO", "mode sentinel: give the name of the primary to ask it for"}
 	case isRefusal(err):
 		return nil
 	}

@@ -43,7 +43,9 @@ func (p *player) perform(view *store.DB, inTx bool, args []string) error {
 		p.ackDue = true
 		return nil
 	case is(name, "cluster") && len(args) > 1 && (is(args[1], "setslot") || is(args[1], "syncslots")):
-		p.slotsDue = p.slotsDue || is(args[1], "setslot")
+		if is(args[1], "setslot") {
+			p.slotsDue, p.setsSlots = true, true
+		}
 		return nil
 	case is(name, "restore-asking"):
 		args[0] = "RESTORE"

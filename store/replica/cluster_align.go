@@ -18,6 +18,8 @@ const (
 	lingers = 3 * beat
 	// patience bounds a wait for another shard that no caller asked for.
 	patience = 5 * time.Second
+	// haste replaces it in a stream that carries SETSLOT, which Valkey fails unless each replica has reached it in two seconds.
+	haste = 500 * time.Millisecond
 )
 
 // steer gives slots to the shards that each chart names.

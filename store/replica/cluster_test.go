@@ -305,7 +305,8 @@ func TestClusterFailover(t *testing.T) {
 
 func clusterFailover(t *testing.T, engine testenv.Engine) {
 	c := engine.Cluster(t, 1)
-	r := open(t, new(valves).fit(c.Options()), replica.Options{})
+	streams := new(valves)
+	r := open(t, streams.fit(c.Options()), replica.Options{})
 	writer := newScribbler(t, c.Client, "a", "b", "c") // one for each shard
 	stop := writer.start(t)
 	writer.await(t)
@@ -327,6 +328,21 @@ func clusterFailover(t *testing.T, engine testenv.Engine) {
 	stop()
 	requireEqual(t, r, c.Primaries()...)
 	assert.Len(t, r.Links(), 3)
+	if engine == testenv.ValkeyEngine {
+		moveToALateShard(t, c, r, streams)
+	}
+}
+
+// moveToALateShard needs a source that has a replica. Valkey then fails a SETSLOT that the follower is slow to acknowledge.
+func moveToALateShard(t *testing.T, c *testenv.Cluster, r *replica.Replica, streams *valves) {
+	require.NoError(t, c.Client.Set(t.Context(), "{b}moved", "v", 0).Err())
+	added := c.AddPrimary()
+	move := c.BeginMove(slot.Of("b"), added)
+	catchUp(t, r)
+	release := streams.hold(added)
+	move.Finish()
+	release()
+	requireEqual(t, r, c.Primaries()...)
 }
 
 func TestAClusterNeedsItsCommands(t *testing.T) {

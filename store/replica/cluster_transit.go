@@ -23,7 +23,11 @@ func (p *player) holdBack(args []string) {
 	}
 	s.stalled.Store(true)
 	defer s.stalled.Store(false)
-	ctx, cancel := context.WithTimeout(s.life, patience)
+	limit := patience
+	if p.setsSlots {
+		limit = haste
+	}
+	ctx, cancel := context.WithTimeout(s.life, limit)
 	defer cancel()
 	if p.waited == nil {
 		p.waited = map[*shard]int64{}

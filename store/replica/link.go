@@ -30,8 +30,9 @@ type link struct {
 	probe   probe
 
 	// These belong to its goroutine, and outlive a connection.
-	selected int
-	absent   recovery.Absent
+	selected  int
+	absent    recovery.Absent
+	setsSlots bool // its stream has carried a SETSLOT
 
 	mu       sync.Mutex
 	progress progress

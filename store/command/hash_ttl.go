@@ -35,8 +35,11 @@ func (c *Call) afterType(p *parser) Reply {
 }
 
 // onlyFields reads a command that has nothing after its key but FIELDS, their number and their names.
-func (p *parser) onlyFields() []string {
-	p.require(p.word("FIELDS"), errFieldsMisplaced)
+func (p *parser) onlyFields(c *Call) []string {
+	if !p.word("FIELDS") {
+		p.require(c.replaying(), errFieldsMisplaced) // Valkey takes any word here, and logs it
+		p.next()
+	}
 	n := p.intIn(1, math.MaxInt64, errFieldCount)
 	p.require(n == int64(len(p.rest)), errFieldsMismatch)
 	return p.rest
@@ -112,7 +115,7 @@ func (u *timeUnit) hExpire(c *Call) Reply {
 
 func hPersist(c *Call) Reply {
 	p := c.parse(2)
-	if fields := p.onlyFields(); !p.failed() {
+	if fields := p.onlyFields(c); !p.failed() {
 		return statuses(c.DB.HPersist(c.Args[1], fields...))
 	}
 	return c.afterType(&p)
@@ -120,7 +123,7 @@ func hPersist(c *Call) Reply {
 
 func hGetDel(c *Call) Reply {
 	p := c.parse(2)
-	if fields := p.onlyFields(); !p.failed() {
+	if fields := p.onlyFields(c); !p.failed() {
 		return maybeBulks(c.DB.HGetDel(c.Args[1], fields...))
 	}
 	return c.afterType(&p)
@@ -128,7 +131,7 @@ func hGetDel(c *Call) Reply {
 
 func (u *timeUnit) hTTL(c *Call) Reply {
 	p := c.parse(2)
-	fields := p.onlyFields()
+	fields := p.onlyFields(c)
 	if p.failed() {
 		return c.afterType(&p)
 	}

@@ -13,9 +13,6 @@ var (
 	errImportInDoubt = errors.New("an import left its stream's database in doubt, so the shard is copied again")
 )
 
-// distrust makes the next sync a full one. Until then nobody catches up with the link, and its lag grows.
-func (p *player) distrust() { p.update(func(progress *progress) { progress.ID = "" }) }
-
 // readsByPattern reports whether a command may read keys that it does not name, and so another shard's copies.
 func readsByPattern(args []string) bool {
 	return is(args[0], "sort") && slices.ContainsFunc(args[2:], func(arg string) bool { return strings.Contains(arg, "*") })

@@ -182,7 +182,9 @@ func isDelete(args []string) bool { return len(args) > 1 && isAny(args[0], "del"
 // placesOf returns each key that a command names, in each database that it names.
 func (p *player) placesOf(args []string) (places []place) {
 	keys := args[1:2] // of a command that marrow lacks
-	if reply, err := command.Do(context.Background(), p.shard.shadow.View().(*store.DB), slices.Concat([]string{"COMMAND", "GETKEYS"}, args)...); err == nil {
+	if targets := radiusTargets(args); targets != nil {
+		keys = []string{args[1], targets[len(targets)-1]}
+	} else if reply, err := command.Do(context.Background(), p.shard.shadow.View().(*store.DB), slices.Concat([]string{"COMMAND", "GETKEYS"}, args)...); err == nil {
 		keys = reply.Strings()
 	}
 	dbs := []int{p.selected}

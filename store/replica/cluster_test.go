@@ -44,6 +44,7 @@ func TestResharding(t *testing.T) {
 		require.Len(t, f.r.Links(), 3)
 		f.lateSource()
 		f.lateTarget()
+		f.storesInTransit()
 		f.splitSlot()
 		f.atomicMove()
 		if testing.Short() {
@@ -53,6 +54,7 @@ func TestResharding(t *testing.T) {
 			f.strayWrite()
 			f.severalDatabases()
 		} else {
+			f.strayStore()
 			f.addAndRemove()
 		}
 	})
@@ -114,6 +116,48 @@ func (f *followed) lateTarget() {
 	release()
 	move.Finish()
 	f.requireEqual()
+}
+
+// storesInTransit has a target write keys other than a command's first, while its copy of the first is hidden by the source's.
+func (f *followed) storesInTransit() {
+	number, from, to := f.ends("s")
+	f.do("GEOADD", "{s}geo", 1, 1, "m")
+	f.do("MSET", "{s}0", "v", "{s}1", "v", "{s}2", "v", "{s}3", "v", "{s}4", "v", "{s}5", "v")
+	move := f.BeginMove(number, to)
+	catchUp(f.t, f.r)
+	release := f.hold(from)
+	move.Keys(10)
+	asking := to.Client.Conn()
+	for _, line := range []string{
+		"GEORADIUS {s}geo 1 1 1 km STORE {s}0 STORE {s}1", "GEORADIUSBYMEMBER {s}geo m 1 km STOREDIST {s}0 STOREDIST {s}2",
+		"SORT {s}geo ALPHA STORE {s}0 STORE {s}3", "ZUNIONSTORE {s}4 1 {s}geo", "COPY {s}geo {s}5 REPLACE", "SET {s}end v",
+	} {
+		var args []any
+		for word := range strings.FieldsSeq(line) {
+			args = append(args, word)
+		}
+		require.NoError(f.t, asking.Do(f.t.Context(), "ASKING").Err())
+		require.NoError(f.t, asking.Do(f.t.Context(), args...).Err(), line)
+	}
+	awaitValue(f.t, f.r, "{s}end", "v")
+	release()
+	move.Finish()
+	f.requireEqual()
+}
+
+// strayStore has Redis write a key of another shard's slot, which clients never see.
+func (f *followed) strayStore() {
+	_, owner, _ := f.ends("s")
+	key := 0
+	for f.Owner(slot.Of(strconv.Itoa(key))) == owner {
+		key++
+	}
+	f.do("SET", key, "the owner's")
+	catchUp(f.t, f.r)
+	owner.Do("GEORADIUS", "{s}geo", 1, 1, 1, "km", "STORE", "{s}0", "STORE", key)
+	catchUp(f.t, f.r)
+	assertValue(f.t, f.r, strconv.Itoa(key), "the owner's")
+	owner.Do("FLUSHALL")
 }
 
 // splitSlot flushes and resyncs each side of a move that is half done.

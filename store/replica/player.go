@@ -91,6 +91,9 @@ func (p *player) take(args []string) error {
 	if skip, err := p.screen(args); skip {
 		return err
 	}
+	if err := p.vet(args); err != nil {
+		return err
+	}
 	multi, exec := is(args[0], "multi"), is(args[0], "exec")
 	switch {
 	case multi && p.queue.open, exec && !p.queue.open:

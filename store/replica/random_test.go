@@ -117,6 +117,7 @@ func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 			n.Do("FLUSHALL")
 			n.Do("CONFIG", "SET", "repl-diskless-sync", []string{"yes", "no"}[r.IntN(2)])
 			require.NoError(t, writer.Select(t.Context(), 0).Err())
+			tinySyncs := tiny.Status().FullSyncs
 			resyncAt := r.IntN(2*len(calls) + 1)
 			play(t, writer, calls, func(i int) {
 				if i == resyncAt {
@@ -127,16 +128,18 @@ func TestRandomWritesOverLinksThatBreak(t *testing.T) {
 			})
 			require.NoError(t, writer.Publish(t.Context(), "end", "").Err())
 			require.NoError(t, writer.Do(t.Context(), "WAIT", 1, 0).Err())
+			catchUp(t, broken)
+			catchUp(t, tiny)
 			testenv.Await(t, "the primary's own save", func() bool { return n.Info("rdb_bgsave_in_progress") == "0" })
 			v := lasting()
 			v.AnyLag = engine == testenv.ValkeyEngine
 			want, seen := keysOf(t, n, v), keysOf(t, witness, v)
 			for _, follower := range []*replica.Replica{broken, tiny} {
-				catchUp(t, follower)
+				copied := follower == broken || tiny.Status().FullSyncs > tinySyncs
 				got := v.OfStore(t, follower.DB)
 				for _, name := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))) {
 					lines := func(all portrait.Keys) []string {
-						if follower == broken { // a copy from midway has some of those changes, and lacks others
+						if copied { // a copy from midway has some of those changes, and lacks others
 							return strings.Split(unsent.ReplaceAllString(all[name], ""), "\n")
 						}
 						return strings.Split(all[name], "\n")

@@ -40,6 +40,34 @@ func TestTLSUsersAndDatabases(t *testing.T) {
 	})
 }
 
+func TestARangeFromANegativeOffsetIsAsThePrimaryStoredIt(t *testing.T) {
+	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		n := engine.Node(t, "--zset-max-listpack-entries", "2")
+		r := open(t, at(n.Addr), replica.Options{})
+		n.Do("ZADD", "skiplist", 0, "a", 0, "b", 0, "c")
+		n.Do("ZADD", "listpack", 0, "a", 0, "b")
+		for _, source := range []string{"skiplist", "listpack"} {
+			n.Do("SET", "stored", "old")
+			n.Do("ZRANGESTORE", "stored", source, "-", "+", "BYLEX", "LIMIT", -1, 5)
+			requireEqual(t, r, n)
+		}
+		before := r.Status().FullSyncs
+		n.Do("ZRANGESTORE", "stored", "skiplist", "-inf", "+inf", "BYSCORE", "LIMIT", 1, -1)
+		requireEqual(t, r, n)
+		assert.Equal(t, before, r.Status().FullSyncs, "a negative count is in no doubt")
+	})
+}
+
+func TestValkeyTakesAnyWordForFields(t *testing.T) {
+	t.Parallel()
+	n := testenv.ValkeyEngine.Node(t)
+	r := open(t, at(n.Addr), replica.Options{})
+	n.Do("HSETEX", "h", "EX", 3600, "FIELDS", 2, "a", 1, "b", 2)
+	n.Do("HPERSIST", "h", "FEILDS", 1, "a")
+	n.Do("HGETDEL", "h", "FEILDS", 1, "b")
+	requireEqual(t, r, n)
+}
+
 func TestWaitCountsItOnlyIfAsked(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		n := engine.Node(t, "--shutdown-timeout", "3600")

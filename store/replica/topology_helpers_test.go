@@ -146,6 +146,9 @@ func (s *scribbler) next(tag string) *redis.Cmd {
 		if err != nil || len(reply.Strings()) == 0 || mayBlock || slices.Contains(s.avoids, name) || name == "watch" || name == "move" || name == "copy" && len(call) > 4 {
 			continue
 		}
+		if misleadsReplicas(call, reply.Strings()) {
+			continue
+		}
 		args, first := []any{name}, 0
 		for i, arg := range call[1:] {
 			if slices.Contains(reply.Strings(), arg) {
@@ -159,6 +162,23 @@ func (s *scribbler) next(tag string) *redis.Cmd {
 		cmd.SetFirstKeyPos(int8(first))
 		return cmd
 	}
+}
+
+// misleadsReplicas reports whether a call can leave even a real replica unlike its primary, as docs/scaling.md lists.
+func misleadsReplicas(call, keys []string) bool {
+	has := func(word string) bool {
+		return slices.ContainsFunc(call, func(arg string) bool { return strings.EqualFold(arg, word) })
+	}
+	isSketch := func(key string) bool { return strings.HasPrefix(key, "hll") }
+	switch name := strings.ToLower(call[0]); {
+	case strings.HasPrefix(name, "pf"): // it must never meet a sketch that a string command has damaged
+		return slices.ContainsFunc(keys, func(key string) bool { return !isSketch(key) })
+	case slices.ContainsFunc(keys, isSketch):
+		return name != "expire" && name != "del"
+	case name == "hsetex":
+		return has("fnx") || has("keepttl")
+	}
+	return has("minid") && has("~") && (has("delref") || has("acked"))
 }
 
 // requireEqual compares a replica that has caught up with its primaries, between which no key may be shared.

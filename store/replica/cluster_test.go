@@ -122,7 +122,10 @@ func (f *followed) lateTarget() {
 func (f *followed) storesInTransit() {
 	number, from, to := f.ends("s")
 	f.do("GEOADD", "{s}geo", 1, 1, "m")
-	f.do("MSET", "{s}0", "v", "{s}1", "v", "{s}2", "v", "{s}3", "v", "{s}4", "v", "{s}5", "v")
+	f.do("MSET", "{s}0", "v", "{s}3", "v", "{s}4", "v", "{s}5", "v")
+	if f.engine == testenv.ValkeyEngine { // it answers TRYAGAIN if a destination is missing, while Redis overlooks a repeated one
+		f.do("MSET", "{s}1", "v", "{s}2", "v")
+	}
 	move := f.BeginMove(number, to)
 	catchUp(f.t, f.r)
 	release := f.hold(from)
@@ -153,6 +156,7 @@ func (f *followed) strayStore() {
 		key++
 	}
 	f.do("SET", key, "the owner's")
+	f.do("GEOADD", "{s}geo", 1, 1, "m")
 	catchUp(f.t, f.r)
 	owner.Do("GEORADIUS", "{s}geo", 1, 1, 1, "km", "STORE", "{s}0", "STORE", key)
 	catchUp(f.t, f.r)

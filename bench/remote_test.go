@@ -39,7 +39,7 @@ func raceRemoteHits(b *testing.B, call string, procs int) []figures {
 	theirs := must(rueidis.NewClient(rueidis.ClientOption{InitAddress: []string{client.Options().Addr}, ForceSingleClient: true}))
 	defer theirs.Close()
 
-	load := func(context.Context, string) (string, error) { return value, nil }
+	load := func(context.Context, string) (string, error) { return value, nil } //nolint:unparam // the signature of a loader
 	ourHit := func(key string) bool { _, found, _ := ours.Get(ctx, key); return found }
 	if call == "Load" {
 		ourHit = func(key string) bool { _, err := ours.Load(ctx, key, load); return err == nil }

@@ -1,4 +1,3 @@
-// Package limittest checks that a [limit.Backend] keeps its contract.
 package limittest
 
 import (

@@ -1,4 +1,3 @@
-// Package locktest checks that a [lock.Backend] keeps its contract.
 package locktest
 
 import (

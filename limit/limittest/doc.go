@@ -1,0 +1,2 @@
+// Package limittest checks that a [limit.Backend] keeps its contract.
+package limittest

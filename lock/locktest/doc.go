@@ -1,0 +1,2 @@
+// Package locktest checks that a [lock.Backend] keeps its contract.
+package locktest

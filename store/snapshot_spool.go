@@ -19,6 +19,7 @@ type spool struct {
 	chunkSize int
 	limit     int64
 	waiting   atomic.Int64 // bytes in chunks
+	kept      atomic.Int64 // bytes in spareLarge
 
 	mu     sync.Mutex
 	chunks []chunk
@@ -68,7 +69,9 @@ func (s *spool) add(db int, bytes []byte) {
 // buffer returns an empty one, for about so many bytes or for a chunk.
 func (s *spool) buffer(size int) []byte {
 	if size > s.chunkSize {
-		return slices.Grow(pop(&s.mu, &s.spareLarge), min(size, int(s.limit)))
+		b := pop(&s.mu, &s.spareLarge)
+		s.kept.Add(-int64(cap(b)))
+		return slices.Grow(b, min(size, int(s.limit)))
 	}
 	if b := pop(&s.mu, &s.spare); b != nil {
 		return b
@@ -81,7 +84,8 @@ func (s *spool) recycle(b []byte) {
 	defer s.mu.Unlock()
 	if cap(b) == s.chunkSize {
 		s.spare = append(s.spare, b[:0])
-	} else if int64(cap(b)) <= 2*s.limit && len(s.spareLarge) < 2*maxWalkers {
+	} else if s.kept.Load()+int64(cap(b)) <= 2*s.limit {
+		s.kept.Add(int64(cap(b)))
 		s.spareLarge = append(s.spareLarge, b[:0])
 	}
 }

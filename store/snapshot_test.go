@@ -272,6 +272,9 @@ func BenchmarkSnapshot(b *testing.B) {
 }
 
 func TestASnapshotAllocatesLittle(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills three stores")
+	}
 	for _, size := range []int{32, 2000, 50_000} {
 		db, value := open(t, store.Options{}), make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(value)

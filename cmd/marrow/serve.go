@@ -88,6 +88,8 @@ type service struct {
 	dir     string // "" for none
 	folder  persist.Options
 	primary *redis.UniversalOptions // nil for none
+
+	countInWait bool
 }
 
 func (s service) run(cmd *cobra.Command) error {

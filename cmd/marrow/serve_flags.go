@@ -49,6 +49,7 @@ func (f serveFlags) service(given func(flag string) bool) (s service, err error)
 	case follows && s.store.MaxMemory != 0:
 		return s, errors.New("--maxmemory: with --replicaof it holds all the primary's keys, and can have no limit")
 	}
+	s.countInWait = f.primary.countInWait
 	if s.primary, err = f.primary.options(given); err != nil {
 		return s, err
 	}

@@ -30,7 +30,7 @@ const (
 type primaryFlags struct {
 	addrs                              []string
 	user, passwordFile                 string
-	tls                                bool
+	tls, countInWait                   bool
 	caFile                             string
 	name                               string
 	sentinelUser, sentinelPasswordFile string
@@ -43,6 +43,7 @@ func (f *primaryFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.passwordFile, "primary-password-file", "", "`path` of a file that holds the primary's password (default $"+primaryPasswordVariable+")")
 	flags.BoolVar(&f.tls, "primary-tls", false, "connect with TLS to the primary, and to any Sentinels")
 	flags.StringVar(&f.caFile, "primary-ca-file", "", "`path` of the PEM certificates to trust in place of the system's; it implies --primary-tls")
+	flags.BoolVar(&f.countInWait, "count-in-wait", false, "let the primary's WAIT count this follower, though it can never take over")
 	flags.StringVar(&f.name, "sentinel-master", "", "the primary's `name` at the Sentinels, whose addresses --replicaof then gives")
 	flags.StringVar(&f.sentinelUser, "sentinel-user", "", "ACL `user` at the Sentinels")
 	flags.StringVar(&f.sentinelPasswordFile, "sentinel-password-file", "", "`path` of a file that holds the Sentinels' password (default $"+sentinelPasswordVariable+")")
@@ -80,7 +81,7 @@ func (f *primaryFlags) check(given func(flag string) bool) error {
 	if i := slices.IndexFunc(forSentinels, given); i >= 0 && f.name == "" {
 		return fmt.Errorf("--%s: it needs --sentinel-master", forSentinels[i])
 	}
-	forPrimary := []string{"primary-user", "primary-password-file", "primary-tls", "primary-ca-file", "sentinel-master"}
+	forPrimary := []string{"primary-user", "primary-password-file", "primary-tls", "primary-ca-file", "count-in-wait", "sentinel-master"}
 	if i := slices.IndexFunc(forPrimary, given); i >= 0 && !given("replicaof") {
 		return fmt.Errorf("--%s: it needs --replicaof", forPrimary[i])
 	}
@@ -98,7 +99,7 @@ func (f *primaryFlags) check(given func(flag string) bool) error {
 
 // follow serves a replica, until the context ends or the replica stops.
 func (s service) follow(ctx context.Context, cmd *cobra.Command) error {
-	r, err := replica.Open(ctx, s.primary, replica.Options{Store: s.store, SkipUnsupported: s.folder.SkipUnsupported})
+	r, err := replica.Open(ctx, s.primary, replica.Options{Store: s.store, SkipUnsupported: s.folder.SkipUnsupported, CountInWait: s.countInWait})
 	if ctx.Err() != nil && err != nil {
 		cmd.PrintErrln("Stopped while loading")
 		return nil

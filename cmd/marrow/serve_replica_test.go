@@ -32,11 +32,17 @@ func TestServeFollowsUntilItCannot(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, []byte(primary.Password+"\r\n"), 0o600))
 	args = append(args, "--primary-password-file", file)
 	strict, strictCode := serving(t, args...)
-	lenient, lenientCode := serving(t, append(args, "--skip-unsupported")...)
+	lenient, lenientCode := serving(t, append(args, "--skip-unsupported", "--count-in-wait")...)
 	client := redis.NewClient(&redis.Options{Addr: lenient, MaxRetries: -1})
 	defer func() { _ = client.Close() }()
 	assert.Equal(t, "first", client.Get(ctx, "k").Val())
 	require.ErrorContains(t, client.Set(ctx, "k", "mine", 0).Err(), "READONLY")
+
+	writer := primary.Client.Conn()
+	defer func() { _ = writer.Close() }()
+	require.NoError(t, writer.Set(ctx, "awaited", "v", 0).Err())
+	assert.EqualValues(t, 1, writer.Do(ctx, "WAIT", 1, 50_000).Val())
+	assert.Equal(t, "v", client.Get(ctx, "awaited").Val())
 
 	primary.Do("FUNCTION", "LOAD", "#!lua name=lib\nredis.register_function('f', function() return 1 end)")
 	assert.Equal(t, exitFailure, <-strictCode, strict)

@@ -3,12 +3,15 @@ package difftest
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/internal/num"
 )
 
 func TestPatterns(t *testing.T) {
@@ -74,8 +77,15 @@ type twin struct {
 	fault func(args []string) []string
 }
 
-func (s twin) Do(_ time.Time, args []string) ([]byte, []Event) {
-	e := s.ask(call{Args: s.fault(slices.Clone(args))})
+func (s twin) Do(now time.Time, args []string) ([]byte, []Event) {
+	args = s.fault(slices.Clone(args))
+	if len(args) == 5 && strings.EqualFold(args[0], "SET") && strings.EqualFold(args[3], "EX") {
+		// A transcript is replayed later, and Redis cannot be given the time of its recording.
+		if seconds, ok := num.ParseInt(args[4]); ok && 0 < seconds && seconds < 1<<40 {
+			args[3], args[4] = "PXAT", strconv.FormatInt(now.UnixMilli()+1000*seconds, 10)
+		}
+	}
+	e := s.ask(call{Args: args})
 	return e.Reply, e.Events
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -27,6 +28,8 @@ type subject struct {
 	id     string
 	pushes []byte
 	now    atomic.Int64
+
+	mu     sync.Mutex // a sweep publishes on its own goroutine
 	events []difftest.Event
 }
 
@@ -51,6 +54,8 @@ func newSubject(t *testing.T, setup difftest.Setup) *subject {
 	})
 	require.NoError(t, err)
 	bridge.EngineOf(s.db).PubSub().Join(func(m pubsub.Message) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.events = append(s.events, difftest.Event{Channel: m.Channel, Key: m.Payload})
 	}).Add(pubsub.Pattern, difftest.EventPattern, nil)
 	s.engine = command.New(s.db, script.Commands(script.Options{}))
@@ -63,7 +68,8 @@ func newSubject(t *testing.T, setup difftest.Setup) *subject {
 
 func (s *subject) Do(now time.Time, args []string) ([]byte, []difftest.Event) {
 	s.now.Store(now.UnixMilli())
-	s.events, s.pushes = nil, nil
+	s.takeEvents()
+	s.pushes = nil
 	buffer := []byte(strings.Join(args, ""))
 	defer clear(buffer) // as a server reuses its own, so that an argument kept without a copy shows
 	borrowed, rest := make([]string, len(args)), mem.String(buffer)
@@ -71,7 +77,14 @@ func (s *subject) Do(now time.Time, args []string) ([]byte, []difftest.Event) {
 		borrowed[i], rest = rest[:len(arg)], rest[len(arg):]
 	}
 	reply := s.conn.Serve(context.Background(), borrowed)
-	return append(reply.AppendRESP(nil, s.conn.Protocol()), s.pushes...), s.events
+	return append(reply.AppendRESP(nil, s.conn.Protocol()), s.pushes...), s.takeEvents()
+}
+
+func (s *subject) takeEvents() (events []difftest.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	events, s.events = s.events, nil
+	return events
 }
 
 // subjectWire is the subject's transport. It times out a command as soon as that blocks.

@@ -30,6 +30,9 @@ type End struct {
 	salt uint32
 }
 
+// Salted returns the End of an empty file with a chosen salt, so that a lesson's bytes repeat.
+func Salted(salt uint32) End { return End{salt: salt & (1<<(4*saltDigits) - 1)} }
+
 // A DamageError is a fault in a file that no crash explains.
 type DamageError struct {
 	File string

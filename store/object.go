@@ -119,20 +119,22 @@ func (c *commands) Type(key string) (string, error) {
 
 // ObjectEncoding returns the name that Redis 8.8 has for the value's present form, such as "listpack".
 func (c *commands) ObjectEncoding(key string) (string, error) {
-	encoding, err := inspect(c, key, func(entry *record.Entry) object.Encoding {
-		kind, value := entry.Value()
-		if !kind.IsString() {
-			return c.engine.objectOf(entry).Encoding()
-		}
-		if _, ok := num.ParseInt(mem.String(value)); ok && kind == record.String {
-			return object.Int
-		}
-		if kind != record.Raw && len(key)+len(value) <= maxEmbstr {
-			return object.Embstr
-		}
-		return object.Raw
-	})
+	encoding, err := inspect(c, key, c.engine.encodingOf)
 	return string(encoding), err
+}
+
+func (e *engine) encodingOf(entry *record.Entry) object.Encoding {
+	kind, value := entry.Value()
+	if !kind.IsString() {
+		return e.objectOf(entry).Encoding()
+	}
+	if _, ok := num.ParseInt(mem.String(value)); ok && kind == record.String {
+		return object.Int
+	}
+	if kind != record.Raw && len(entry.Key())+len(value) <= maxEmbstr {
+		return object.Embstr
+	}
+	return object.Raw
 }
 
 // ObjectIdleTime returns the whole seconds since the key was last used, or under an LRM policy, written.

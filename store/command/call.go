@@ -75,6 +75,12 @@ func (c *Call) Within(tx *store.Tx) Call {
 // error reply too; the Spec is then nil if there is no such command.
 func (c *Call) Find(args []string) (*Spec, Reply) { return c.engine.table.find(args) }
 
+// Keys returns the keys that the call names. They are borrowed, as its arguments are.
+func (c *Call) Keys() []string {
+	keys, _ := c.Spec.appendKeys(nil, c.Args)
+	return keys
+}
+
 // Run runs a command from [Call.Find] on a Call from [Call.Within]. A SELECT changes only that Call.
 func (c *Call) Run(spec *Spec, args []string) Reply {
 	c.Spec, c.Args = spec, args

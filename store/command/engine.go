@@ -44,6 +44,8 @@ type Extension struct {
 	// It may wait. An error reply refuses the command, and the zero Reply lets it run.
 	// Any other lets it run too, but warns that the store is held, so UNWATCH must not wait for it.
 	Gate func(*Call) Reply
+	// Around is called in place of the Run of each command that may write, inside EXEC and scripts too. It calls run.
+	Around func(c *Call, run func(*Call) Reply) Reply
 	// Shutdown is all that SHUTDOWN does besides saving, and without one SHUTDOWN fails.
 	// It runs on the client's goroutine, so it must not wait for the clients to end.
 	Shutdown func()
@@ -85,6 +87,9 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 		e.gates = append(e.gates, diskGate(bridge.EngineOf(db).(bridge.Refuser)))
 	}
 	e.table = newTable(groups)
+	for _, x := range extensions {
+		e.table.surround(x.Around)
+	}
 	e.stats.init(len(e.table.specs))
 	return e
 }

@@ -1,11 +1,11 @@
 package command
 
 import (
-	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/marrow/marrow/internal/resp"
 )
 
 var monitorCommands = []Spec{
@@ -52,26 +52,10 @@ func (c *Conn) report(call *Call) {
 	}
 	line := fmt.Appendf(nil, "%d.%06d [%d %s]", now/1e6, now%1e6, call.DB.Index(), source)
 	for _, arg := range redact(call.Spec, call.Args) {
-		line = appendQuoted(append(line, ' '), arg)
+		line = resp.AppendQuoted(append(line, ' '), arg)
 	}
 	message := Status(string(line))
 	for _, m := range monitors {
 		m.push(message)
 	}
-}
-
-// appendQuoted escapes as redis-cli does: byte by byte, and not as Go's strings are.
-func appendQuoted(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	for _, b := range []byte(text) {
-		switch i := strings.IndexByte("\\\"\n\r\t\a\b", b); {
-		case i >= 0:
-			dst = append(dst, '\\', `\"nrtab`[i])
-		case b < ' ' || b > '~':
-			dst = hex.AppendEncode(append(dst, `\x`...), []byte{b})
-		default:
-			dst = append(dst, b)
-		}
-	}
-	return append(dst, '"')
 }

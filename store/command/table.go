@@ -59,6 +59,15 @@ func newTable(groups []Group) *table {
 	return t
 }
 
+// surround applies an [Extension.Around], unless that is nil.
+func (t *table) surround(around func(*Call, func(*Call) Reply) Reply) {
+	for _, spec := range t.specs {
+		if run := spec.Run; around != nil && run != nil && spec.Flags&(Write|MayReplicate) != 0 {
+			spec.Run = func(c *Call) Reply { return around(c, run) }
+		}
+	}
+}
+
 func (t *table) slot(name string) **Spec {
 	hash := uint32(len(name))
 	for i := range min(len(name), 24) {

@@ -27,3 +27,6 @@ type Peer struct {
 
 // Selected returns the index of the connection's database.
 func (c *Conn) Selected() int { return c.call.DB.Index() }
+
+// InMulti reports whether the connection is queuing commands for EXEC.
+func (c *Conn) InMulti() bool { return c.transaction.open }

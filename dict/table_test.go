@@ -274,7 +274,7 @@ func TestCompactKeepsEveryEntryInNoMoreRoomThanGrowthLeft(t *testing.T) {
 			grown.Insert(hash(&i), i)
 			roomy.Insert(hash(&i), i)
 		}
-		roomy.Compact()
+		roomy.Squeeze()
 		require.False(t, roomy.Rehashing())
 		require.LessOrEqual(t, float64(roomy.MemoryUsage()), 1.02*float64(grown.MemoryUsage()), n)
 		for i := range n {

@@ -168,10 +168,12 @@ func (h *itemHeap) allocateTimed(key, value string) tableItem {
 }
 
 // release stops counting an item. The collector frees it once its strings are unused.
-func (h *itemHeap) release(it tableItem) {
-	if key, value := h.read(it); it.timed() {
-		h.bytes -= timedSize(key, value)
-	} else {
-		h.bytes -= h.size(key, value, it.bare())
+func (h *itemHeap) release(it tableItem) { h.bytes -= h.sizeOf(it) }
+
+func (h *itemHeap) sizeOf(it tableItem) int {
+	key, value := h.read(it)
+	if it.timed() {
+		return timedSize(key, value)
 	}
+	return h.size(key, value, it.bare())
 }

@@ -52,7 +52,7 @@ func (r *recovery) Settle() (need bridge.Need, fits bool) {
 	e.alone(func() {
 		e.configure(r.opts)
 		if !e.budget.fits(tally{}) {
-			e.eachSpace(func(sp *space) { sp.table.Compact() }) // they had less slack when the store filled up
+			e.eachSpace(func(sp *space) { sp.table.Squeeze() }) // they had less slack when the store filled up
 		}
 		need = e.unevictable()
 	})

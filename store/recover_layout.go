@@ -8,5 +8,5 @@ func (e *engine) Expect(db, keys int) { e.reserve(db, keys) }
 
 // Tighten is for the bridge.
 func (e *engine) Tighten() {
-	e.alone(func() { e.eachSpace(func(sp *space) { sp.table.Compact() }) })
+	e.alone(func() { e.eachSpace(func(sp *space) { sp.table.Squeeze() }) })
 }

@@ -67,7 +67,7 @@ func (c *commands) bitOp(op bitmap.Op, destination string, keys []string) (int64
 			}
 			sources, length = append(sources, source), max(length, len(source))
 		}
-		return c.write(destination, func(k cursor) error {
+		return c.writeWhole(destination, func(k cursor) error {
 			return k.putBits(destination, length, !slices.Contains(keys, destination), func(b []byte) { bitmap.Combine(op, b, sources) })
 		})
 	})
@@ -83,7 +83,7 @@ func (k *cursor) putBits(key string, length int, reuse bool, fill func([]byte)) 
 	case length == 0:
 		k.remove(Deleted)
 		return nil
-	case reuse && old.len() == length && k.writable(old) && k.deadline() == 0 && k.c.engine.opts.OnRemove == nil:
+	case reuse && k.sp.unsaved == nil && old.len() == length && k.writable(old) && k.deadline() == 0 && k.c.engine.opts.OnRemove == nil:
 		fill(old.bytes())
 		k.notifyReplaced(key, object.TypeString, object.TypeString)
 		k.modified()

@@ -85,7 +85,7 @@ func (c *commands) serveInTurn(a *audience, hash uint64) {
 	for element, next := a.waiters.Front(), (*list.Element)(nil); element != nil; element = next {
 		next = element.Next()
 		var typ object.Type
-		if entry := c.seek(hash, a.key).entry; entry != nil {
+		if entry := c.seekWhole(hash, a.key).entry; entry != nil {
 			typ = typeOf(entry)
 		} else if a.orGone == 0 {
 			break

@@ -140,7 +140,7 @@ func (f *family[T, P]) update(c *commands, key, event string, fn change[T]) erro
 
 // replace stores a value made by [family.empty] under a key of any type, with no TTL. An empty one deletes the key.
 func (f *family[T, P]) replace(c *commands, key, event string, value P) error {
-	return c.write(key, func(k cursor) error { return k.putObject(key, value, 0, f.class, event) })
+	return c.writeWhole(key, func(k cursor) error { return k.putObject(key, value, 0, f.class, event) })
 }
 
 func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]) error {

@@ -25,6 +25,7 @@ type engine struct {
 	// entryHash is hash for the tables. It does not refer to the engine, which they may outlive.
 	entryHash func(*record.Entry) uint64
 	closed    atomic.Bool // changes only under every shard's lock
+	hot       useCounters
 
 	// These change only while nobody else has the store.
 	journal   bridge.Journal
@@ -49,6 +50,9 @@ type engine struct {
 	guard   reentryGuard
 	feed    feed
 
+	compactor compactor
+	cleared   Counts // by ResetStats, under every shard's lock
+
 	// These are written by many cores, so they keep clear of the rest.
 	_        cacheLine
 	tracker  evict.Tracker
@@ -69,6 +73,7 @@ func newEngine(opts Options) *engine {
 	e.entryHash = func(entry *record.Entry) uint64 { return xxh3.HashStringSeed(entry.Key(), seed) }
 	e.clock.Init(opts.Now)
 	e.sweeper.Init(&e.clock, e.sweepUnlessLazy)
+	e.compactor.timer.Init(&e.clock, e.compactIfShrunk)
 	e.tracker.Init(&e.clock)
 
 	locks := make([]*biased.Lock, len(e.shards))
@@ -150,6 +155,8 @@ func (e *engine) close() {
 		sh.lock.Unlock()
 	}
 	e.feed.endSubscriptions()
+	e.hot.stop()
 	e.sweeper.Stop()
+	e.compactor.timer.Stop()
 	e.clock.Stop()
 }

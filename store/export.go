@@ -45,7 +45,7 @@ func (c *commands) Import(key string, value object.Value, expireAt time.Time) er
 	if err != nil {
 		return err
 	}
-	return c.write(key, func(k cursor) error {
+	return c.writeWhole(key, func(k cursor) error {
 		if s, ok := value.(*object.String); ok {
 			return k.putStringUntil(record.String, key, s.String(), life, Replaced, "set")
 		}

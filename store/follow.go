@@ -88,7 +88,7 @@ func (c *commands) deleteFrom(sp *space, match func(key string) bool) {
 	}
 	view, _ := c.in(sp.db) // it exists, and the store is held
 	for _, key := range keys {
-		k := view.seek(c.engine.hash(key), key)
+		k := view.seekWhole(c.engine.hash(key), key)
 		k.silent = k.sh.audiences == nil // observers hear of one flush
 		k.remove(Deleted)
 	}
@@ -109,7 +109,7 @@ func (c *commands) adopt(sh *shard, sp, from *space) {
 	view, _ := c.in(sp.db)
 	sp.table.Reserve(sp.table.Len() + from.table.Len())
 	for entry := range from.table.All() {
-		k, moved := view.seek(e.hash(entry.Key()), entry.Key()), *entry
+		k, moved := view.seekWhole(e.hash(entry.Key()), entry.Key()), *entry
 		moved.SetFieldDeadlines(false) // until this space counts it
 		k.silent = sh.audiences == nil
 		k.put(moved, Replaced)

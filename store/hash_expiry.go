@@ -190,6 +190,7 @@ func (e *engine) sweepHashes(sp *space, from, to uint64, now int64, limit int) i
 		return limit
 	}
 	c := e.view(sp.db)
+	c.upkeep = true
 	for _, key := range due {
 		switch k := c.seek(e.hash(key), key); {
 		case k.entry == nil:

@@ -14,10 +14,10 @@ func (c *commands) Del(keys ...string) (int64, error) {
 			if err := c.tx.permit(); err != nil {
 				return false, err
 			}
-			k := c.seek(hash, key)
+			k := c.seekWhole(hash, key)
 			return k.remove(Deleted), nil
 		}
-		err = c.write(key, func(k cursor) error {
+		err = c.writeWhole(key, func(k cursor) error {
 			existed = k.remove(Deleted)
 			return nil
 		})

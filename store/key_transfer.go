@@ -100,7 +100,7 @@ func (t transfer) run(c, target *commands) (done bool, err error) {
 	e := c.engine
 	fromHash, toHash := e.hash(t.from), e.hash(t.to)
 	// Seeking may remove an expired key and so move others: take each cursor just before its use.
-	occupied := target.seek(toHash, t.to).entry != nil
+	occupied := target.seekWhole(toHash, t.to).entry != nil
 	source := c.seek(fromHash, t.from)
 	if source.entry == nil {
 		return false, ErrNotFound
@@ -123,7 +123,7 @@ func (t transfer) run(c, target *commands) (done bool, err error) {
 	if occupied && e.wants(NewKeyEvents|OverwrittenEvents|TypeChangedEvents) {
 		old = target.vacate(toHash, t.to)
 	}
-	k := target.seek(toHash, t.to)
+	k := target.seekWhole(toHash, t.to)
 	if k.put(entry, Replaced); !t.clone {
 		k.find(t.to)
 		k.entry.SetUsage(e.tracker.AfterWrite(usage))
@@ -151,7 +151,7 @@ func (t transfer) admit(c, target *commands, source tally, size int) error {
 // vacate removes a key that is about to be replaced, since Redis's events call what takes its place a new key.
 // It returns the type that the key had, or "".
 func (c *commands) vacate(hash uint64, key string) (old object.Type) {
-	if k := c.seek(hash, key); k.entry != nil {
+	if k := c.seekWhole(hash, key); k.entry != nil {
 		old = typeOf(k.entry)
 		c.engine.announce(k.sh, k.sp, k.entry, Replaced)
 		k.silent = true // the put that follows is the change

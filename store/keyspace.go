@@ -68,7 +68,7 @@ func (c *commands) live(yield func(*record.Entry) bool) {
 	}
 }
 
-// FlushDB deletes every key of this database. Without OnRemove, it takes the same time for any number.
+// FlushDB deletes every key of this database. It holds up other callers for the same time for any number.
 func (c *commands) FlushDB() error {
 	return c.transact(wholeStore, exclusive, func(c *commands) error {
 		for i := range c.spaces {
@@ -97,17 +97,8 @@ func (c *commands) FlushAll() error {
 func (c *commands) flush(sh *shard, sp *space) {
 	sh.changes += sp.held.keys
 	c.signalAll(sh, sp, sp.db)
-	if c.engine.opts.OnRemove != nil {
-		if sp.unsaved != nil {
-			sp.unsaved.complete()
-		}
-		for entry := range sp.table.All() {
-			why := Deleted
-			if c.expired(entry) {
-				why = Expired
-			}
-			c.engine.announce(sh, sp, entry, why)
-		}
+	if c.engine.opts.OnRemove != nil && sp.table.Len() > 0 {
+		sh.errands = append(sh.errands, errand{flushed: &flushed{sp.table, sp.db, c.horizon(), sh, sp.unsaved}})
 	}
 	c.engine.reset(sh, sp)
 }

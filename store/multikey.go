@@ -31,7 +31,7 @@ func (c *commands) expect(bytes int, keys ...string) error {
 	}
 	missing := make(spared, 0, 8)
 	for _, key := range keys {
-		if hash := e.hash(key); c.seek(hash, key).entry == nil {
+		if hash := e.hash(key); c.seekWhole(hash, key).entry == nil {
 			missing = append(missing, hash)
 		}
 	}

@@ -158,5 +158,19 @@ func (c *commands) ObjectFreq(key string) (int64, error) {
 
 // MemoryUsage returns the heap bytes of a key and its value, with its share of the table.
 func (c *commands) MemoryUsage(key string) (int64, error) {
-	return inspect(c, key, func(entry *record.Entry) int64 { return int64(entry.Size() + record.Overhead) })
+	l, err := c.peek(key)
+	if err != nil {
+		return 0, err
+	}
+	defer l.done()
+	return c.spaces[c.engine.shardOf(l.hash)].memoryOf(l.entry), nil
+}
+
+func (sp *space) memoryOf(entry *record.Entry) int64 {
+	const fewKeys = 16 // below which a table's size is a matter of chance, and of a few hundred bytes
+	share := record.Overhead
+	if n := sp.table.Len(); n >= fewKeys {
+		share = (sp.structure + n/2) / n
+	}
+	return int64(entry.Size() + share)
 }

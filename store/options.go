@@ -32,6 +32,9 @@ type Options struct {
 	// LazyExpiry stops the sweeps that free expired keys. Commands still never see
 	// such a key, but its memory stays in use until one comes across it.
 	LazyExpiry bool
+	// AutoCompact runs [DB.Compact] in the background, on about a quarter of one core, whenever the store
+	// has shrunk by a quarter, and by 1 MiB, from its largest size since the last one. It is Redis's activedefrag.
+	AutoCompact bool
 
 	// OnRemove is told of each key that is deleted, replaced, expired or evicted.
 	// It runs with no lock held, on the goroutine of the command or sweep that removed
@@ -78,7 +81,7 @@ func (o Options) withDefaults() Options {
 // adopt copies the fields that may change. The others are read with no lock, and so are never written.
 func (o *Options) adopt(from Options) {
 	o.MaxMemory, o.MaxKeys, o.Policy, o.Samples, o.LFU = from.MaxMemory, from.MaxKeys, from.Policy, from.Samples, from.LFU
-	o.Encodings, o.KeyspaceEvents, o.LazyExpiry = from.Encodings, from.KeyspaceEvents, from.LazyExpiry
+	o.Encodings, o.KeyspaceEvents, o.LazyExpiry, o.AutoCompact = from.Encodings, from.KeyspaceEvents, from.LazyExpiry, from.AutoCompact
 }
 
 func (o Options) validate() error {

@@ -40,6 +40,7 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 	counted := c.tx == nil || c.tx.mode != exclusive // a write's own look-ups are not reads
 	if counted {
 		c.countLookup(l, live)
+		c.used(key)
 	}
 	if live {
 		return l, nil
@@ -61,9 +62,9 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 func (c *commands) reap(hash uint64, key string) {
 	switch {
 	case c.tx == nil:
-		_ = c.housekeeping().write(key, func(cursor) error { return nil }) // finding the key removes it
+		_ = c.housekeeping().writeWhole(key, func(cursor) error { return nil }) // finding the key removes it
 	case c.tx.mode != shared:
-		c.seek(hash, key)
+		c.seekWhole(hash, key)
 	default:
 		c.tx.stale = append(c.tx.stale, strings.Clone(key))
 	}

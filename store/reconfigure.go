@@ -53,6 +53,7 @@ func (c *commands) Reconfigure(change func(*Options)) error {
 // configure puts valid options in force.
 func (e *engine) configure(opts Options) {
 	resumed := e.opts.LazyExpiry && !opts.LazyExpiry
+	compacts := !e.opts.AutoCompact && opts.AutoCompact
 	rebudget := e.current() == nil || opts.MaxMemory != e.opts.MaxMemory || opts.MaxKeys != e.opts.MaxKeys || opts.Policy != e.opts.Policy
 	e.opts.adopt(opts)
 	e.published.Store(&opts)
@@ -63,6 +64,9 @@ func (e *engine) configure(opts Options) {
 	if rebudget {
 		e.recount(opts)
 		e.chargeFixed(e.tracker.MemoryUsage() - model)
+	}
+	if compacts {
+		e.compactor.timer.Wake(e.clock.Millis())
 	}
 	if resumed {
 		e.sweeper.Wake(e.clock.Millis())

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 
+	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 )
@@ -45,23 +46,59 @@ func (e *engine) announce(sh *shard, sp *space, entry *record.Entry, why Reason)
 	case Evicted:
 		sh.evicted++
 	}
-	if e.opts.OnRemove == nil || why == unreported {
+	if why == unreported {
 		return
 	}
-	removal := Removal{DB: sp.db, Key: entry.Key(), Reason: why}
+	if p := sp.unsaved.unpin(sh, entry); e.opts.OnRemove != nil {
+		sh.errands = append(sh.errands, errand{removal: e.removalOf(sp.db, entry, why), unsaved: p})
+	}
+}
+
+func (e *engine) removalOf(db int, entry *record.Entry, why Reason) Removal {
+	removal := Removal{DB: db, Key: entry.Key(), Reason: why}
 	if t, err := textOf(entry); err == nil {
 		removal.Value = t.borrow()
 	} else {
 		removal.Object = e.objectOf(entry)
 	}
-	sh.errands = append(sh.errands, errand{removal: removal})
+	return removal
 }
 
-// errand is what a write leaves to do once its locks are released: one of these three.
+// flushed is a table that has left its database, and whose keys OnRemove has yet to hear of.
+type flushed struct {
+	table   dict.Table[record.Entry]
+	db      int
+	now     int64
+	shard   *shard
+	unsaved *backlog // of a snapshot that still reads the table
+}
+
+func (e *engine) reportFlushed(f *flushed) {
+	if f.unsaved != nil {
+		f.unsaved.complete(f.shard)
+	}
+	for entry := range f.table.All() {
+		why := Deleted
+		if overdue(entry.Deadline(), f.now) {
+			why = Expired
+		}
+		e.tell(e.removalOf(f.db, entry, why))
+	}
+}
+
+func (e *engine) tell(removal Removal) {
+	e.letOut(removal.Object)
+	e.opts.OnRemove(removal)
+}
+
+// errand is what a write leaves to do once its locks are released: one of these four.
 type errand struct {
 	serve   *audience
 	pace    *spool // of a snapshot that has fallen behind
+	flushed *flushed
 	removal Removal
+
+	unsaved *pin // the removal's value, if a snapshot has to read it first
 }
 
 // report runs errands. Blocked callers go first, so that a slow callback does not hold them up.
@@ -75,9 +112,13 @@ func (e *engine) report(errands []errand) {
 		switch errand := &errands[i]; {
 		case errand.pace != nil:
 			errand.pace.help()
+		case errand.flushed != nil:
+			e.reportFlushed(errand.flushed)
 		case errand.serve == nil:
-			e.letOut(errand.removal.Object)
-			e.opts.OnRemove(errand.removal)
+			if errand.unsaved != nil && errand.removal.Object != nil {
+				errand.unsaved.save()
+			}
+			e.tell(errand.removal)
 		}
 	}
 }

@@ -33,6 +33,7 @@ type shard struct {
 
 	counts
 	changes int64
+	peak    int64 // of held.bytes, since the shard was last compacted
 
 	spare   record.Spare // from a key evicted under this hold of the lock
 	scratch *scratch
@@ -105,6 +106,7 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 	history := sh.history.MemoryUsage()
 	change.bytes += int64(history - sh.historyBytes)
 	sh.historyBytes, sh.held, sh.pending = history, sh.held.plus(change), sh.pending.plus(change)
+	e.noteSize(sh)
 
 	if sp.table.Rehashing() {
 		e.sweeper.Wake(e.clock.Second()*1000 + 1000) // in case writes stop before it is done

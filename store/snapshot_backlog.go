@@ -2,7 +2,6 @@ package store
 
 import (
 	"math/bits"
-	"sync"
 
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/record"
@@ -42,19 +41,20 @@ func newBacklog(s *snapshot, sp *space) *backlog {
 }
 
 // preserve comes before any change to the key with this hash, in a space that has a backlog.
+// It only pins a large value: see [backlog.guard].
 func (b *backlog) preserve(sh *shard, hash uint64) {
-	worked := false
 	if region := hash >> 32 >> b.shift; b.saved[region/64]>>(region%64)&1 == 0 {
 		b.saved[region/64] |= 1 << (region % 64)
 		b.find(region, region+1)
-		worked = b.save()
+		if b.save() {
+			b.pace(sh)
+		}
 	}
-	if p := b.pins[hash]; p != nil {
-		delete(b.pins, hash)
-		p.save()
-		worked = true
-	}
-	if out := &b.snapshot.out; worked && out.behind() {
+}
+
+// pace has a writer that has added to the spool help to empty it, if that is behind.
+func (b *backlog) pace(sh *shard) {
+	if out := &b.snapshot.out; out.behind() {
 		sh.errands = append(sh.errands, errand{pace: out})
 	}
 }
@@ -107,10 +107,17 @@ func (b *backlog) save() (full bool) {
 	return full
 }
 
-// complete saves everything now, as the values are about to be handed to a callback that may change them.
-func (b *backlog) complete() {
-	for b.advance() {
+// complete saves the rest of a table that has been flushed, as its values are about to be handed
+// to a callback that may change them. No lock is held on entry.
+func (b *backlog) complete(sh *shard) {
+	for more := true; more && b.snapshot.out.ctx.Err() == nil; {
+		sh.lock.Hold()
+		more = b.advance()
+		sh.lock.Unlock()
 	}
+	sh.lock.Hold() // if the snapshot has failed, a walker may be in its last step
+	b.walked = len(b.saved)
+	sh.lock.Unlock()
 	for _, p := range b.pins {
 		p.save()
 	}
@@ -143,33 +150,4 @@ func (s *snapshot) encode(dst []byte, v savedValue) []byte {
 		return dst
 	}
 	return more
-}
-
-// pin is a large value that a walker will save with no lock held. Only a write to that very key has to wait for it.
-type pin struct {
-	once    sync.Once
-	value   savedValue
-	size    int // in memory
-	backlog *backlog
-}
-
-func (b *backlog) pin(v savedValue, size int) bool {
-	hash := b.snapshot.engine.hash(v.key)
-	if b.pins[hash] != nil {
-		return false // another key has the same hash
-	}
-	if b.pins == nil {
-		b.pins = map[uint64]*pin{}
-	}
-	b.pins[hash] = &pin{value: v, size: size, backlog: b}
-	b.snapshot.out.postpone(b.pins[hash])
-	return true
-}
-
-func (p *pin) save() {
-	p.once.Do(func() {
-		s := p.backlog.snapshot
-		s.out.add(p.backlog.db, s.encode(s.out.buffer(p.size), p.value))
-		p.value = savedValue{}
-	})
 }

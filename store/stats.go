@@ -1,6 +1,11 @@
 package store
 
-import "github.com/marrow/marrow/internal/biased"
+import (
+	"time"
+
+	"github.com/marrow/marrow/internal/biased"
+	"github.com/marrow/marrow/internal/pubsub"
+)
 
 // Stats describes a whole store, over all its databases.
 type Stats struct {
@@ -21,6 +26,14 @@ type Stats struct {
 	BlockedOnDeletion int64 // those of the keys whose deletion would end a wait
 	WatchedKeys       int64 // by a [Watch] that is not yet spoiled
 
+	Channels, Patterns, ShardChannels int64 // those with a subscriber
+
+	// These count from Open, and include the passes of [Options.AutoCompact].
+	Compactions    int64 // whole passes of [DB.Compact]
+	CompactedBytes int64 // the sum of their results
+	CompactionTime time.Duration
+	Compacting     bool // whether one is running
+
 	// Changes counts writes to keys since Open: one for each key that a command changes.
 	Changes int64
 
@@ -29,6 +42,14 @@ type Stats struct {
 	ExpiredKeys   int64
 	ExpiredFields int64 // of hashes
 	EvictedKeys   int64
+
+	// Earlier is what ResetStats has cleared since Open, so that such as Hits + Earlier.Hits never falls.
+	Earlier Counts
+}
+
+// Counts has the fields of [Stats] that [DB.ResetStats] clears.
+type Counts struct {
+	Hits, Misses, ExpiredKeys, ExpiredFields, EvictedKeys int64
 }
 
 // DatabaseStats describes one database.
@@ -93,8 +114,12 @@ func (tx *Tx) Stats() (Stats, error) {
 func (c *commands) ResetStats() error {
 	return c.transact(wholeStore, shared, func(c *commands) error {
 		e := c.engine
+		s := e.stats()
+		e.cleared = Counts{
+			s.Earlier.Hits + s.Hits, s.Earlier.Misses + s.Misses,
+			s.Earlier.ExpiredKeys + s.ExpiredKeys, s.Earlier.ExpiredFields + s.ExpiredFields, s.Earlier.EvictedKeys + s.EvictedKeys,
+		}
 		for sh := range e.each(e.allShards()) {
-			sh.lock.Drain()
 			sh.counts = counts{}
 		}
 		e.wrapped[hit].Store(0)
@@ -107,7 +132,9 @@ func (c *commands) ResetStats() error {
 func (e *engine) stats() Stats {
 	fixed := e.fixed.Load()
 	stats := Stats{UsedMemory: fixed, FixedMemory: fixed, Hits: e.wrapped[hit].Load(), Misses: e.wrapped[miss].Load()}
-	stats.BlockedCallers = e.feed.blocked.Load()
+	stats.BlockedCallers, stats.Earlier = e.feed.blocked.Load(), e.cleared
+	stats.addChannels(&e.feed.hub)
+	stats.addCompactions(&e.compactor)
 	for sh := range e.each(e.allShards()) {
 		stats.addShard(sh)
 		for sp := range e.spacesOf(sh) {
@@ -115,6 +142,15 @@ func (e *engine) stats() Stats {
 		}
 	}
 	return stats
+}
+
+func (s *Stats) addChannels(hub *pubsub.Hub) {
+	s.Channels, s.Patterns, s.ShardChannels = int64(hub.Len(pubsub.Channel)), int64(hub.Len(pubsub.Pattern)), int64(hub.Len(pubsub.Shard))
+}
+
+func (s *Stats) addCompactions(c *compactor) {
+	s.Compactions, s.CompactedBytes = c.passes.Load(), c.freed.Load()
+	s.CompactionTime, s.Compacting = time.Duration(c.nanos.Load()), c.running.Load() > 0
 }
 
 func (s *Stats) addShard(sh *shard) {

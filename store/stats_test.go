@@ -32,6 +32,7 @@ func TestStatsCountEveryRead(t *testing.T) {
 	must(db.Get(keyN(0)))
 	require.NoError(t, db.ResetStats())
 	stats.Hits, stats.Misses = 0, 0
+	stats.Earlier = store.Counts{Hits: 2*workers*rounds + 1, Misses: 2 * workers * rounds}
 	assert.Equal(t, stats, db.Stats())
 	assert.EqualValues(t, 2, stats.Changes)
 }

@@ -107,6 +107,7 @@ func (c *commands) Get(key string) (string, error) {
 			}
 			e.countRead(lock, hit)
 			lock.Unlock()
+			c.used(key)
 			return value, nil
 		}
 	}

@@ -49,7 +49,7 @@ func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err er
 	err = c.writing(keys, func(c *commands) error {
 		grow := 0
 		for i, key := range keys {
-			k := c.seek(c.engine.hash(key), key)
+			k := c.seekWhole(c.engine.hash(key), key)
 			if args.NX && k.entry != nil || args.XX && k.entry == nil {
 				return nil
 			}
@@ -68,7 +68,7 @@ func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err er
 			err = c.expect(grow, keys...)
 		}
 		for i := 0; i < len(keys) && err == nil; i++ {
-			k := c.seek(c.engine.hash(keys[i]), keys[i])
+			k := c.seekWhole(c.engine.hash(keys[i]), keys[i])
 			if over {
 				k.remove(Expired)
 			} else if err = k.putString(record.String, keys[i], pairs[2*i+1], life.of(&k), Replaced); err == nil {

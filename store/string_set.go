@@ -80,7 +80,7 @@ func (c *commands) Set(key, value string, ttl time.Duration) error {
 		return err
 	}
 	// This is write, without the cost of its function value. Nothing here panics.
-	for k, g := new(cursor), new(grant); ; {
+	for k, g := (&cursor{whole: true}), new(grant); ; {
 		if err := k.lock(c, key, g); err != nil {
 			return err
 		}
@@ -138,7 +138,7 @@ func (c *commands) SetArgs(key, value string, args SetArgs) (result SetResult, e
 	if err != nil {
 		return result, err
 	}
-	err = c.write(key, func(k cursor) error {
+	err = c.writeWhole(key, func(k cursor) error {
 		result = SetResult{}
 		exists := k.entry != nil
 		if args.Get && exists {
@@ -181,7 +181,7 @@ func (k *cursor) lend() (string, error) {
 
 // GetDel returns a key's string and deletes the key.
 func (c *commands) GetDel(key string) (value string, err error) {
-	err = c.write(key, func(k cursor) (err error) {
+	err = c.writeWhole(key, func(k cursor) (err error) {
 		if value, err = k.lend(); err == nil {
 			k.remove(Deleted)
 		}
@@ -209,7 +209,7 @@ func (c *commands) GetExAt(key string, at time.Time) (string, error) {
 }
 
 func (c *commands) getUntil(key string, deadline int64) (value string, err error) {
-	err = c.write(key, func(k cursor) (err error) {
+	err = c.writeWhole(key, func(k cursor) (err error) {
 		if value, err = k.lend(); err == nil && deadline|k.deadline() != 0 {
 			k.setDeadline(deadline)
 		}
@@ -220,7 +220,7 @@ func (c *commands) getUntil(key string, deadline int64) (value string, err error
 
 // DelEx deletes a key if it passes a test, and returns how many keys it deleted.
 func (c *commands) DelEx(key string, condition Condition) (n int64, err error) {
-	err = c.write(key, func(k cursor) error {
+	err = c.writeWhole(key, func(k cursor) error {
 		passes, err := condition.passes(k.entry)
 		if passes && k.remove(Deleted) {
 			n = 1

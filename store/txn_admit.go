@@ -143,7 +143,7 @@ func (c *commands) measure(keys []string) (sum tally) {
 	keys = append(make([]string, 0, 8), keys...)
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		if k := c.seek(c.engine.hash(key), key); k.entry != nil {
+		if k := c.seekWhole(c.engine.hash(key), key); k.entry != nil {
 			sum = sum.plus(tallyOf(k.entry))
 		}
 	}

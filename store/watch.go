@@ -39,7 +39,7 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	}
 	return db.housekeeping().writing(keys, func(c *commands) error {
 		for _, key := range keys {
-			k := c.seek(c.engine.hash(key), key) // one that has already expired goes now, unnoticed
+			k := c.seekWhole(c.engine.hash(key), key) // one that has already expired goes now, unnoticed
 			if w.Spoiled() {
 				break // and it could not tell which keys it already has
 			}
@@ -71,7 +71,7 @@ func (w *Watch) commit(keys []string, fn func(*Tx) error) error {
 	return w.db.runForeign(keys, func(tx *Tx) error {
 		for _, at := range w.keys {
 			c, _ := tx.in(at.db)
-			c.seek(c.engine.hash(at.key), at.key) // notices an expiry that nobody has yet
+			c.seekWhole(c.engine.hash(at.key), at.key) // notices an expiry that nobody has yet
 		}
 		if w.leave(); w.Spoiled() {
 			return ErrWatchFailed

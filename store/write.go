@@ -17,21 +17,24 @@ type cursor struct {
 
 	// silent keeps a change from watches, observers and blocked callers, as the value reads the same.
 	silent bool
+	// whole promises not to edit the value, so that the write need not wait for a snapshot to save it.
+	whole bool
 }
 
 // write calls fn with the key locked. If fn passes on the error of [cursor.admit] it may
 // be called again, so it must change nothing before it has been admitted.
 func (c *commands) write(key string, fn func(cursor) error) error {
-	var (
-		k cursor
-		g grant
-	)
+	return c.writeWith(new(cursor), key, fn)
+}
+
+func (c *commands) writeWith(k *cursor, key string, fn func(cursor) error) error {
+	var g grant
 	defer k.abandon()
 	for {
 		if err := k.lock(c, key, &g); err != nil {
 			return err
 		}
-		if again, err := k.unlock(fn(k), &g); !again {
+		if again, err := k.unlock(fn(*k), &g); !again {
 			return err
 		}
 	}
@@ -120,8 +123,10 @@ func (k *cursor) aim(c *commands, hash uint64) {
 
 // find looks the key up, and removes it if it has expired.
 func (k *cursor) find(key string) {
-	if k.sp.unsaved != nil {
-		k.sp.unsaved.preserve(k.sh, k.hash)
+	k.c.used(key)
+	unsaved := k.sp.unsaved
+	if unsaved != nil {
+		unsaved.preserve(k.sh, k.hash)
 	}
 	k.entry, k.slot = k.sp.locate(k.hash, key)
 	if k.entry != nil && k.c.expired(k.entry) {
@@ -129,6 +134,9 @@ func (k *cursor) find(key string) {
 			k.c.engine.remove(k.sh, k.sp, k.entry, k.slot, Expired)
 		}
 		k.entry = nil
+	}
+	if unsaved != nil {
+		unsaved.guard(k)
 	}
 }
 

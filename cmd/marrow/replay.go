@@ -107,7 +107,7 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 	for _, c := range p.capacities {
 		sizes = append(sizes, c.of(w.distinct()))
 	}
-	table := newReport(cmd.OutOrStdout(), slices.Max(sizes))
+	table := newReplayTable(cmd.OutOrStdout(), slices.Max(sizes))
 	if err := table.header(name, w, len(p.value)); err != nil {
 		return err
 	}

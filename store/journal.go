@@ -2,14 +2,13 @@ package store
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/marrow/marrow/internal/bridge"
 )
 
 // ErrLogFailed is wrapped, with the cause, by the errors of a store whose log cannot be written. The writes
 // that were waiting for the log stay in memory but may not survive a restart. Later ones change nothing.
-var ErrLogFailed = errors.New("store: the log has failed")
+var ErrLogFailed = bridge.ErrLogFailed
 
 // A store with a journal gives it the effects of each command or transaction as one unit, under
 // the unit's locks, which puts them in order. The caller waits for the journal after unlocking.
@@ -68,10 +67,13 @@ func (c *commands) refusal() error {
 	case reason != nil:
 		return *reason
 	case e.journal != nil:
-		return logFailed(e.journal.Err())
+		return bridge.LogFailed(e.journal.Err())
 	}
 	return nil
 }
+
+// Refusal is for the bridge.
+func (e *engine) Refusal() error { return (&commands{engine: e}).refusal() }
 
 // Refuse is for the bridge.
 func (e *engine) Refuse(err error) {
@@ -85,17 +87,13 @@ func (e *engine) Refuse(err error) {
 // guarded reports whether a write may be refused, or have to wait.
 func (e *engine) guarded() bool { return e.journal != nil || e.refusing.Load() != nil }
 
+// attached reports whether a write may be refused or have to wait, now or once an attachment that owns the store says so.
+func (e *engine) attached() bool { return e.closer != nil || e.guarded() }
+
 // permit comes before each write in a transaction. The answer never changes, so none is refused midway.
 func (t *txn) permit() error {
 	t.writes = t.refused == nil
 	return t.refused
-}
-
-func logFailed(cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return fmt.Errorf("%w: %w", ErrLogFailed, cause)
 }
 
 // acknowledge returns a write's outcome once the journal has made a position safe. No lock is held.
@@ -111,7 +109,7 @@ func (c *commands) acknowledge(p bridge.Position, outcome error) error {
 }
 
 func (e *engine) await(p bridge.Position, outcome error) error {
-	err := logFailed(e.journal.Wait(p))
+	err := bridge.LogFailed(e.journal.Wait(p))
 	switch {
 	case err == nil:
 		return outcome
@@ -124,28 +122,9 @@ func (e *engine) await(p bridge.Position, outcome error) error {
 // housekeeping returns commands for locking keys when the caller has not asked for a
 // write, as to free one that has expired. They are never refused, and never wait.
 func (c *commands) housekeeping() *commands {
-	if c.engine.closer != nil || c.engine.guarded() { // a refusal may begin at any time
+	if c.engine.attached() {
 		c = new(*c)
 		c.upkeep = true
 	}
 	return c
-}
-
-// Batch calls fn with a view whose writes do not wait for the store's log, and then waits once for them
-// all, so that a bulk load pays for one fsync. Many goroutines may share the view until fn returns.
-//
-// It is no transaction: others see each write at once, those made before an error
-// stay, and a crash before Batch returns may keep only the earlier ones.
-func (db *DB) Batch(fn func(b *DB) error) error {
-	if fn == nil {
-		return invalid("the batch's function is nil")
-	}
-	view, debt := &DB{db.commands}, new(bridge.Debt)
-	defer debt.Close()
-	caller := db.caller()
-	view.owner, caller.Debt = false, debt
-	bridge.SetCaller(view, caller)
-	err := fn(view)
-	debt.Close()
-	return db.acknowledge(debt.Position(), err)
 }

@@ -27,8 +27,8 @@ func (e *engine) Recover() bridge.Recovery {
 	return r
 }
 
-// Passive is for the bridge.
-func (e *engine) Passive() bool { return e.passive }
+// Replays is for the bridge.
+func (e *engine) Replays(caller bridge.Caller) bool { return e.passive || caller.Primary }
 
 // alone calls fn with every shard locked, outside any transaction.
 func (e *engine) alone(fn func()) {
@@ -116,10 +116,7 @@ func (*heldJournal) Wait(bridge.Position) error { return nil }
 func (*heldJournal) Pace()                      {}
 func (*heldJournal) Err() error                 { return nil }
 
-// replaying reports whether the commands come from a log or a primary.
-func (c *commands) replaying() bool {
-	return c.engine.passive || c.engine.following && c.caller().Primary
-}
+func (c *commands) replaying() bool { return c.engine.Replays(c.caller()) }
 
 // horizon returns the time that deadlines are compared with. In a replay, no real one is before it.
 func (c *commands) horizon() int64 {

@@ -19,12 +19,14 @@ type Engine interface {
 	Hold() (release func())
 	// Journal returns what takes the store's effects, or nil.
 	Journal() Journal
-	// Passive reports whether a log is being replayed.
-	Passive() bool
 	// Refuse makes the writes and transactions that start from now on fail with err. Nil allows them again.
 	Refuse(err error)
+	// Refusal returns the error that a write would get because of the log or of Refuse, or nil.
+	Refusal() error
 	// InterceptClose makes DB.Close call closer, and returns what it would have done. Nobody else has the store yet.
 	InterceptClose(closer func() error) (closeStore func())
+	// Replays reports whether a caller's commands come from a log or from a primary.
+	Replays(Caller) bool
 }
 
 // Observer hears of changes while their locks are held. It must not block, or use the store.
@@ -64,6 +66,9 @@ type View interface{ bridged() *Anchor }
 
 // EngineOf returns the store behind a view.
 func EngineOf(v View) Engine { return v.bridged().engine }
+
+// Replaying is [Engine.Replays] for a view's caller.
+func Replaying(v View) bool { return EngineOf(v).Replays(v.bridged().caller) }
 
 // SetCaller marks a view that no other goroutine is using.
 func SetCaller(v View, c Caller) { v.bridged().caller = c }

@@ -1,16 +1,6 @@
 package bridge
 
-import (
-	"errors"
-
-	"github.com/marrow/marrow/rdb"
-)
-
-// ErrReadOnly is the refusal of a [Follower] that is a replica.
-var ErrReadOnly = errors.New("replica: it is read-only: write to its primary")
-
-// IsReplica reports whether a view's store refuses writes with [ErrReadOnly].
-func IsReplica(v View) bool { return errors.Is(EngineOf(v).(Refuser).Refusal(), ErrReadOnly) }
+import "github.com/marrow/marrow/rdb"
 
 // UnknownSize is the size of a file that is still arriving.
 const UnknownSize = -1
@@ -44,6 +34,3 @@ type follower interface{ Follow(refusal error) Follower }
 
 // Follow makes a follower of a store that has no limits, and that nobody else has yet. Others' writes get refusal.
 func Follow(v View, refusal error) Follower { return EngineOf(v).(follower).Follow(refusal) }
-
-// Replaying reports whether a view's commands come from a log or from a primary.
-func Replaying(v View) bool { return EngineOf(v).Passive() || v.bridged().caller.Primary }

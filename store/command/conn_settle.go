@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
@@ -27,15 +26,12 @@ func (c *Conn) Settle() error {
 		return nil
 	}
 	c.settled = c.debt.Position()
-	if err := bridge.EngineOf(c.engine.db).Journal().Wait(c.settled); err != nil {
-		return fmt.Errorf("%w: %w", store.ErrLogFailed, err)
-	}
-	return nil
+	return bridge.LogFailed(bridge.EngineOf(c.engine.db).Journal().Wait(c.settled))
 }
 
 // diskGate is for a store that has files. The store would refuse each write by itself when
 // they fail, but Redis refuses a whole transaction, and PING too, so that a health check fails.
-func diskGate(engine bridge.Refuser) func(*Call) Reply {
+func diskGate(engine bridge.Engine) func(*Call) Reply {
 	return func(c *Call) Reply {
 		flags := c.Spec.Flags
 		if c.conn.executes(c.Spec) {

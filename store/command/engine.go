@@ -84,7 +84,7 @@ func New(db *store.DB, extensions ...Extension) *Engine {
 		}
 	}
 	if db != nil && e.hasFiles() {
-		e.gates = append(e.gates, diskGate(bridge.EngineOf(db).(bridge.Refuser)))
+		e.gates = append(e.gates, diskGate(bridge.EngineOf(db)))
 	}
 	e.table = newTable(groups)
 	for _, x := range extensions {

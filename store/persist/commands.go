@@ -3,7 +3,6 @@ package persist
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
@@ -117,7 +116,7 @@ func (d disk) Synced(position uint64) bool { return d.db.log.Synced() >= bridge.
 func (d disk) AwaitSync(ctx context.Context, position uint64) error {
 	err := d.db.log.Sync(ctx, bridge.Position(position))
 	if err != nil && !errors.Is(err, ctx.Err()) {
-		return fmt.Errorf("%w: %w", store.ErrLogFailed, err)
+		return bridge.LogFailed(err)
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"sync"
@@ -69,7 +68,7 @@ func (db *DB) syncLog(ctx context.Context) error {
 	case errors.Is(err, aof.ErrClosed):
 		return store.ErrClosed
 	}
-	return fmt.Errorf("%w: %w", store.ErrLogFailed, err)
+	return bridge.LogFailed(err)
 }
 
 // Close stops background work, syncs the log, closes the store and releases the folder. Writes that race
@@ -136,7 +135,7 @@ func (db *DB) closeLog() error {
 	}
 	if err := db.log.Close(); err != nil {
 		db.folder.distrust(err)
-		return fmt.Errorf("%w: %w", store.ErrLogFailed, err)
+		return bridge.LogFailed(err)
 	}
 	return db.folder.updateNote()
 }

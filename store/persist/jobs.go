@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
@@ -210,5 +211,5 @@ func (db *DB) watchLog() {
 	}
 	db.folder.distrust(db.log.Err())
 	release()
-	db.report(fmt.Errorf("%w: %w", store.ErrLogFailed, db.log.Err()))
+	db.report(bridge.LogFailed(db.log.Err()))
 }

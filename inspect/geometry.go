@@ -85,7 +85,7 @@ func notesIn(line []piece) bool {
 }
 
 // measure returns the width of the labels, the most cells in a row, and the width of a cell's text.
-func (f Slots) measure(room, margin int) (labels, columns, each int) {
+func (f Slots) measure(room, walls int) (labels, columns, each int) {
 	const least = 5
 	columns, each = 1, 1
 	for _, row := range f.Rows {
@@ -100,7 +100,7 @@ func (f Slots) measure(room, margin int) (labels, columns, each int) {
 			}
 		}
 	}
-	return labels, columns, min(each, max((room-labels-2)/columns-margin, least))
+	return labels, columns, min(each, max((room-labels-2)/columns-walls, least))
 }
 
 func (f Lanes) height() (levels int) {

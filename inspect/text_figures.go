@@ -52,17 +52,17 @@ func (p *textPage) boxes(g piece, fill func(Cell)) {
 }
 
 func (f Slots) text(p *textPage) {
-	const margin = 2 // a wall and a star
-	labels, columns, each := f.measure(p.room, margin)
+	const walls = 2 // a wall and a star
+	labels, columns, each := f.measure(p.room, walls)
 	for _, row := range f.Rows {
 		room := each
 		if len(row.Cells) == 1 {
-			room = columns*(each+margin) - margin
+			room = columns*(each+walls) - walls
 		}
 		line := func(label string, fill func(Cell)) {
 			p.put(spaces(labels-width(label)) + label + " ")
 			for _, c := range row.Cells {
-				end := p.column + room + margin
+				end := p.column + room + walls
 				p.styled(faint, "│")
 				fill(c)
 				p.tab(end)

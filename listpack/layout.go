@@ -1,9 +1,12 @@
 package listpack
 
+import "github.com/marrow/marrow/internal/excerpt"
+
 // Layout describes a list's bytes, for drawing.
 type Layout struct {
 	Size, Capacity int
 	Entries        []EntryLayout
+	Skipped        int // entries that an excerpt leaves out of the middle
 }
 
 // EntryLayout describes one entry. Head, Text and Backlen are the sizes of its parts, in order.
@@ -16,18 +19,22 @@ type EntryLayout struct {
 }
 
 // Layout returns a description that shares nothing with the list.
-func (l *List) Layout() Layout {
-	layout := Layout{Size: l.Size(), Capacity: cap(l.b)}
-	for p := l.First(); p != End; p = l.Next(p) {
+func (l *List) Layout() Layout { return l.Excerpt(excerpt.Whole) }
+
+// Excerpt is [List.Layout] for only the first and last n entries, with values cut to 64 bytes.
+func (l *List) Excerpt(n int) Layout {
+	total := l.Len()
+	layout := Layout{Size: l.Size(), Capacity: cap(l.b), Skipped: excerpt.Skipped(total, n)}
+	for p := range excerpt.Walk(total, n, l.First(), l.Last(), l.Next, l.Prev) {
 		e := l.At(p)
 		_, head := e.head()
-		names := strNames
+		names, value := strNames, e.text
 		if e.isInt {
-			names = intNames
+			names, value = intNames, e.String()
 		}
 		layout.Entries = append(layout.Entries, EntryLayout{
 			Offset: int(p), Head: head, Text: len(e.text), Backlen: e.Size() - head - len(e.text),
-			Encoding: names[head], Value: e.String(),
+			Encoding: names[head], Value: excerpt.Text(value, n),
 		})
 	}
 	return layout

@@ -1,10 +1,13 @@
 package skiplist
 
+import "github.com/marrow/marrow/internal/excerpt"
+
 // Layout describes a list's nodes and links, for drawing.
 type Layout struct {
-	BlockSize int
-	Head      []int // the spans of the head's links, lowest level first
-	Nodes     []NodeLayout
+	Len, BlockSize int
+	Head           []int // the spans of the head's links, lowest level first
+	Nodes          []NodeLayout
+	Skipped        int // nodes that an excerpt leaves out of the middle
 }
 
 // NodeLayout describes one node.
@@ -17,11 +20,14 @@ type NodeLayout struct {
 }
 
 // Layout returns the list's present shape. It takes O(n) time.
-func (l *List) Layout() Layout {
-	layout := Layout{BlockSize: l.blockSize, Head: l.head.spans()}
-	for n := l.head.next(); n != nil; n = n.next() {
-		shape := NodeLayout{Spans: n.spans()}
-		for _, e := range n.entries {
+func (l *List) Layout() Layout { return l.Excerpt(excerpt.Whole) }
+
+// Excerpt is [List.Layout] for only the first and last n nodes.
+func (l *List) Excerpt(n int) Layout {
+	layout := Layout{Len: l.length, BlockSize: l.blockSize, Head: l.head.spans(), Skipped: excerpt.Skipped(len(l.nodes), n)}
+	for at := range excerpt.Walk(len(l.nodes), n, l.head.next(), l.tail, (*node).next, func(n *node) *node { return n.prev }) {
+		shape := NodeLayout{Spans: at.spans()}
+		for _, e := range at.entries {
 			shape.Members = append(shape.Members, e.Member())
 			shape.Scores = append(shape.Scores, e.Score())
 		}

@@ -1,6 +1,9 @@
 package store
 
-import "github.com/marrow/marrow/internal/bridge"
+import (
+	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/record"
+)
 
 func (c *commands) own() *commands { return c }
 
@@ -17,11 +20,19 @@ func (e *engine) Glance(v bridge.View, key string, see func(bridge.Glimpse)) {
 	if entry == nil || c.expired(entry) {
 		return
 	}
-	g := bridge.Glimpse{Type: typeOf(entry), Encoding: e.encodingOf(entry)}
+	g := bridge.Glimpse{Type: typeOf(entry), Encoding: e.encodingOf(entry), Record: recordOf(entry)}
 	if t, err := textOf(entry); err == nil {
-		g.Bytes = t.bytes()
+		g.Bytes, g.Raw = t.bytes(), t.raw
 	} else {
 		g.Value = e.objectOf(entry)
 	}
 	see(g)
+}
+
+func recordOf(entry *record.Entry) bridge.Record {
+	kind, value := entry.Value()
+	return bridge.Record{
+		Deadline: entry.Deadline(), Boxed: kind == record.Boxed, Long: entry.IsLong(),
+		Value: len(value), Spare: cap(value) - len(value), Memory: entry.Size() + record.Overhead,
+	}
 }

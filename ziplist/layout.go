@@ -1,6 +1,10 @@
 package ziplist
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/marrow/marrow/internal/excerpt"
+)
 
 // Layout describes a list's bytes, for drawing.
 type Layout struct {
@@ -8,6 +12,7 @@ type Layout struct {
 	Tail           int // the header's offset of the last entry
 	Cascade        int // see [List.Cascade]
 	Entries        []EntryLayout
+	Skipped        int // entries that an excerpt leaves out of the middle
 }
 
 // EntryLayout describes one entry. Prevlen, Head and Text are the sizes of its parts, in order.
@@ -21,13 +26,21 @@ type EntryLayout struct {
 }
 
 // Layout returns a description that shares nothing with the list.
-func (l *List) Layout() Layout {
-	layout := Layout{Size: l.Size(), Capacity: cap(l.b), Tail: max(int(l.Last()), headerSize), Cascade: l.widened}
-	for p := l.First(); p != End; p = l.Next(p) {
+func (l *List) Layout() Layout { return l.Excerpt(excerpt.Whole) }
+
+// Excerpt is [List.Layout] for only the first and last n entries, with values cut to 64 bytes.
+func (l *List) Excerpt(n int) Layout {
+	total := l.Len()
+	layout := Layout{Size: l.Size(), Capacity: cap(l.b), Tail: max(int(l.Last()), headerSize), Cascade: l.widened, Skipped: excerpt.Skipped(total, n)}
+	for p := range excerpt.Walk(total, n, l.First(), l.Last(), l.Next, l.Prev) {
 		s, e := measure(l.b[p:]), l.At(p)
+		value, isText := e.View()
+		if !isText {
+			value = e.String()
+		}
 		layout.Entries = append(layout.Entries, EntryLayout{
 			Offset: int(p), Prevlen: s.prevlen, Head: s.head + s.data - len(e.text), Text: len(e.text),
-			PrevSize: readPrevlen(l.b[p:]), Encoding: encodingName(s, e.isInt), Value: e.String(),
+			PrevSize: readPrevlen(l.b[p:]), Encoding: encodingName(s, e.isInt), Value: excerpt.Text(value, n),
 		})
 	}
 	return layout

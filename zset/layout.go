@@ -1,7 +1,10 @@
 package zset
 
 import (
+	"slices"
+
 	"github.com/marrow/marrow/dict"
+	"github.com/marrow/marrow/internal/excerpt"
 	"github.com/marrow/marrow/skiplist"
 )
 
@@ -13,12 +16,13 @@ type Layout struct {
 }
 
 // Layout returns the set's present shape. It takes O(n) time.
-func (s *Set) Layout() Layout {
-	members := make(map[dict.Slot]string, s.Len())
-	for i := range s.table.Buckets() {
-		for k, e := range s.table.Bucket(i) {
-			members[dict.SlotOf(i, k)] = e.Member()
-		}
+func (s *Set) Layout() Layout { return s.Excerpt(excerpt.Whole) }
+
+// Excerpt is [Set.Layout] with [dict.Table.Excerpt] and [skiplist.List.Excerpt].
+func (s *Set) Excerpt(n int) Layout {
+	layout := Layout{Table: s.table.Excerpt(n), Members: map[dict.Slot]string{}, List: s.list.Excerpt(n)}
+	for _, e := range slices.Concat(slices.Concat(layout.Table.Buckets, layout.Table.Next)...) {
+		layout.Members[e.Slot] = s.table.At(e.Slot).Member()
 	}
-	return Layout{Table: s.table.Layout(), Members: members, List: s.list.Layout()}
+	return layout
 }

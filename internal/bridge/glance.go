@@ -8,6 +8,17 @@ type Glimpse struct {
 	Encoding object.Encoding // as OBJECT ENCODING has it
 	Bytes    []byte          // of a string
 	Value    object.Value    // of any other type
+	Raw      *object.String  // holds Bytes, if the string has a buffer that can grow
+	Record   Record
+}
+
+// Record describes the allocation that a key's entry points to.
+type Record struct {
+	Deadline int64 // Unix milliseconds, or 0
+	// Boxed says that it only points to the value, and Long that it has a header of sizes.
+	Boxed, Long  bool
+	Value, Spare int // bytes, unless it is boxed
+	Memory       int // as MEMORY USAGE has it
 }
 
 // Glance shows see a key, unless that is missing or has expired. It leaves no trace: it counts no

@@ -10,7 +10,7 @@ import (
 // anyState marks the commands that Redis runs even while it is loading, or cut off from its primary.
 const anyState = Loading | Stale
 
-var adminCommands = slices.Concat(configCommands, introspectionCommands, slowLogCommands, latencyCommands, memoryCommands, moduleCommands, []Spec{
+var adminCommands = slices.Concat(configCommands, introspectionCommands, slowLogCommands, latencyCommands, memoryCommands, hotKeysCommands, moduleCommands, []Spec{
 	{Name: "info", Arity: -1, Flags: anyState | Dangerous | WholeStore, Run: info},
 	{Name: "debug", Arity: -2, Flags: Admin | NoScript | anyState | WholeStore, Run: debugCommand},
 	{Name: "time", Arity: 1, Flags: anyState | Fast, Run: serverTime},

@@ -21,7 +21,6 @@ func constantSettings() []Setting {
 		fixedSetting("replicaof", "").formerly("slaveof"),
 
 		pinnedSetting("appendonly", "no", readSwitch, "marrow keeps no append-only file"),
-		pinnedSetting("activedefrag", "no", readSwitch, "marrow does not defragment memory"),
 		pinnedSetting("maxmemory-clients", "0", readClientMemory, "marrow does not evict clients"),
 		pinnedSetting("min-replicas-to-write", "0", readNumber(anySmallInt), "marrow has no replicas").formerly("min-slaves-to-write"),
 	}

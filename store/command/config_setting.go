@@ -53,7 +53,7 @@ func numberSetting(name string, value *atomic.Int64, r numberRange) Setting {
 }
 
 func switchSetting(name string, on *atomic.Bool) Setting {
-	get := func() string { return [2]string{"no", "yes"}[oneIf(on.Load())] }
+	get := func() string { return showSwitch(on.Load()) }
 	return Setting{Name: name, Get: get, Set: func(text string) error {
 		text, err := readSwitch(text)
 		if err == nil {
@@ -99,6 +99,8 @@ func parseSettingSize(text string) (int64, error) {
 	}
 	return n, nil
 }
+
+func showSwitch(on bool) string { return [2]string{"no", "yes"}[oneIf(on)] }
 
 func readSwitch(text string) (string, error) {
 	word, err := readOneOf("yes", "no")(text)

@@ -28,6 +28,7 @@ func storeSettings() []Setting {
 		numberOption("lfu-log-factor", anySmallInt, 1, func(o *options) *int { return &o.LFU.LogFactor }),
 		numberOption("lfu-decay-time", anySmallInt, time.Minute, func(o *options) *time.Duration { return &o.LFU.Decay }),
 		{Name: "notify-keyspace-events", option: &storeOption{func(o *options) string { return o.KeyspaceEvents.String() }, setEvents}},
+		{Name: "activedefrag", option: &storeOption{func(o *options) string { return showSwitch(o.AutoCompact) }, setAutoCompact}},
 
 		threshold("hash-max-listpack-entries", anyCount, func(c *config) *int { return &c.HashMaxListpackEntries }),
 		threshold("hash-max-listpack-value", anySize, func(c *config) *int { return &c.HashMaxListpackValue }),
@@ -95,4 +96,10 @@ func setEvents(o *store.Options, text string) (err error) {
 		return redisWords("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.")
 	}
 	return nil
+}
+
+func setAutoCompact(o *store.Options, text string) (err error) {
+	text, err = readSwitch(text)
+	o.AutoCompact = text == "yes"
+	return err
 }

@@ -26,6 +26,7 @@ type Engine struct {
 	stats     callStats
 	slowLog   slowLog
 	spikes    latencyMonitor
+	hotKeys   hotKeys
 	awaiting  atomic.Int64 // clients blocked in WAIT or WAITAOF
 	lazyFreed atomic.Int64 // keys that flushes have left to the collector
 

@@ -10,7 +10,7 @@ import (
 
 // infoOrder has Redis's sections. Those that only extensions know follow them.
 var infoOrder = []string{
-	"Server", "Clients", "Memory", "Persistence", "Stats", "Replication", "CPU", "Modules",
+	"Server", "Clients", "Memory", "Persistence", "Stats", "Replication", "CPU", "Hotkeys", "Modules",
 	"Commandstats", "Errorstats", "Latencystats", "Cluster", "Keyspace",
 }
 
@@ -104,6 +104,12 @@ func (r *report) addZeros(names ...string) {
 func (r *report) addSize(name string, bytes int64) {
 	r.addInt(name, bytes)
 	r.add(name+"_human", humanSize(bytes))
+}
+
+// addExcess compares a size with a smaller one that it includes.
+func (r *report) addExcess(name string, whole, part int64) {
+	r.add(name+"_ratio", strconv.FormatFloat(ratio(whole, part), 'f', 2, 64))
+	r.addInt(name+"_bytes", whole-part)
 }
 
 func infoInt(n int64) string { return strconv.FormatInt(n, 10) }

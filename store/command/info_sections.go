@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/bridge"
-	"github.com/marrow/marrow/internal/pubsub"
 )
 
 // RedisVersion is the release of Redis whose behaviour marrow has, as INFO and HELLO give it.
@@ -67,6 +66,7 @@ func (r *report) clients() {
 func (r *report) memory() {
 	used, data, heap := r.stats.UsedMemory, datasetBytes(&r.stats), readHeap()
 	r.addSize("used_memory", used)
+	r.addSize("used_memory_rss", heap.resident)
 	r.addInt("used_memory_overhead", used-data)
 	r.addInt("used_memory_startup", r.stats.FixedMemory)
 	r.addInt("used_memory_dataset", data)
@@ -76,9 +76,13 @@ func (r *report) memory() {
 	r.addInt("allocator_resident", heap.resident)
 	r.addSize("maxmemory", r.opts.MaxMemory)
 	r.add("maxmemory_policy", r.opts.Policy.String())
+	r.addExcess("allocator_frag", heap.active, heap.allocated)
+	r.addExcess("allocator_rss", heap.resident, heap.active)
+	r.addExcess("mem_fragmentation", heap.resident, used)
 	r.add("mem_allocator", "go")
+	r.addInt("active_defrag_running", oneIf(r.stats.Compacting))
 	r.addZeros("number_of_functions", "number_of_libraries", "mem_not_counted_for_evict", "mem_replication_backlog",
-		"mem_clients_slaves", "mem_aof_buffer", "active_defrag_running", "lazyfree_pending_objects", "lazyfreed_objects")
+		"mem_clients_slaves", "mem_aof_buffer", "lazyfree_pending_objects", "lazyfreed_objects")
 }
 
 func (r *report) persistence() {
@@ -93,15 +97,15 @@ func (r *report) persistence() {
 }
 
 func (r *report) counters() {
-	hub := bridge.EngineOf(r.call.DB).PubSub()
 	r.addInt("expired_subkeys", r.stats.ExpiredFields)
 	r.addInt("expired_keys", r.stats.ExpiredKeys)
 	r.addInt("evicted_keys", r.stats.EvictedKeys)
 	r.addInt("keyspace_hits", r.stats.Hits)
 	r.addInt("keyspace_misses", r.stats.Misses)
-	r.addInt("pubsub_channels", int64(hub.Len(pubsub.Channel)))
-	r.addInt("pubsub_patterns", int64(hub.Len(pubsub.Pattern)))
-	r.addInt("pubsubshard_channels", int64(hub.Len(pubsub.Shard)))
+	r.addInt("pubsub_channels", r.stats.Channels)
+	r.addInt("pubsub_patterns", r.stats.Patterns)
+	r.addInt("pubsubshard_channels", r.stats.ShardChannels)
+	r.addInt("total_active_defrag_time", r.stats.CompactionTime.Milliseconds())
 	r.addZeros("evicted_clients", "sync_full", "sync_partial_ok", "sync_partial_err", "latest_fork_usec", "total_forks")
 }
 

@@ -19,7 +19,7 @@ var memoryCommands = []Spec{
 	helpSpec("memory",
 		"DOCTOR", "A summary of the store's memory, in words.",
 		"MALLOC-STATS", "The size of the whole process's heap.",
-		"PURGE", "Collect garbage, and give free memory back to the system.",
+		"PURGE", "Compact the store, collect garbage, and give free memory back to the system.",
 		"STATS", "The store's memory, part by part.",
 		"USAGE <key> [SAMPLES <count>]", "The bytes that a key takes. The figure is exact, whatever the count."),
 }
@@ -54,6 +54,8 @@ func datasetPercent(stats *store.Stats) float64 {
 	return 100 * float64(datasetBytes(stats)) / float64(max(stats.UsedMemory-stats.FixedMemory, 1))
 }
 
+func ratio(a, b int64) float64 { return float64(a) / float64(max(b, 1)) }
+
 func memoryStats(stats *store.Stats) Reply {
 	var fields []Reply
 	add := func(name string, value Reply) { fields = append(fields, Bulk(name), value) }
@@ -74,13 +76,19 @@ func memoryStats(stats *store.Stats) Reply {
 	add("allocator.allocated", Int(heap.allocated))
 	add("allocator.active", Int(heap.active))
 	add("allocator.resident", Int(heap.resident))
+	add("allocator-fragmentation.ratio", Float(ratio(heap.active, heap.allocated)))
+	add("allocator-fragmentation.bytes", Int(heap.active-heap.allocated))
+	add("fragmentation", Float(ratio(heap.resident, stats.UsedMemory)))
+	add("fragmentation.bytes", Int(heap.resident-stats.UsedMemory))
 	return Map(fields...)
 }
 
 func memoryDoctor(stats *store.Stats) Reply {
+	heap := readHeap()
 	return Verbatim("txt", fmt.Sprintf("The store takes %s for %d keys, of which %s is the keys and their values.\n"+
-		"The whole process holds %s. GOGC and GOMEMLIMIT decide how much of that may be garbage.\n",
-		humanSize(stats.UsedMemory), stats.Keys, humanSize(datasetBytes(stats)), humanSize(readHeap().resident)))
+		"The whole process holds %s. GOGC and GOMEMLIMIT decide how much of that may be garbage.\n"+
+		"Gaps between objects come to %s. After many deletions, MEMORY PURGE closes those that the store has left.\n",
+		humanSize(stats.UsedMemory), stats.Keys, humanSize(datasetBytes(stats)), humanSize(heap.resident), humanSize(heap.active-heap.allocated)))
 }
 
 func memoryMallocStats(*Call) Reply {
@@ -88,7 +96,14 @@ func memoryMallocStats(*Call) Reply {
 	return Verbatim("txt", fmt.Sprintf("Go heap: %d bytes allocated, %d active, %d resident\n", heap.allocated, heap.active, heap.resident))
 }
 
-func memoryPurge(*Call) Reply {
+// memoryPurge does nothing in a transaction, whose locks would make others wait for the whole of it.
+func memoryPurge(c *Call) Reply {
+	if c.InTx {
+		return OK()
+	}
+	if _, err := c.DB.Compact(c.Context); err != nil {
+		return Fail(err)
+	}
 	debug.FreeOSMemory()
 	return OK()
 }

@@ -21,13 +21,35 @@ var slowLogCommands = []Spec{
 		"RESET", "Empty the log."),
 }
 
+// SlowEntry is a command in the slow log.
+type SlowEntry struct {
+	ID       int64 // one more than that of the entry before
+	Time     time.Time
+	Duration time.Duration // without waits for a key or for the log
+	Args     []string      // cut short, and without passwords
+
+	ClientAddr, ClientName string
+}
+
+// SlowLog returns the latest commands that took at least as long as the setting slowlog-log-slower-than, newest first.
+//
+// The slow log, MONITOR and the statistics of commands see what runs on one of this Engine's connections,
+// inside EXEC and scripts too. They do not see [Do], or the methods of [store.DB].
+func (e *Engine) SlowLog() []SlowEntry {
+	entries := e.slowLog.newest(-1)
+	for i := range entries {
+		entries[i].Args = slices.Clone(entries[i].Args)
+	}
+	return entries
+}
+
 // slowLog keeps the latest commands that took too long.
 type slowLog struct {
 	slowerThan                atomic.Int64 // microseconds, or -1 for no log
 	maxLen, maxArgs, maxBytes atomic.Int64
 
 	mu        sync.Mutex
-	entries   []Reply // oldest first
+	entries   []SlowEntry // oldest first
 	nextID    int64
 	all       slowTotals
 	byCommand map[string]slowTotals
@@ -61,7 +83,7 @@ func (l *slowLog) add(conn *Conn, spec *Spec, args []string, took time.Duration)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.entries = append(l.entries, Array(Int(l.nextID), Int(time.Now().Unix()), Int(took.Microseconds()), Strings(kept...), Bulk(addr), Bulk(name)))
+	l.entries = append(l.entries, SlowEntry{l.nextID, time.Now(), took, kept, addr, name})
 	if excess := int64(len(l.entries)) - l.maxLen.Load(); excess > 0 {
 		clear(l.entries[:excess])
 		l.entries = l.entries[excess:]
@@ -155,7 +177,13 @@ func slowLogGet(c *Call) Reply {
 	if p.failed() {
 		return p.err
 	}
-	l := &c.engine.slowLog
+	return arrayOf(c.engine.slowLog.newest(count), func(e SlowEntry) Reply {
+		return Array(Int(e.ID), Int(e.Time.Unix()), Int(e.Duration.Microseconds()), Strings(e.Args...), Bulk(e.ClientAddr), Bulk(e.ClientName))
+	})
+}
+
+// newest returns so many entries, or with a negative count, all.
+func (l *slowLog) newest(count int64) []SlowEntry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	newest := l.entries
@@ -164,7 +192,7 @@ func slowLogGet(c *Call) Reply {
 	}
 	newest = slices.Clone(newest)
 	slices.Reverse(newest)
-	return Array(newest...)
+	return newest
 }
 
 func slowLogLen(c *Call) Reply {

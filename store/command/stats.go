@@ -36,6 +36,9 @@ func (e *Engine) run(c *Call) (reply Reply) {
 	if e.spikes.wants(took) {
 		e.spikes.add(spec, took)
 	}
+	if e.hotKeys.running.Load() != nil {
+		e.hotKeys.note(c, spec, args, reply, took)
+	}
 	return reply
 }
 

@@ -32,6 +32,7 @@ func (e *Engine) measuring() Extension {
 			{Name: "Memory", Fields: e.lazyFreedInfo, Reset: func() { e.lazyFreed.Store(0) }},
 			{Name: "Stats", Fields: e.totalsInfo, Reset: e.stats.reset},
 			{Name: "Stats", Fields: log.info, Reset: log.resetStats},
+			{Name: "Hotkeys", Fields: e.hotKeys.info},
 			{Name: "Commandstats", Fields: e.callsInfo},
 			{Name: "Errorstats", Fields: e.stats.errors.info},
 			{Name: "Latencystats", Fields: e.percentilesInfo},

@@ -1,4 +1,13 @@
 // Quickstart uses a bounded store as a cache, a counter, a hash and a leaderboard.
+//
+// Output:
+//
+//	greeting: hello
+//	farewell: not found
+//	visits: 2
+//	user:1: Ada in a listpack
+//	1. ada 97.5
+//	2. grace 95
 package main
 
 import (

@@ -76,7 +76,7 @@ func denseGroups(b hll.Packed, registers []uint8) (groups []Group) {
 }
 
 func registerGrid(caption string, registers []uint8, fold int) Grid {
-	const rows, darkest = 4, 8
+	const rows, darkest = 4, 6
 	grid := Grid{Caption: caption}
 	for r := range rows {
 		row := GridRow{Label: "r" + strconv.Itoa(r*rowDots*fold)}

@@ -87,7 +87,7 @@ func markdownText(s string) string {
 func entities(s, format string) string {
 	var b strings.Builder
 	for i, r := range s {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == ',' || r == ' ' && i > 0 && s[i-1] != ' ' {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(",…·█│", r) || r == ' ' && i > 0 && s[i-1] != ' ' {
 			b.WriteRune(r)
 		} else {
 			fmt.Fprintf(&b, format, r)

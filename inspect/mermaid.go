@@ -11,9 +11,9 @@ import (
 // Mermaid returns the picture as a flowchart, without the fence that Markdown needs round it.
 func (p Picture) Mermaid() string {
 	c := new(chart)
-	c.printf("flowchart TB")
+	c.printf("---\nconfig: {flowchart: {wrappingWidth: 1200, rankSpacing: 24, nodeSpacing: 24}}\n---\nflowchart TB")
 	facts := mapped(p.Facts, func(f Fact) Cell { return Cell{Text: f.Name, Note: f.Value, Changed: f.Changed} })
-	c.last = c.node(Plain, "<b>"+mermaidText(p.Title)+"</b>", mermaidCells(facts, "<br>"))
+	c.last = c.node(Plain, "<b>"+mermaidText(p.Title)+"</b>", mermaidCells(facts, " · "))
 	for _, f := range p.Figures {
 		if f.caption() != "" {
 			c.below(c.node(Gap, mermaidText(f.caption())))
@@ -67,14 +67,6 @@ func (c *chart) across(draw func()) {
 	draw()
 	c.printf("  end\n  style %s fill:none,stroke:none", id)
 	c.below(id)
-}
-
-// rows adds rows that are already escaped, as one box that does not wrap.
-func (c *chart) rows(rows []string) {
-	for i, row := range rows {
-		rows[i] = strings.ReplaceAll(row, " ", "#160;")
-	}
-	c.below(c.node(Plain, rows...))
 }
 
 // mermaidText escapes s. Mermaid takes any line that has "direction TB" in it for that statement.
@@ -143,24 +135,17 @@ func (f Tree) mermaid(c *chart) {
 	})
 }
 
-func (f Slots) mermaid(c *chart) {
-	c.rows(mapped(f.Rows, func(row Group) string { return mermaidText(row.Label) + " │ " + mermaidCells(row.Cells, " │ ") }))
-}
-
-func (f Table) mermaid(c *chart) {
-	rows, _ := f.grid()
-	c.rows(mapped(rows, func(row []Cell) string { return mermaidCells(row, " │ ") }))
-}
-
-func (f Bars) mermaid(c *chart) { c.preformatted(f) }
-func (f Grid) mermaid(c *chart) { c.preformatted(f) }
+func (f Slots) mermaid(c *chart) { c.preformatted(f) }
+func (f Table) mermaid(c *chart) { c.preformatted(f) }
+func (f Bars) mermaid(c *chart)  { c.preformatted(f) }
+func (f Grid) mermaid(c *chart)  { c.preformatted(f) }
 
 // preformatted adds a figure's text, for one that a flowchart has no shapes for.
 func (c *chart) preformatted(f Figure) {
-	page := newTextPage(TextOptions{Width: 60})
+	page := newTextPage(TextOptions{})
 	f.text(page)
-	c.rows(mapped(strings.Split(page.out.String(), "\n"), func(line string) string {
-		return strings.NewReplacer("#32;", " ", "#183;", "·", "#9608;", "█").Replace(mermaidText(line))
-	}))
+	c.below(c.node(Plain, mapped(strings.Split(page.out.String(), "\n"), func(line string) string {
+		return strings.NewReplacer("#32;", "#160;", " ", "#160;").Replace(mermaidText(line))
+	})...))
 	c.printf("  style %s font-family:monospace,text-align:left", c.last)
 }

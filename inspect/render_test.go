@@ -44,9 +44,9 @@ func everywhere(s string) inspect.Picture {
 
 var (
 	colour       = regexp.MustCompile("\x1b\\[[0-9;]+m")
-	mermaidLabel = regexp.MustCompile(`"([\pL\pN ,│·█]|#\d+;|</?b>|<br>)+"`)
-	mermaidLine  = regexp.MustCompile(`^(flowchart TB|classDef t\d [a-z0-9:#,]+|  (direction LR|end|subgraph n\d+\[L\]|style n\d+ [a-z:,-]+|n\d+\[L\]:::t\d|n\d+( (~~~|---|<-->|-->(\|L\|)?) n\d+)*))$`)
-	markdownCode = regexp.MustCompile("`[^`|]+`|<code>([\\pL\\pN ,]|&#\\d+;)+</code>")
+	mermaidLabel = regexp.MustCompile(`"([\pL\pN ,…│·█]|#\d+;|</?b>|<br>)+"`)
+	mermaidLine  = regexp.MustCompile(`^(---|config: [{}a-zA-Z0-9:, ]+|flowchart TB|classDef t\d [a-z0-9:#,]+|  (direction LR|end|subgraph n\d+\[L\]|style n\d+ [a-z:,-]+|n\d+\[L\]:::t\d|n\d+( (~~~|---|<-->|-->(\|L\|)?) n\d+)*))$`)
+	markdownCode = regexp.MustCompile("`[^`|]+`|<code>([\\pL\\pN ,…│·█]|&#\\d+;)+</code>")
 )
 
 // checkRenderings fails unless every rendering is well formed, and has only the markup that the renderer means.

@@ -190,7 +190,7 @@ func (f Grid) svg(p *svgPage) {
 		}
 		p.small(left-(width(row.Label)+1)*smallWidth, p.y+9, row.Label)
 		for i, d := range row.Dots {
-			tone, percent := Data, 20+steps(d.Shade, shades)*80/shades
+			tone, percent := Data, 28+steps(d.Shade, shades)*72/shades
 			if unit(d.Shade) == 0 {
 				tone, percent = Spare, 30
 			}

@@ -36,17 +36,17 @@ func show[T any](v T, most int) string {
 }
 
 func tablePicture(l dict.Layout, entry func(dict.Slot) Cell) Picture {
-	const legend = "; under each key is its tag, and ↑ if it spilled from a full bucket above"
+	const legend = ": keys, with their tags below; ↑ spilled from a full bucket"
 	p := Picture{Title: "dict", Facts: []Fact{fact("entries", l.Len), fact("buckets", l.Array.Len)}}
 	if l.Array.Len == 0 {
 		return p
 	}
 	if l.NextArray.Len == 0 {
 		p.Facts = append(p.Facts, Fact{Name: "full", Value: percent(l.Len, l.Array.Len*bucketSlots)})
-		p.Figures = []Figure{
-			Grid{loadsCaption(l), []GridRow{loads("buckets", l.Array)}},
-			bucketRows("Buckets"+legend, l.Array, l.Buckets, 0, entry),
+		if len(l.Buckets) < l.Array.Len {
+			p.Figures = []Figure{Grid{loadsCaption(l), []GridRow{loads("buckets", l.Array)}}}
 		}
+		p.Figures = append(p.Figures, bucketRows("Buckets"+legend, l.Array, l.Buckets, 0, entry))
 		return p
 	}
 	p.Facts[1].Value += " → " + number(l.NextArray.Len)

@@ -160,7 +160,8 @@ func (f Lanes) textDown(p *textPage) {
 			}
 		}
 		p.tab(height * each)
-		p.inline(t.Cell)
+		p.inline(Cell{Text: t.Text, Tone: t.Tone, Changed: t.Changed})
+		p.styled(faint, "   "+t.Note)
 		p.end()
 	}
 }

@@ -127,7 +127,7 @@ func (g gallery) addLists() {
 	}
 	g["quicklist"] = inspect.Quicklist(quick)
 
-	single := must(skiplist.NewWith(skiplist.Options{BlockSize: 1, Seed: 3}))
+	single := must(skiplist.NewWith(skiplist.Options{BlockSize: 1, Seed: 7}))
 	for i, name := range strings.Fields("ada bob cy di eve fay gus hal ivy") {
 		must(single.Insert(name, float64(10*i+10)))
 	}
@@ -141,7 +141,7 @@ func (g gallery) addLists() {
 
 func (g gallery) addTables() {
 	d := dict.NewSeeded[int64, struct{}](1)
-	for d.Len() < 25 {
+	for d.Len() < 28 {
 		d.Set(int64(d.Len()), struct{}{})
 	}
 	g["dict"] = inspect.Dict(d)
@@ -183,8 +183,8 @@ func (g gallery) addSketches(t *testing.T) {
 	}
 	g["hll-dense"] = inspect.HLL(sketch)
 
-	filter, cuckoo := must(bloom.New(100, 0.01)), must(bloom.NewCuckoo(16, 0.01))
-	for i := range 16 {
+	filter, cuckoo := must(bloom.New(100, 0.01)), must(bloom.NewCuckoo(12, 0.01))
+	for i := range 12 {
 		filter.Add(strconv.Itoa(i))
 		require.NoError(t, cuckoo.Add(strconv.Itoa(i)))
 	}

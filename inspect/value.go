@@ -38,6 +38,7 @@ func Key(db *store.DB, key string) (Picture, error) {
 		switch {
 		case g.Value != nil:
 			p = encodingPicture(g.Value)
+			g.Record.Spare = 0 // a collection shows it as its own
 		case g.Raw != nil:
 			p = encodingPicture(g.Raw)
 		default:

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -59,7 +60,7 @@ func BenchmarkClient(b *testing.B) {
 	for _, client := range clients {
 		for _, key := range []string{"string", "hash", "list", "zset"} {
 			var args []any
-			for _, arg := range scales[0].build(key)[0] {
+			for _, arg := range slices.Collect(small.build(key))[0] {
 				args = append(args, arg)
 			}
 			check(client.Do(b.Context(), args...).Err())

@@ -1,30 +1,37 @@
 package bench
 
 import (
-	"context"
 	"crypto/sha1"
 	"fmt"
+	"iter"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/marrow/marrow/store"
-	"github.com/marrow/marrow/store/command"
 )
 
 // A scale is how much a case's keys hold.
 type scale struct {
 	name   string
-	items  int // in a collection or an HLL, and keys named key:N
-	value  int // bytes in a string
-	bitmap int // bytes
-	text   int // bytes for LCS, whose work is their square
-	nearby int // kilometres within which a few places lie
+	items  int     // in a collection, an HLL or a filter, and keys named key:N. Zero means as in thresholds
+	value  int     // bytes in a string
+	bitmap int     // bytes
+	text   int     // bytes for LCS, whose work is their square
+	nearby float64 // kilometres within which a few places lie
+	shared bool    // a family's cases share its collections
 }
 
-var scales = []scale{
-	{name: "small", items: 10, value: 16, bitmap: 16, text: 16, nearby: 50},
-	{name: "large", items: 10_000, value: 10_000, bitmap: 1 << 20, text: 1000, nearby: 3},
+var (
+	small     = scale{name: "small", items: 10, value: 16, bitmap: 16, text: 16, nearby: 50}
+	threshold = scale{name: "threshold", value: 65, bitmap: 1 << 10, text: 100, nearby: 20}
+	large     = scale{name: "large", items: 1_000_000, value: 10_000, bitmap: 1 << 20, text: 1000, nearby: 0.3, shared: true}
+)
+
+// thresholds holds, for each key that has items, a number that is just too many for its compact
+// encoding, first node or first layer. Those that have no such limit get 1000.
+var thresholds = map[string]int{
+	"list": 1100, "numbers": 2800, "hash": 513, "timed": 513, "set": 129, "ints": 513, "zset": 129, "lex": 129, "geo": 129,
+	"stream": 101, "log": 101, "hll": 2000, "bloom": 110, "cuckoo": 1100, "key:": 1000, "bits": 1000,
 }
 
 const (
@@ -55,16 +62,13 @@ func (s scale) expand(word string) []string {
 		}
 		return []string{source}
 	}
-	if key, ok := strings.CutPrefix(name, "dump."); ok {
-		return []string{s.dump(key)}
-	}
 	meaning, ok := map[string]string{
 		"value":    strings.Repeat("v", s.value),
 		"size":     strconv.Itoa(s.items),
 		"middle":   strconv.Itoa(s.items / 2),
-		"nearby":   strconv.Itoa(s.nearby),
-		"id":       fmt.Sprint(firstID+s.items/2, "-0"),
-		"newid":    fmt.Sprint(2*firstID, "-#"),
+		"nearby":   fmt.Sprint(s.nearby),
+		"middleid": entryID(s.items / 2),
+		"newid":    "30000#-0",
 		"entry":    "sensor 1234 temperature 19.8",
 		"document": `{"name":"Ada","visits":41,"tags":["a","b","c"],"address":{"city":"London"}}`,
 	}[name]
@@ -74,89 +78,117 @@ func (s scale) expand(word string) []string {
 	return strings.Fields(before + meaning)
 }
 
-// dump returns the payload of what a word of a case names.
-func (s scale) dump(key string) string {
-	db := must(store.Open(store.Options{}))
-	defer func() { check(db.Close()) }()
-	for _, call := range s.build(key) {
-		must(command.Do(context.Background(), db, call...))
-	}
-	return must(db.Dump(key))
+func entryID(i int) string { return strconv.FormatInt(firstID+int64(i), 10) + "-0" }
+
+// kindOfKey returns the name of a key without the 2 that marks a second of its kind.
+func kindOfKey(word string) string { return strings.TrimSuffix(word, "2") }
+
+// sized reports whether what a word of a case stands for depends on the scale.
+func sized(word string) bool {
+	return thresholds[kindOfKey(word)] > 0 || slices.Contains([]string{"string", "text", "lastbit", "$value", "$size"}, word)
 }
 
-// build returns the calls that make what a word of a case names, if anything. A key whose
+// build yields the calls that make what a word of a case names, if anything. A key whose
 // name ends in 2 is like the one without, and shares half of its members.
-func (s scale) build(word string) [][]string {
-	kind, second := strings.CutSuffix(word, "2")
-	seed, first := uint64(0), 0
-	if second {
+func (s scale) build(word string) iter.Seq[[]string] {
+	kind, seed, first := kindOfKey(word), uint64(0), 0
+	if kind != word {
 		seed, first = 1, s.items/2
 	}
-	rng := rand.New(rand.NewPCG(seed, 0))
-	set := func(value string) [][]string { return [][]string{{"SET", word, value}} }
-	add := func(name string, n int, item func(i int) string) [][]string {
-		call := []string{name, word}
-		for i := range n {
-			call = append(call, strings.Fields(item(first+i))...)
-		}
-		return [][]string{call}
+	rng, itoa := rand.New(rand.NewPCG(seed, 0)), strconv.Itoa
+	one := func(call ...string) iter.Seq[[]string] { return slices.Values([][]string{call}) }
+	add := func(name string, item func(i int) string) iter.Seq[[]string] {
+		return batches([]string{name, word}, first, s.items, 1000, item)
 	}
-	member := func(i int) string { return fmt.Sprint("member:", i) }
+	member := func(i int) string { return "member:" + itoa(i) }
+	entry := func(i int) string { return entryID(i) + " sensor " + itoa(i) + " temperature 19.8" }
 	switch kind {
 	case "counter":
-		return set("1000")
+		return one("SET", word, "1000")
 	case "price":
-		return set("10.5")
+		return one("SET", word, "10.5")
 	case "expiring":
-		return [][]string{{"SET", word, "value", "EX", "9000"}}
+		return one("SET", word, "value", "EX", "9000")
 	case "string":
-		return set(letters(rng, s.value))
+		return one("SET", word, letters(rng, s.value))
 	case "text":
-		return set(letters(rng, s.text))
+		return one("SET", word, letters(rng, s.text))
 	case "bits":
-		return set(letters(rng, s.bitmap))
+		return one("SET", word, letters(rng, s.bitmap))
 	case "lastbit":
-		return [][]string{{"SETBIT", word, strconv.Itoa(8*s.bitmap - 1), "1"}}
+		return one("SETBIT", word, itoa(8*s.bitmap-1), "1")
 	case "list":
-		return add("RPUSH", s.items, func(i int) string { return fmt.Sprint("item:", i) })
+		return add("RPUSH", func(i int) string { return "item:" + itoa(i) })
 	case "numbers":
-		return add("RPUSH", s.items, func(int) string { return strconv.Itoa(rng.IntN(s.items)) })
+		return add("RPUSH", func(int) string { return itoa(rng.IntN(s.items)) })
 	case "hash":
-		return add("HSET", s.items, func(i int) string { return fmt.Sprintf("field:%d value:%[1]d", i) })
+		return add("HSET", func(i int) string { return "field:" + itoa(i) + " value:" + itoa(i) })
 	case "set":
-		return add("SADD", s.items, member)
+		return add("SADD", member)
 	case "ints":
-		return add("SADD", s.items, func(i int) string { return strconv.Itoa(7 * i) })
+		return add("SADD", func(i int) string { return itoa(2 * i) })
 	case "zset":
-		return add("ZADD", s.items, func(i int) string { return fmt.Sprintf("%g member:%d", float64(rng.IntN(4*s.items))/4, i) })
+		return add("ZADD", func(i int) string { return fmt.Sprint(float64(rng.IntN(4*s.items))/4, " ", member(i)) })
 	case "lex":
-		return add("ZADD", s.items, func(i int) string { return "0 " + member(i) })
+		return add("ZADD", func(i int) string { return "0 " + member(i) })
 	case "hll":
-		return add("PFADD", s.items, member)
+		return add("PFADD", member)
 	case "sparse":
-		first = int(seed) * sparseItems / 2
-		return add("PFADD", sparseItems, member)
+		return batches([]string{"PFADD", word}, int(seed)*sparseItems/2, sparseItems, sparseItems, member)
 	case "geo":
-		return add("GEOADD", s.items, func(i int) string { return fmt.Sprintf("%f %f place:%d", 13+rng.Float64(), 38+rng.Float64(), i) })
+		return add("GEOADD", func(i int) string { return fmt.Sprintf("%f %f place:%d", 13+rng.Float64(), 38+rng.Float64(), i) })
 	case "timed":
-		return s.each(func(i int) string { return fmt.Sprintf("HSETEX timed EX %d FIELDS 1 field:%d value:%[2]d", 5000+i, i) })
+		return batches([]string{"HSETEX", word, "EX"}, 0, s.items, 1, func(i int) string { return fmt.Sprintf("%d FIELDS 1 field:%d value:%[2]d", 5000+i, i) })
 	case "key:":
-		return s.each(func(i int) string { return fmt.Sprint("SET key:", i, " ", rng.Int32()) })
+		return batches([]string{"MSET"}, 0, s.items, 1000, func(i int) string { return "key:" + itoa(i) + " " + itoa(int(rng.Int32())) })
+	case "log":
+		return batches([]string{"XADD", word}, 0, s.items, 1, entry)
 	case "stream": // every entry is pending for consumer c of group g
-		entries := s.each(func(i int) string { return fmt.Sprintf("XADD stream %d-0 sensor %d temperature 19.8", firstID+i, i) })
-		return append(entries, strings.Fields("XGROUP CREATE stream g 0"), strings.Fields("XREADGROUP GROUP g c STREAMS stream >"))
+		return chain(batches([]string{"XADD", word}, 0, s.items, 1, entry),
+			one("XGROUP", "CREATE", word, "g", "0"), one("XREADGROUP", "GROUP", "g", "c", "STREAMS", word, ">"))
+	case "bloom":
+		if s.shared {
+			return chain(one("BF.RESERVE", word, "0.01", itoa(s.items)), add("BF.MADD", member))
+		}
+		return add("BF.MADD", member)
+	case "cuckoo":
+		items := batches([]string{"CF.INSERT", word, "ITEMS"}, 0, s.items, 1000, member)
+		if s.shared {
+			return chain(one("CF.RESERVE", word, itoa(2*s.items)), items)
+		}
+		return items
 	}
 	if name, ok := strings.CutSuffix(word, ".sha"); ok {
-		return [][]string{{"SCRIPT", "LOAD", scripts[name[1:]]}}
+		return one("SCRIPT", "LOAD", scripts[name[1:]])
 	}
-	return nil
+	return chain()
 }
 
-func (s scale) each(line func(i int) string) (calls [][]string) {
-	for i := range s.items {
-		calls = append(calls, strings.Fields(line(i)))
+// batches yields calls that together hold the words of n items, so many to a call.
+func batches(head []string, first, n, each int, item func(i int) string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for from := 0; from < n; from += each {
+			call := slices.Clone(head)
+			for i := from; i < min(from+each, n); i++ {
+				call = slices.AppendSeq(call, strings.SplitSeq(item(first+i), " "))
+			}
+			if !yield(call) {
+				return
+			}
+		}
 	}
-	return calls
+}
+
+func chain(parts ...iter.Seq[[]string]) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for _, part := range parts {
+			for call := range part {
+				if !yield(call) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func letters(rng *rand.Rand, n int) string {

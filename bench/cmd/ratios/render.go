@@ -25,17 +25,27 @@ type page struct {
 	results
 	text            strings.Builder
 	checked, missed int
-	each            bool // list every command
+	view
 }
 
-func render(r results, tables []table, each bool) string {
-	p := page{results: r, each: each}
+// A view says how much of the results to show.
+type view struct {
+	each  bool // list every command, not only the worst
+	terse bool // show each ratio once
+	worst int  // the most ratios in a list of the worst, or 0 for all
+}
+
+func render(r results, tables []table, v view) string {
+	p := page{results: r, view: v}
 	for _, t := range tables {
 		if t.style == commands {
-			p.commands(t)
+			p.commands()
 		} else if len(r.shapes[t.name]) > 0 {
 			p.table(t)
 		}
+	}
+	if !v.terse {
+		p.ranking(tables)
 	}
 	fmt.Fprintf(&p.text, "Missed %d of %d checks against targets. CPU: %s.\n", p.missed, p.checked, r.cpu)
 	return p.text.String()
@@ -48,13 +58,15 @@ func (p *page) header(cells ...string) {
 	p.row(slices.Repeat([]string{"---"}, len(cells))...)
 }
 
+const miss = " **MISS**"
+
 // mark counts a check, and returns what to print after its figure.
 func (p *page) mark(met bool) string {
 	if p.checked++; met {
 		return ""
 	}
 	p.missed++
-	return " **MISS**"
+	return miss
 }
 
 func (p *page) table(t table) {

@@ -69,35 +69,66 @@ func allTables(t *testing.T) []table {
 	return tables
 }
 
-func TestRender(t *testing.T) { assert.Equal(t, want, render(parse(output), allTables(t), false)) }
+func TestRender(t *testing.T) {
+	assert.Equal(t, want, render(parse(output), allTables(t), view{terse: true}))
+}
 
 const redisOutput = `cpu: Abacus
-BenchmarkDo/list/small/LLEN/list/impl=marrow-2    1  10 ns/op  20 resp-ns/op
-BenchmarkDo/list/small/LLEN/list/impl=redis-2     1  80 ns/op
-BenchmarkDo/list/large/LPOP/list/impl=marrow-2    1  40 ns/op  160 resp-ns/op
-BenchmarkDo/list/large/LPOP/list/impl=redis-2     1  80 ns/op
-BenchmarkDo/set/small/SCARD/set/impl=marrow-2     1  40 ns/op  40 resp-ns/op
-BenchmarkDo/set/small/SCARD/set/impl=redis-2      1  20 ns/op
+BenchmarkCommands/list/small/LLEN/list/impl=typed      1  5 ns/op
+BenchmarkCommands/list/small/LLEN/list/impl=do         1  10 ns/op  20 resp-ns/op
+BenchmarkCommands/list/small/LLEN/list/impl=redis      1  80 ns/op
+BenchmarkCommands/list/small/LLEN/list/impl=miniredis  1  300 ns/op
+BenchmarkCommands/list/large/LPOP/list/impl=typed      1  20 ns/op  1 allocs/op
+BenchmarkCommands/list/large/LPOP/list/impl=do         1  40 ns/op  160 resp-ns/op  2 allocs/op
+BenchmarkCommands/list/large/LPOP/list/impl=redis      1  80 ns/op
+BenchmarkCommands/set/small/SCARD/set/impl=typed       1  20 ns/op
+BenchmarkCommands/set/small/SCARD/set/impl=do          1  40 ns/op  40 resp-ns/op
+BenchmarkCommands/set/small/SCARD/set/impl=redis       1  20 ns/op
+BenchmarkCommands/bf/small/BF.CARD/bloom/impl=do       1  30 ns/op
 BenchmarkServe/GET/impl=marrow-2  1  1.5 p99-ms  3000 req/s
 BenchmarkServe/GET/impl=redis-2   1  2 io-threads  0.5 p99-ms  2000 req/s
 `
 
 func TestRenderAgainstRedis(t *testing.T) {
-	text := render(parse(redisOutput), allTables(t), false)
-	assert.Contains(t, text, "| list | 2 | 4.00x | 1.41x | 2.00x, `LPOP list`, large |\n")
-	assert.Contains(t, text, "| **all** | 3 | 2.00x | 1.00x | 0.50x, `SCARD set`, small |\n")
-	assert.Contains(t, text, "| `SCARD set` | small | 20.0 | 40.0, 0.50x **MISS** | 40.0, 0.50x |\n"+
-		"| `LPOP list` | large | 80.0 | 40.0, 2.00x | 160.0, 0.50x |\n\n")
+	text := render(parse(redisOutput), allTables(t), view{})
+	assert.Contains(t, text, "| list | 2 | 8.00x | 4.00x | 1.41x | 0, 0 | 30.00x |\n")
+	assert.Contains(t, text, "| set | 1 | 1.00x **MISS** | 0.50x | 0.50x | 0, 1 | - |\n")
+	assert.Contains(t, text, "| **all** | 4 | 4.00x | 2.00x | 1.00x | 0, 1 | 30.00x |\n")
+	assert.Contains(t, text, "| `SCARD set` | small | 20.0 | 20.0, 1.00x | 40.0, 0.50x **MISS** | - |\n\n")
 	assert.Contains(t, text, "| GET | 3000 (1.5 p99-ms) **MISS** | 2000 (0.5 p99-ms) (2 io-threads), 1.50x |\n")
-	assert.Contains(t, text, "Missed 2 of 5 checks")
-	assert.NotContains(t, text, "LLEN")
-	assert.Contains(t, render(parse(redisOutput), allTables(t), true), "| `LLEN list` | small | 80.0 | 10.0, 8.00x | 20.0, 4.00x |\n")
+	assert.Contains(t, text, "Missed 3 of 10 checks")
+	assert.NotContains(t, text, "| `LLEN list` | small")
+
+	text = render(parse(redisOutput), allTables(t), view{each: true})
+	assert.Contains(t, text, "| `LLEN list` | small | 80.0 | 5.00, 16.00x | 10.0, 8.00x | 300.0 |\n")
+	assert.Contains(t, text, "| `BF.CARD bloom` | small | - | - | 30.0 | - |\n")
+}
+
+func TestRankingPutsTheWorstFirst(t *testing.T) {
+	_, list, _ := strings.Cut(render(parse(output+redisOutput), allTables(t), view{worst: 3}), "| --- |\n| 0.25x")
+	assert.True(t, strings.HasPrefix(list, " | Get | keys=2 | mine | - |\n"+
+		"| 0.50x | Commands, do | `SCARD set`, small | redis | 1x |\n"+
+		"| 1.00x | Bytes a key | keys=1 | valkey | 1.11x |\n\n"), list)
+}
+
+func TestTerseListsTheWorstFirst(t *testing.T) {
+	lines := strings.Split(render(parse(redisOutput), []table{commandTable}, view{terse: true}), "\n")
+	assert.Equal(t, "1.00x 0.50x 20.0 40.0 20.0 0/0 small SCARD set", strings.Join(strings.Fields(lines[1]), " "))
+	assert.Equal(t, "4.00x 2.00x 20.0 40.0 80.0 1/2 large LPOP list", strings.Join(strings.Fields(lines[2]), " "))
+}
+
+func TestSelection(t *testing.T) {
+	chosen := regexp.MustCompile(selection{family: "set,hash", command: "hget,bf.add", size: "small", args: "timed field"}.filter())
+	assert.Regexp(t, chosen, "BenchmarkCommands/hash/small/HGET/timed/field:@/")
+	for _, shape := range []string{"hash/small/HGETALL/timed/field", "hash/large/HGET/timed/field", "hash/small/HGET/hash/field", "sorted-set/small/HGET/timed/field"} {
+		assert.NotRegexp(t, chosen, "BenchmarkCommands/"+shape+"/")
+	}
 }
 
 func TestPick(t *testing.T) {
 	tables, err := pick("serve")
 	require.NoError(t, err)
-	assert.NotContains(t, render(parse(redisOutput), tables, true), "LLEN")
+	assert.NotContains(t, render(parse(redisOutput), tables, view{each: true}), "LLEN")
 	_, err = pick("serve,nothing")
 	assert.ErrorContains(t, err, `"nothing" is not one of cache, `)
 }

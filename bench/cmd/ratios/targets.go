@@ -100,10 +100,7 @@ var suites = []suite{
 		},
 	}},
 	typedSuite,
-	{"commands", []table{
-		{name: "Do", title: "Commands through command.Do", length: once, style: commands, unit: "ns/op", targets: goals{"redis": 1}},
-		{name: "Conn", title: "Commands that need a Conn", length: once, style: commands, unit: "ns/op", targets: goals{"redis": 1}},
-	}},
+	{"commands", []table{commandTable}},
 	{"client", []table{
 		{
 			name: "Client", title: "go-redis over Dial, and over loopback TCP to the others", length: once, style: speedup,

@@ -1,0 +1,180 @@
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/store"
+)
+
+var (
+	sides   = flag.String("sides", "typed,do,redis,miniredis", "time commands on only the sides in this `list`")
+	profile = flag.String("profile", "", "write to `file` a CPU profile of the first case on the first side, and time nothing")
+)
+
+func wanted(side string) bool { return slices.Contains(strings.Split(*sides, ","), side) }
+
+// BenchmarkCommands prints its own lines: a sub-benchmark would start with a collection, which
+// beside millions of items takes longer than the case.
+func BenchmarkCommands(b *testing.B) {
+	if b.ReportMetric(0, "ns/op"); b.N > 1 {
+		return
+	}
+	chosen := regexp.MustCompile(*filter)
+	cases := slices.DeleteFunc(slices.Concat(commandCases(small), commandCases(threshold), commandCases(large)),
+		func(c commandCase) bool { return !chosen.MatchString(b.Name() + "/" + c.shape + "/") })
+	st := stage{marrow: newMarrowSide(b, store.Options{})}
+	if *profile != "" {
+		require.NotEmpty(b, cases, "no case matches")
+		st.profile(cases[0])
+		return
+	}
+	heap := newCollector(b)
+	if wanted("redis") {
+		st.redis = newRedisSide(b)
+	}
+	if wanted("typed") || wanted("do") {
+		for _, c := range cases {
+			st.compare(c, heap)
+		}
+	}
+	if wanted("miniredis") { // afterwards, so that neither pays to collect the other's heap
+		st.marrow.ask("FLUSHALL")
+		mini := newMiniredisSide(b)
+		for _, c := range cases {
+			mini.time(c, heap)
+		}
+	}
+}
+
+// A trial is one side of a case. A length of zero means a single turn.
+type trial struct {
+	side    string
+	measure func(c commandCase, length time.Duration, turns int, weigh bool) figures
+}
+
+func (p *contender) trial(side string) trial {
+	return trial{side, func(c commandCase, length time.Duration, _ int, weigh bool) figures {
+		return p.measure(c, length, weigh)
+	}}
+}
+
+func (st *stage) compare(c commandCase, heap *collector) {
+	c, built := st.load(c)
+	if built || heap.perByte == 0 {
+		heap.collect()
+	}
+	m := st.marrow
+	var trials []trial
+	if wanted("typed") && bindings[c.command] != nil {
+		trials = append(trials, (&contender{run: m.typed, serial: &m.serial, heap: heap}).trial("typed"))
+	}
+	if wanted("do") {
+		trials = append(trials, (&contender{run: m.text, serial: &m.serial, heap: heap}).trial("do"))
+	}
+	if st.redis != nil && c.inRedis() {
+		trials = append(trials, trial{"redis", func(c commandCase, length time.Duration, turns int, _ bool) figures {
+			return st.redis.measure(c, 3*length, turns)
+		}})
+	}
+	for i, f := range race(c, trials) {
+		printResult(c, trials[i].side, f)
+	}
+}
+
+func (m *miniredisSide) time(c commandCase, heap *collector) {
+	if !m.load(c) {
+		return
+	}
+	c = c.resolved(nil)
+	p := (&contender{run: m.run, serial: &m.serial, heap: heap}).trial("miniredis")
+	if f := race(c, []trial{p})[0]; !m.refused {
+		printResult(c, p.side, f)
+	}
+}
+
+// race times a case on each side. One turn of each shows how many calls the case can afford.
+func race(c commandCase, trials []trial) []figures {
+	const budget = 1500 * time.Millisecond // for a slow case's rounds
+	rounds, length := pace(5, 3*time.Millisecond)
+	single := c
+	single.batch = 1
+	results := make([]figures, len(trials))
+	probe := func(weigh bool) time.Duration {
+		start := time.Now()
+		for i, t := range trials {
+			if t.side != "redis" || weigh { // it would repeat a short call until its clock ticked
+				results[i] = t.measure(single, 0, 1, weigh)
+			}
+		}
+		return time.Since(start)
+	}
+	took := probe(true)
+	if took > budget || took > 10*length && testing.Short() {
+		return results
+	}
+	slow := took > 20*length
+	if !slow {
+		took = min(probe(false), took) // without the cost of a first call
+	}
+	calls := min(max(int(length/2/max(took, 1)), 1), 8*largestBatch)
+	c.batch = min(c.batch, calls)
+	var contenders []func() figures
+	for _, t := range trials {
+		if !slow && t.side != "redis" {
+			t.measure(c, length/3, 1, true)
+		}
+		contenders = append(contenders, func() figures { return t.measure(c, length, calls/c.batch, slow) })
+	}
+	if slow && 3*took > budget {
+		rounds = 1
+	} else if slow {
+		rounds = min(rounds, 3)
+	}
+	return interleave(rounds, contenders...)
+}
+
+func printResult(c commandCase, side string, f figures) {
+	line := fmt.Sprintf("BenchmarkCommands/%s/impl=%s\t1", c.shape, side)
+	for _, unit := range slices.Sorted(maps.Keys(f)) {
+		line += fmt.Sprintf("\t%.5g %s", f[unit], unit)
+	}
+	fmt.Println(line)
+}
+
+// profile repeats a case for some seconds, with the collector at work as usual. The timed calls
+// are those under timedTyped or timedText.
+func (st *stage) profile(c commandCase) {
+	c, _ = st.load(c)
+	side, run := "do", runner(st.marrow.text)
+	if strings.HasPrefix(*sides, "typed") && bindings[c.command] != nil {
+		side, run = "typed", st.marrow.typed
+	}
+	if c.scale.shared {
+		single, start := c, time.Now()
+		single.batch = 1
+		if run.cycle(single, &st.marrow.serial, 0, new(stopwatch)); time.Since(start) > time.Millisecond {
+			c = single
+		}
+	}
+	ballast = make([]byte, leastRunway)
+	file := must(os.Create(*profile))
+	check(pprof.StartCPUProfile(file))
+	var w stopwatch
+	run.cycle(c, &st.marrow.serial, 3*time.Second, &w)
+	pprof.StopCPUProfile()
+	check(file.Close())
+	printResult(c, side, figures{"ns/op": float64(w.spent) / float64(w.calls)})
+}
+
+var ballast []byte

@@ -3,6 +3,7 @@
 //	marrow serve          serve a store to Redis clients
 //	marrow replay TRACE   compare eviction policies on a trace of one key a line
 //	marrow check PATH     verify saved data, or repair it into a copy
+//	marrow shell [FILE]   try commands at a prompt, and see how keys are stored
 //	marrow slot KEY...    print the Cluster slot of each key
 //
 // It exits with 0 on success, 1 if the work failed, and 2 if the command line is wrong.
@@ -39,7 +40,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand(), newSlotCommand())
+	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand(), newShellCommand(), newSlotCommand())
 	return root
 }
 

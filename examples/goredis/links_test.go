@@ -19,7 +19,9 @@ func newRedis(t *testing.T) (*redis.Client, *store.DB) {
 	db, err := store.Open(store.Options{})
 	require.NoError(t, err)
 	srv := server.New(db, server.Options{})
-	client := redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	// Addr is never dialled. Without it go-redis looks up "localhost", and package net crashes
+	// if its first lookup is inside a synctest bubble and a later one is outside.
+	client := redis.NewClient(&redis.Options{Addr: "127.0.0.1:0", Dialer: srv.Dial})
 	t.Cleanup(func() {
 		assert.NoError(t, client.Close())
 		assert.NoError(t, srv.Close())

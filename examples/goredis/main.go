@@ -26,7 +26,7 @@ func main() {
 	defer demo.Close(db)
 	srv := server.New(db, server.Options{})
 	defer demo.Close(srv)
-	client := redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	client := redis.NewClient(&redis.Options{Addr: "127.0.0.1:0", Dialer: srv.Dial})
 	defer demo.Close(client)
 
 	ctx, links := context.Background(), Links{client}

@@ -60,6 +60,9 @@ func New(db *store.DB, opts Options, extensions ...command.Extension) *Server {
 
 // Dial returns a connection in memory, with a buffer and deadlines. It ignores the network
 // and the address, which are there so that it fits go-redis's Options.Dialer.
+//
+// Under testing/synctest, also give go-redis a numeric Addr such as "127.0.0.1:0". Otherwise it looks
+// up "localhost", and package net crashes if its first lookup is in a bubble and a later one is not.
 func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err

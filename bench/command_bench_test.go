@@ -69,6 +69,12 @@ func (p *contender) trial(side string) trial {
 	}}
 }
 
+func (r *redisSide) trial() trial {
+	return trial{"redis", func(c commandCase, length time.Duration, turns int, _ bool) figures {
+		return r.measure(c, 3*length, turns) // most of its time goes on the socket
+	}}
+}
+
 func (st *stage) compare(c commandCase, heap *collector) {
 	c, built := st.load(c)
 	if built || heap.perByte == 0 {
@@ -83,9 +89,7 @@ func (st *stage) compare(c commandCase, heap *collector) {
 		trials = append(trials, (&contender{run: m.text, serial: &m.serial, heap: heap}).trial("do"))
 	}
 	if st.redis != nil && c.inRedis() {
-		trials = append(trials, trial{"redis", func(c commandCase, length time.Duration, turns int, _ bool) figures {
-			return st.redis.measure(c, 3*length, turns)
-		}})
+		trials = append(trials, st.redis.trial())
 	}
 	for i, f := range race(c, trials) {
 		printResult(c, trials[i].side, f)
@@ -171,7 +175,7 @@ func (st *stage) profile(c commandCase) {
 	file := must(os.Create(*profile))
 	check(pprof.StartCPUProfile(file))
 	var w stopwatch
-	run.cycle(c, &st.marrow.serial, 3*time.Second, &w)
+	run.cycle(c, &st.marrow.serial, 6*time.Second, &w)
 	pprof.StopCPUProfile()
 	check(file.Close())
 	printResult(c, side, figures{"ns/op": float64(w.spent) / float64(w.calls)})

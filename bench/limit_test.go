@@ -14,7 +14,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/marrow/marrow/limit"
-	"github.com/marrow/marrow/lock"
 )
 
 const limitedKeys count = 100_000
@@ -150,20 +149,3 @@ func BenchmarkLimitBytes(b *testing.B) {
 }
 
 // BenchmarkLock takes and releases a lease, among many names and on one.
-func BenchmarkLock(b *testing.B) {
-	for _, names := range []count{10_000, 1} {
-		for _, procs := range slices.Compact([]int{1, runtime.GOMAXPROCS(0)}) {
-			compare(b, fmt.Sprintf("names=%v/procs=%d", names, procs), []string{"marrow"}, func(b *testing.B) []figures {
-				b.ReportAllocs()
-				locks, keys := must(lock.New(lock.Options{})), draw("uniform", int(names), usualSize.key, 1)
-				defer func() { _ = locks.Close() }()
-				rounds, _ := pace(3, 0)
-				return interleave(rounds, func() figures {
-					return timeCalls(keys, procs, func(name string) bool {
-						return must(locks.Mutex(name).Lock(context.Background())).Unlock() == nil
-					})
-				})
-			})
-		}
-	}
-}

@@ -6,5 +6,5 @@ var limitSuite = suite{"limit", []table{
 		unit: "ns/op", beside: []string{"refused%"}, targets: goals{"x_time_rate": 1}, ceilings: noAllocation,
 	},
 	bytesTable("LimitBytes", "limit: bytes a key", nil),
-	{name: "Lock", title: "lock: Lock and Unlock", length: once, style: plain, unit: "ns/op", beside: []string{"allocs/op"}},
+	sideBySide("Lock", "lock: Lock and Unlock"),
 }}

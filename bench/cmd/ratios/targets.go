@@ -91,6 +91,7 @@ var suites = []suite{
 		timeTable("HLLAddAgain", "hll: add of items seen before", goals{"axiomhq": 1}),
 		timeTable("HLLCount", "hll: an add and an uncached count", goals{"axiomhq": 20}),
 	}},
+	encodingSuite,
 	limitSuite,
 	remoteSuite,
 	{"hits", []table{
@@ -101,6 +102,8 @@ var suites = []suite{
 	}},
 	typedSuite,
 	{"commands", []table{commandTable}},
+	luaSuite,
+	respSuite,
 	{"client", []table{
 		{
 			name: "Client", title: "go-redis over Dial, and over loopback TCP to the others", length: once, style: speedup,

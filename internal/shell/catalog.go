@@ -17,6 +17,11 @@ import (
 //go:embed syntax.txt
 var syntax string
 
+// filterSyntax is the same for the commands that Redis has only with a module.
+//
+//go:embed syntax_filters.txt
+var filterSyntax string
+
 // A manual is what the shell knows of a command.
 type manual struct {
 	name, group string // "config get" is a subcommand's name
@@ -46,7 +51,7 @@ var theCatalog = sync.OnceValue(func() *catalog {
 		c.manuals = append(c.manuals, manualOf(ask("COMMAND", "INFO", name).At(0), ask("COMMAND", "DOCS", name).At(1)))
 	}
 	slices.SortFunc(c.manuals, func(a, b manual) int { return strings.Compare(a.name, b.name) })
-	for line := range strings.Lines(syntax) {
+	for line := range strings.Lines(syntax + filterSyntax) {
 		name, arguments, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
 		if m := c.named(name); m != nil {
 			m.arguments = arguments

@@ -292,4 +292,9 @@ func TestHelp(t *testing.T) {
 	assert.Contains(t, u.types("help object"), "OBJECT ENCODING key\n")
 	assert.Contains(t, u.types("help config get"), "CONFIG GET parameter")
 	assert.Contains(t, u.types("help nope"), "(error)")
+	for _, m := range theCatalog().manuals {
+		if m.firstKey > 0 {
+			assert.NotEmpty(t, m.arguments, m.name)
+		}
+	}
 }

@@ -129,6 +129,7 @@ func (c *Cache[K, V]) Close() error {
 	})
 	if c.sweeper.Cancel(); !inChore() {
 		c.sweeper.Stop()
+		c.clock.Stop()
 		c.chores.running.Wait()
 	}
 	return nil

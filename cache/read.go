@@ -30,7 +30,7 @@ func (c *Cache[K, V]) lookup(key K, least standing) (value V, s standing, hash u
 	}
 	if e != nil {
 		if s = fresh; !e.lasting() {
-			s = c.windows.judge(&e.stamp, c.now())
+			s = c.judgeTimed(&e.stamp)
 		}
 	}
 	if s < least {

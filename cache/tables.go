@@ -66,18 +66,13 @@ func (t *tables[K, V, P]) Read(sh *shard[K, V], hash uint64, key K, least standi
 	if e == nil {
 		return value, missing
 	}
-	var now int64
-	if s = fresh; !e.lasting() {
-		now = c.now()
-		s = c.windows.judge(&e.stamp, now)
-	}
-	if s < least {
+	if s = c.judge(&e.stamp); s < least {
 		return value, missing
 	}
 	c.touch(&e.stamp, hash)
 	v, n := t.open(&e.payload)
 	if c.opts.Sliding && s == fresh && !e.lasting() {
-		e.setDeadline(max(e.deadline(), now+int64(n.span)-1))
+		e.setDeadline(max(e.deadline(), c.now()+int64(n.span)-1))
 	}
 	return *v, s
 }

@@ -42,6 +42,14 @@ func (c *Cache[K, V]) judge(s *stamp) standing {
 	if s.lasting() {
 		return fresh
 	}
+	return c.judgeTimed(s)
+}
+
+// judgeTimed needs the exact time only near the end of an entry's life.
+func (c *Cache[K, V]) judgeTimed(s *stamp) standing {
+	if c.windows.judge(s, c.clock.Ceiling()) == fresh {
+		return fresh
+	}
 	return c.windows.judge(s, c.now())
 }
 

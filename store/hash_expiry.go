@@ -12,9 +12,9 @@ import (
 
 func overdue(deadline, now int64) bool { return deadline != 0 && deadline < now }
 
-// nowFor is now for the fields of a hash. It reads the clock only if one has a deadline.
+// nowFor returns a time that tells which fields of a hash have expired. It is the real one only if any has.
 func (c *commands) nowFor(h *object.Hash) int64 {
-	if h.Soonest() == 0 {
+	if soonest := h.Soonest(); soonest == 0 || !c.passed(soonest) {
 		return longAgo
 	}
 	return c.horizon()
@@ -77,7 +77,8 @@ func (k *cursor) expireNamed(key string, args []string, stride int) {
 	if k.entry == nil || !k.entry.HasFieldDeadlines() {
 		return
 	}
-	if now := k.c.horizon(); overdue(soonestField(k.entry), now) {
+	if soonest := soonestField(k.entry); soonest != 0 && k.c.passed(soonest) {
+		now := k.c.horizon()
 		k.expireWith(key, func(h *object.Hash) int { return k.deleteOverdue(key, h, args, stride, now, false) })
 	}
 }
@@ -141,7 +142,7 @@ func (c *commands) tidy(key string, fn func(cursor)) {
 
 // lapsed reports whether the deadline that a read found for a field has passed, and then removes the field.
 func (c *commands) lapsed(key, field string, deadline int64) bool {
-	if deadline == 0 || deadline >= c.horizon() {
+	if deadline == 0 || !c.passed(deadline) {
 		return false
 	}
 	c.tidy(key, func(k cursor) { k.expireNamed(key, []string{field}, 1) })

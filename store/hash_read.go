@@ -57,7 +57,7 @@ func (c *commands) HExists(key, field string) (ok bool, err error) {
 func (c *commands) HLen(key string) (n int64, err error) {
 	err = hashes.view(c, key, func(h object.Hash) {
 		if n = int64(h.Len()); h.Soonest() != 0 && !c.engine.opts.LazyExpiry {
-			n -= int64(h.Overdue(c.horizon()))
+			n -= int64(h.Overdue(c.nowFor(&h)))
 		}
 	})
 	return n, err

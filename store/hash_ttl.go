@@ -109,7 +109,7 @@ func (c *commands) HTTL(key string, fields ...string) (expiries []FieldExpiry, e
 	}
 	const longest = math.MaxInt64 / int64(time.Millisecond)
 	err = hashes.view(c, key, func(h object.Hash) {
-		now := c.nowFor(&h)
+		now := c.horizon()
 		expiries = make([]FieldExpiry, len(fields))
 		for i, field := range fields {
 			if deadline, ok := h.Deadline(field); deadline == 0 {

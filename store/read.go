@@ -97,7 +97,12 @@ func (c *commands) expired(entry *record.Entry) bool {
 }
 
 func (c *commands) overdue(entry *record.Entry) bool {
-	return entry.Deadline() < c.horizon() && !c.caller().SeesExpired
+	return c.passed(entry.Deadline()) && !c.caller().SeesExpired
+}
+
+// passed reports whether a deadline is before [commands.horizon]. One that is far off needs no exact time.
+func (c *commands) passed(deadline int64) bool {
+	return (c.tx != nil || deadline < c.engine.clock.Ceiling()) && deadline < c.horizon()
 }
 
 // now returns Unix milliseconds. In a transaction it stands still.

@@ -88,19 +88,19 @@ func (c *commands) Get(key string) (string, error) {
 	if entry, _ := c.spaces[i].table.Guess(hash); entry != nil {
 		// Do all that the entry alone allows before reading its record. With few instructions
 		// after that cache miss, the processor overlaps it with the first miss of the next call.
-		usage, volatile, now := entry.Usage(), entry.HasDeadline(), int64(0)
+		usage, volatile, ceiling := entry.Usage(), entry.HasDeadline(), int64(0)
 		next := usage
 		if !e.tracker.Fresh(usage) {
 			next = e.tracker.AfterRead(usage)
 		}
 		if volatile {
-			now = e.clock.Millis()
+			ceiling = e.clock.Ceiling()
 		}
 		found, value, ok := entry.Short()
 		if !ok {
 			found, value, ok = entry.Long()
 		}
-		if ok && found == key && (!volatile || entry.Deadline() >= now) {
+		if ok && found == key && (!volatile || entry.Deadline() >= ceiling || entry.Deadline() >= e.clock.Millis()) {
 			if next != usage || !entry.Lent() {
 				e.tracker.Witness(usage, hash)
 				entry.Mark(next, true)

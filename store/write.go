@@ -285,7 +285,9 @@ func (k *cursor) notifyDeadline(key string, deadline int64) {
 	}
 }
 
-func (c *commands) isPast(deadline int64) bool { return deadline != 0 && deadline <= c.horizon() }
+func (c *commands) isPast(deadline int64) bool {
+	return deadline != 0 && (deadline == longAgo || c.passed(deadline-1))
+}
 
 // deadline returns the key's deadline, or 0 if it has none or is missing.
 func (k *cursor) deadline() int64 {

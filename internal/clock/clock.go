@@ -1,5 +1,5 @@
-// Package clock tells the time at two prices: to the millisecond for one read of
-// the monotonic clock, and to the second for one load. An idle Clock runs nothing.
+// Package clock tells the time at three prices: to the millisecond for one read of the monotonic
+// clock, as an upper bound for a third of that, and to the second for one load. An idle Clock runs nothing.
 package clock
 
 import (
@@ -10,8 +10,9 @@ import (
 
 // Clock must not be copied after [Clock.Init].
 type Clock struct {
-	second atomic.Int64 // Unix time, or 0 once a timer has marked it stale
-	offset atomic.Int64 // Unix nanoseconds at base, corrected each active second
+	second atomic.Int64  // Unix time, or 0 once a timer has marked it stale
+	offset atomic.Int64  // Unix nanoseconds at base, corrected each active second
+	ticks  atomic.Uint64 // just before second was read; see ceiling.go
 	base   time.Time
 	custom func() time.Time
 	steady bool
@@ -26,8 +27,8 @@ func (c *Clock) Init(custom func() time.Time) {
 	c.custom, c.base = custom, time.Now()
 }
 
-// InitSteady starts a clock that counts from 0 in place of Unix time, and that setting the system's does not move.
-func (c *Clock) InitSteady() { c.steady, c.base = true, time.Now() }
+// InitSteady starts a clock that counts from one second in place of Unix time, and that setting the system's does not move.
+func (c *Clock) InitSteady() { c.steady, c.base = true, time.Now().Add(-time.Second) }
 
 // Elapsed returns the time since the clock started.
 func (c *Clock) Elapsed() time.Duration { return time.Since(c.base) }
@@ -56,17 +57,19 @@ func (c *Clock) Millis() int64 {
 }
 
 func (c *Clock) refresh() int64 {
-	if c.steady {
-		return c.Elapsed().Milliseconds()
-	}
 	if c.custom != nil {
 		return c.custom().UnixMilli()
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	now := time.Now()
+	before, now := ticks(), time.Now()
+	elapsed := now.Sub(c.base)
+	if c.steady {
+		now = time.Unix(0, int64(elapsed))
+	}
 	if c.second.Load() == 0 && !c.stopped {
-		c.offset.Store(now.UnixNano() - int64(now.Sub(c.base)))
+		c.offset.Store(now.UnixNano() - int64(elapsed))
+		c.ticks.Store(before)
 		c.second.Store(now.Unix())
 		c.timer = time.AfterFunc(time.Second-time.Duration(now.Nanosecond()), func() { c.second.Store(0) })
 	}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/marrow/marrow/store"
@@ -34,8 +35,7 @@ type Call struct {
 // Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
 func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (reply Reply, err error) {
 	c := calls.Get().(*Call)
-	c.Args = append(c.Args, args...) // a copy, so that the caller's slice can stay on its stack
-	own := c.Args
+	own := c.adopt(args)
 	switch spec := c.engine.table.runnable(own); {
 	case spec == nil:
 		_, reply = c.engine.table.find(own)
@@ -58,12 +58,27 @@ var (
 	calls    = sync.Pool{New: func() any { return &Call{engine: detached()} }}
 )
 
+// adopt copies the arguments, so that the caller's slice can stay on its stack.
+// For so few strings, the loops here and in recycle are quicker than copy and clear.
+func (c *Call) adopt(args []string) []string {
+	own := slices.Grow(c.Args, len(args))[:len(args)]
+	for i := len(args) - 1; i >= 0; i-- {
+		own[i] = args[i]
+	}
+	c.Args = own
+	return own
+}
+
 func (c *Call) recycle(args []string) {
 	const mostKept = 1024
-	if clear(args); len(args) <= mostKept {
-		c.Context, c.DB, c.Args = nil, nil, args[:0]
-		calls.Put(c)
+	if len(args) > mostKept {
+		return
 	}
+	for i := len(args) - 1; i >= 0; i-- {
+		args[i] = ""
+	}
+	c.Context, c.DB, c.Args = nil, nil, args[:0]
+	calls.Put(c)
 }
 
 // Within returns a Call for running other commands inside a transaction that this one has opened, as a script does.

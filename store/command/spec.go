@@ -19,7 +19,9 @@ type Spec struct {
 	// Writes, if set, says whether one call may write, where Flags cannot tell: a script's own flags do.
 	Writes func(args []string) bool
 
-	id          int // its index in the table
+	id          int    // its index in the table
+	ends        uint64 // see endsOf
+	plain       bool   // ends and a length spell the whole name
 	group       *Group
 	subcommands []*Spec
 }

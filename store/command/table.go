@@ -1,9 +1,12 @@
 package command
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/marrow/marrow/internal/mem"
 )
 
 // builtinGroups returns every command that needs no extension.
@@ -41,6 +44,7 @@ func newTable(groups []Group) *table {
 	for i := range groups {
 		for _, spec := range groups[i].Specs {
 			spec.Name, spec.group, spec.subcommands = strings.ToLower(spec.Name), &groups[i], nil
+			spec.ends, spec.plain = endsOf(spec.Name), len(spec.Name) <= 8 && strings.Trim(spec.Name, "abcdefghijklmnopqrstuvwxyz") == ""
 			id, seen := ids[spec.Name]
 			if !seen {
 				id, t.specs = len(t.specs), append(t.specs, nil)
@@ -69,15 +73,25 @@ func (t *table) surround(around func(*Call, func(*Call) Reply) Reply) {
 }
 
 func (t *table) slot(name string) **Spec {
-	hash := uint32(len(name))
-	for i := range min(len(name), 24) {
-		hash = (hash ^ uint32(name[i]|0x20)) * 0x01000193
-	}
-	for i := hash >> 16; ; i++ {
-		if slot := &t.slots[i&uint32(len(t.slots)-1)]; *slot == nil || is(name, (*slot).Name) {
+	ends := endsOf(name)
+	for i := (ends + uint64(len(name))) * 0x9e3779b97f4a7c15 >> 40; ; i++ {
+		slot := &t.slots[i&uint64(len(t.slots)-1)]
+		if spec := *slot; spec == nil || spec.ends == ends && len(spec.Name) == len(name) && (spec.plain || is(name, spec.Name)) {
 			return slot
 		}
 	}
+}
+
+// endsOf packs the first and last four bytes of a name, with letters in lower case.
+func endsOf(name string) uint64 {
+	const lower = 0x2020202020202020
+	switch b := mem.Bytes(name); {
+	case len(b) >= 4:
+		return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[len(b)-4:]))<<32 | lower
+	case len(b) > 0:
+		return uint64(b[0]) | uint64(b[len(b)/2])<<8 | uint64(b[len(b)-1])<<16 | lower
+	}
+	return lower
 }
 
 // named returns a command that is not a subcommand, or nil.

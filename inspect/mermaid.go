@@ -11,7 +11,7 @@ import (
 // Mermaid returns the picture as a flowchart, without the fence that Markdown needs round it.
 func (p Picture) Mermaid() string {
 	c := new(chart)
-	c.printf("---\nconfig: {flowchart: {wrappingWidth: 1200, rankSpacing: 24, nodeSpacing: 24}}\n---\nflowchart TB")
+	c.printf("---\nconfig: {fontFamily: monospace, flowchart: {wrappingWidth: 1200, rankSpacing: 32, nodeSpacing: 24}}\n---\nflowchart TB")
 	facts := mapped(p.Facts, func(f Fact) Cell { return Cell{Text: f.Name, Note: f.Value, Changed: f.Changed} })
 	c.last = c.node(Plain, "<b>"+mermaidText(p.Title)+"</b>", mermaidCells(facts, " · "))
 	for _, f := range p.Figures {
@@ -144,8 +144,10 @@ func (f Grid) mermaid(c *chart)  { c.preformatted(f) }
 func (c *chart) preformatted(f Figure) {
 	page := newTextPage(TextOptions{})
 	f.text(page)
-	c.below(c.node(Plain, mapped(strings.Split(page.out.String(), "\n"), func(line string) string {
+	lines := strings.Split(strings.TrimSuffix(page.out.String(), "\n"), "\n")
+	longest := slices.Max(mapped(lines, width))
+	c.below(c.node(Plain, mapped(lines, func(line string) string {
+		line += spaces(longest - width(line)) // Mermaid centres each line
 		return strings.NewReplacer("#32;", "#160;", " ", "#160;").Replace(mermaidText(line))
 	})...))
-	c.printf("  style %s font-family:monospace,text-align:left", c.last)
 }

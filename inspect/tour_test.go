@@ -127,7 +127,7 @@ func (g gallery) addLists() {
 	}
 	g["quicklist"] = inspect.Quicklist(quick)
 
-	single := must(skiplist.NewWith(skiplist.Options{BlockSize: 1, Seed: 7}))
+	single := must(skiplist.NewWith(skiplist.Options{BlockSize: 1, Seed: 3}))
 	for i, name := range strings.Fields("ada bob cy di eve fay gus hal ivy") {
 		must(single.Insert(name, float64(10*i+10)))
 	}

@@ -3,6 +3,7 @@ package inspect
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/marrow/marrow/hll"
 	"github.com/marrow/marrow/internal/excerpt"
@@ -66,11 +67,8 @@ func opcodes(b hll.Packed) (groups []Group) {
 func denseGroups(b hll.Packed, registers []uint8) (groups []Group) {
 	const shown = 6
 	for i := range shown {
-		values := ""
-		for _, r := range registers[4*i:][:4] {
-			values += " " + number(int(r))
-		}
-		groups = append(groups, group("r"+strconv.Itoa(4*i), Cell{Text: hex(b[hllHeader+3*i:][:3]), Note: values[1:], Tone: Data}))
+		values := strings.Join(mapped(registers[4*i:][:4], func(r uint8) string { return number(int(r)) }), " ")
+		groups = append(groups, group("r"+strconv.Itoa(4*i), Cell{Text: hex(b[hllHeader+3*i:][:3]), Note: values, Tone: Data}))
 	}
 	return append(groups, group("", gap(len(registers)-4*shown)))
 }

@@ -97,7 +97,8 @@ func TestKeyShowsARehash(t *testing.T) {
 		require.Less(t, i, 2000)
 		must(db.HSet("h", strconv.Itoa(i), "v"))
 	}
-	assert.Equal(t, rehashing(), rehashing(), "drawing moves no bucket")
+	progress := rehashing()
+	assert.Equal(t, progress, rehashing(), "drawing moves no bucket")
 	assert.Contains(t, must(inspect.Key(db, "h")).String(), "New array")
 }
 

@@ -147,7 +147,9 @@ func (c *chart) preformatted(f Figure) {
 	lines := strings.Split(strings.TrimSuffix(page.out.String(), "\n"), "\n")
 	longest := slices.Max(mapped(lines, width))
 	c.below(c.node(Plain, mapped(lines, func(line string) string {
-		line += spaces(longest - width(line)) // Mermaid centres each line
-		return strings.NewReplacer("#32;", "#160;", " ", "#160;").Replace(mermaidText(line))
+		// Mermaid trims and centres each line, so all are padded alike, between marks of no width.
+		const mark = "#8288;"
+		line += spaces(longest - width(line))
+		return mark + strings.NewReplacer("#32;", "#160;", " ", "#160;").Replace(mermaidText(line)) + mark
 	})...))
 }

@@ -43,15 +43,15 @@ func hidden(c inspect.Cell) int {
 // requireBytes checks that a picture's hex is the encoding, or with a gap, its two ends.
 func requireBytes(t *testing.T, p inspect.Picture, encoding []byte) {
 	t.Helper()
-	pattern := "^"
+	var parts []string
 	for _, c := range stripOf(p) {
 		if c.Tone == inspect.Gap {
-			pattern += ".+ "
+			parts = append(parts, ".+")
 		} else if c.Note != "spare" {
-			pattern += strings.ReplaceAll(c.Text, "…", ".+") + " "
+			parts = append(parts, strings.ReplaceAll(c.Text, "…", ".+"))
 		}
 	}
-	require.Regexp(t, pattern+"$", fmt.Sprintf("% x ", encoding))
+	require.Regexp(t, "^"+strings.Join(parts, " ")+"$", fmt.Sprintf("% x", encoding))
 }
 
 func TestPicturesShowTheRealBytes(t *testing.T) {
@@ -87,10 +87,12 @@ func TestGapsAccountForTheRest(t *testing.T) {
 		for _, cells := range [][]inspect.Cell{stripOf(inspect.Listpack(pack)), stripOf(inspect.Quicklist(quick)), leaves} {
 			shown, rest := 0, 0
 			for _, c := range cells {
-				if c.Tone == inspect.Gap {
+				switch c.Tone {
+				case inspect.Gap:
 					rest += hidden(c)
-				} else if c.Tone == inspect.Data {
+				case inspect.Data:
 					shown++
+				default:
 				}
 			}
 			require.Equal(t, n, shown+rest)

@@ -13,6 +13,9 @@ import (
 // printable spells out, as Go does, whatever could command a terminal, reorder its
 // neighbours, hide, or be illegal in XML. All text passes through it, and twice does no harm.
 func printable(s string) string {
+	if isPlain(s) {
+		return s
+	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
@@ -40,7 +43,16 @@ func clingsToNext(char string) bool {
 }
 
 // width returns the terminal columns that s takes once it is printable.
-func width(s string) int { return uniseg.StringWidth(printable(s)) }
+func width(s string) int {
+	if isPlain(s) {
+		return len(s)
+	}
+	return uniseg.StringWidth(printable(s))
+}
+
+func isPlain(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
+}
 
 // clip returns s, printable, in at most n columns. It drops the middle, since keys often differ only at the end.
 func clip(s string, n int) string {

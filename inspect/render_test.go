@@ -5,7 +5,9 @@ import (
 	"html"
 	"io"
 	"math"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -97,7 +99,7 @@ func svgTexts(t *testing.T, svg string) (texts []string) {
 			require.ErrorIs(t, err, io.EOF, svg)
 			return texts
 		case xml.StartElement:
-			if !strings.Contains(" svg title style rect text path ", " "+token.Name.Local+" ") {
+			if !slices.Contains([]string{"svg", "title", "style", "rect", "text", "path"}, token.Name.Local) {
 				require.Fail(t, "stray element", token.Name.Local)
 			}
 		case xml.CharData:
@@ -110,7 +112,7 @@ func svgTexts(t *testing.T, svg string) (texts []string) {
 func walls(line string) (columns []int) {
 	at := 0
 	for chars := uniseg.NewGraphemes(line); chars.Next(); at += chars.Width() {
-		if strings.Contains("┌┬┐│└┴┘", chars.Str()) {
+		if strings.ContainsAny(chars.Str(), "┌┬┐│└┴┘") {
 			columns = append(columns, at)
 		}
 	}
@@ -122,21 +124,34 @@ func FuzzTextStaysText(f *testing.F) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		p := everywhere(s)
-		checkRenderings(t, p)
-		if strings.ContainsAny(s, "┌┬┐│└┴┘") {
-			return
-		}
-		var want []int
-		for line := range strings.Lines(inspect.Picture{Figures: p.Figures[:1]}.Text(inspect.TextOptions{Width: 60})) {
-			if strings.Contains(line, "┌") {
-				want = walls(line)
-				require.Less(t, want[len(want)-1], 60)
-			} else if got := walls(line); got != nil {
-				require.Equal(t, want, got, line)
-			}
+		checkRenderings(t, everywhere(s))
+		if !strings.ContainsAny(s, "┌┬┐│└┴┘") {
+			checkAlignment(t, s)
 		}
 	})
+}
+
+func checkAlignment(t *testing.T, s string) {
+	var want []int
+	for line := range strings.Lines(inspect.Picture{Figures: everywhere(s).Figures[:1]}.Text(inspect.TextOptions{Width: 60})) {
+		if strings.Contains(line, "┌") {
+			want = walls(line)
+			require.Less(t, want[len(want)-1], 60)
+		} else if got := walls(line); got != nil {
+			require.Equal(t, want, got, "%+q in %s", s, line)
+		}
+	}
+}
+
+func TestMixedScriptsStayAligned(t *testing.T) {
+	rng, runes := rand.New(rand.NewPCG(5, 6)), []rune("a 世👩🏽🇳❤\ufe0f\u200d\u0301\u093eᄀ\u1161\u11a8각\u0e33\u0d4eﾞ⸻\x1b")
+	for range 100 {
+		mix := make([]rune, rng.IntN(1+rng.IntN(70)))
+		for i := range mix {
+			mix[i] = runes[rng.IntN(len(runes))]
+		}
+		checkAlignment(t, string(mix))
+	}
 }
 
 func TestTextSurvivesEscaping(t *testing.T) {

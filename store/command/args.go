@@ -46,7 +46,7 @@ type parser struct {
 func (c *Call) parse(from int) parser { return parser{rest: c.Args[from:]} }
 
 func (p *parser) more() bool   { return len(p.rest) > 0 }
-func (p *parser) failed() bool { return p.err.kind == KindError }
+func (p *parser) failed() bool { return p.err.Kind() == KindError }
 
 func (p *parser) fail(err Reply) {
 	if p.rest = nil; !p.failed() {

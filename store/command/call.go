@@ -47,7 +47,7 @@ func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (rep
 		reply = spec.Run(c)
 	}
 	c.recycle(own)
-	if reply.kind == KindError {
+	if reply.Kind() == KindError {
 		err = reply.Err()
 	}
 	return reply, err

@@ -72,7 +72,7 @@ func (c *Conn) admit(call *Call) Reply {
 	c.busy = false
 	for _, gate := range c.engine.gates {
 		reply := gate(call)
-		if c.busy = c.busy || reply.kind != KindNone; reply.IsError() {
+		if c.busy = c.busy || reply.Kind() != KindNone; reply.IsError() {
 			return reply
 		}
 	}

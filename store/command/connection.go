@@ -41,7 +41,7 @@ func ping(c *Call) Reply {
 	case len(c.Args) == 2:
 		return Bulk(message)
 	}
-	return Reply{kind: KindStatus, text: "PONG"}
+	return Reply{form: &scalars[KindStatus], text: "PONG"}
 }
 
 func echo(c *Call) Reply { return Bulk(c.Args[1]) }

@@ -14,14 +14,14 @@ const spillSize = 128 << 10
 // AppendRESP appends the reply as a server sends it in protocol 2 or 3.
 func (r Reply) AppendRESP(dst []byte, protocol int) []byte {
 	e := encoder{resp3: protocol == 3}
-	return e.reply(dst, &r)
+	return e.reply(dst, r)
 }
 
 // StreamRESP is [Reply.AppendRESP] in bounded memory, however large the reply. Each time that dst
 // passes 128 KiB, it is written to w and begun again. The caller writes what is returned.
 func (r Reply) StreamRESP(w io.Writer, dst []byte, protocol int) ([]byte, error) {
 	e := encoder{w: w, resp3: protocol == 3}
-	dst = e.spill(e.reply(dst, &r))
+	dst = e.spill(e.reply(dst, r))
 	return dst, e.err
 }
 
@@ -30,7 +30,7 @@ func (r Reply) Size() int64 {
 	n := r.Len()
 	size := int64(len(r.text)) + 16*int64(n)
 	for i := range n {
-		size += r.items.at(i).Size()
+		size += r.form.items.at(i).Size()
 	}
 	return size
 }
@@ -41,8 +41,8 @@ type encoder struct {
 	resp3 bool
 }
 
-func (e *encoder) reply(dst []byte, r *Reply) []byte {
-	switch r.kind {
+func (e *encoder) reply(dst []byte, r Reply) []byte {
+	switch r.Kind() {
 	case KindNone:
 		return dst
 	case KindStatus:
@@ -63,8 +63,8 @@ func (e *encoder) reply(dst []byte, r *Reply) []byte {
 }
 
 // newer encodes the types that RESP3 added.
-func (e *encoder) newer(dst []byte, r *Reply) []byte {
-	switch r.kind {
+func (e *encoder) newer(dst []byte, r Reply) []byte {
+	switch r.Kind() {
 	case KindBool:
 		return append(dst, '#', "ft"[r.n], '\r', '\n')
 	case KindFloat:
@@ -79,8 +79,8 @@ func (e *encoder) newer(dst []byte, r *Reply) []byte {
 }
 
 // nearest encodes those types as RESP2 has them.
-func (e *encoder) nearest(dst []byte, r *Reply) []byte {
-	switch r.kind {
+func (e *encoder) nearest(dst []byte, r Reply) []byte {
+	switch r.Kind() {
 	case KindNull:
 		return append(dst, "$-1\r\n"...)
 	case KindNullArray:
@@ -89,32 +89,39 @@ func (e *encoder) nearest(dst []byte, r *Reply) []byte {
 		return appendHeader(dst, ':', r.n)
 	case KindFloat:
 		var buf [32]byte
-		digits := appendFloat(buf[:0], r)
-		return append(append(appendHeader(dst, '$', int64(len(digits))), digits...), '\r', '\n')
+		return appendShort(dst, appendFloat(buf[:0], r))
 	}
 	return e.bulk(dst, r.text)
 }
 
-func (e *encoder) items(dst []byte, r *Reply) []byte {
+func (e *encoder) items(dst []byte, r Reply) []byte {
 	n := r.Len()
 	switch {
 	case !e.resp3:
 		dst = appendHeader(dst, '*', int64(n))
-	case r.kind == KindMap:
+	case r.Kind() == KindMap:
 		dst = appendHeader(dst, '%', int64(n/2))
 	default:
-		dst = appendHeader(dst, "*~%>"[r.kind-KindArray], int64(n))
+		dst = appendHeader(dst, "*~%>"[r.Kind()-KindArray], int64(n))
 	}
-	if texts, ok := r.items.(bulkItems); ok {
+	switch items := r.form.items.(type) {
+	case *bulkItems:
+		return e.bulks(dst, *items)
+	case *messageItems:
 		for i := 0; i < n && e.err == nil; i++ {
-			dst = e.spill(e.bulk(dst, texts[i]))
+			dst = e.spill(e.message(dst, &(*items)[i]))
 		}
-		return dst
+	default:
+		for i := 0; i < n && e.err == nil; i++ {
+			dst = e.spill(e.reply(dst, items.at(i)))
+		}
 	}
-	var item Reply // declared in the loop, it would escape
-	for i := 0; i < n && e.err == nil; i++ {
-		item = r.items.at(i)
-		dst = e.spill(e.reply(dst, &item))
+	return dst
+}
+
+func (e *encoder) bulks(dst []byte, texts []string) []byte {
+	for i := 0; i < len(texts) && e.err == nil; i++ {
+		dst = e.spill(e.bulk(dst, texts[i]))
 	}
 	return dst
 }
@@ -154,11 +161,16 @@ func (e *encoder) write(b []byte) []byte {
 }
 
 // appendFloat prefers the reply's own digits, which may be more than a float64 holds.
-func appendFloat(dst []byte, r *Reply) []byte {
+func appendFloat(dst []byte, r Reply) []byte {
 	if r.text != "" {
 		return append(dst, r.text...)
 	}
 	return num.AppendScore(dst, r.Float())
+}
+
+// appendShort appends a bulk string that is too short to need a spill.
+func appendShort(dst, text []byte) []byte {
+	return append(append(appendHeader(dst, '$', int64(len(text))), text...), '\r', '\n')
 }
 
 func appendHeader(dst []byte, prefix byte, n int64) []byte {

@@ -21,7 +21,7 @@ func TestEachKindInBothProtocols(t *testing.T) {
 		{NullArray(), "*-1 ", "_ "},
 		{Bool(true), ":1 ", "#t "},
 		{Float(math.Inf(-1)), "$4 -inf ", ",-inf "},
-		{Reply{kind: KindFloat, text: "0.30"}, "$4 0.30 ", ",0.30 "},
+		{Reply{form: &scalars[KindFloat], text: "0.30"}, "$4 0.30 ", ",0.30 "},
 		{Verbatim("txt", "ab"), "$2 ab ", "=6 txt:ab "},
 		{BigNumber("12"), "$2 12 ", "(12 "},
 		{Map(OK(), Errorf("E")), "*2 +OK -E ", "%1 +OK -E "},

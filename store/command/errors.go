@@ -62,7 +62,7 @@ var (
 
 // Errorf returns an error reply, whose text starts with its code. Line ends become spaces, or at its end are dropped.
 func Errorf(format string, args ...any) Reply {
-	return Reply{kind: KindError, text: oneLine(strings.TrimRight(fmt.Sprintf(format, args...), "\r\n"))}
+	return Reply{form: &scalars[KindError], text: oneLine(strings.TrimRight(fmt.Sprintf(format, args...), "\r\n"))}
 }
 
 var oneLine = strings.NewReplacer("\r", " ", "\n", " ").Replace
@@ -72,7 +72,7 @@ func Fail(err error) Reply {
 	if err == store.ErrNotFound { //nolint:errorlint // the store never wraps it, and a miss must be quick
 		return Null()
 	}
-	r := Reply{kind: KindError}
+	r := Reply{form: &scalars[KindError]}
 	for i := 1; i < len(causes) && r.n == 0; i++ {
 		if errors.Is(err, causes[i].err) {
 			r.n, r.text = int64(i), causes[i].text
@@ -90,7 +90,7 @@ func Fail(err error) Reply {
 
 // saying rewords an error reply if it stands for err, where one command has a text of its own.
 func (r Reply) saying(err error, text string) Reply {
-	if r.kind == KindError && causes[r.n].err == err { //nolint:errorlint // both are sentinels
+	if r.Kind() == KindError && causes[r.n].err == err { //nolint:errorlint // both are sentinels
 		r.text = text
 	}
 	return r

@@ -140,7 +140,7 @@ func (u *timeUnit) hTTL(c *Call) Reply {
 	if slices.ContainsFunc(expiries, isFarOff) {
 		times.now = c.DB.Now().UnixMilli()
 	}
-	return unless(err, Reply{kind: KindArray, items: times})
+	return unless(err, aggregate(KindArray, times))
 }
 
 // isFarOff reports whether a TTL may be longer than its time.Duration says.

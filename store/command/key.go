@@ -50,7 +50,7 @@ func renameNX(c *Call) Reply {
 
 func keyType(c *Call) Reply {
 	name, err := c.DB.Type(c.Args[1])
-	return unless(err, Reply{kind: KindStatus, text: name})
+	return unless(err, Reply{form: &scalars[KindStatus], text: name})
 }
 
 func moveKey(c *Call) Reply {

@@ -104,7 +104,7 @@ func scanKeys(c *Call) Reply {
 
 func sScan(c *Call) Reply {
 	cursor, o, refusal := c.scanOf(object.TypeSet)
-	if refusal.kind != KindNone {
+	if refusal.Kind() != KindNone {
 		return refusal
 	}
 	members, next, err := c.DB.SScan(c.Args[1], cursor, o.match, o.count)
@@ -113,7 +113,7 @@ func sScan(c *Call) Reply {
 
 func zScan(c *Call) Reply {
 	cursor, o, refusal := c.scanOf(object.TypeZSet)
-	if refusal.kind != KindNone {
+	if refusal.Kind() != KindNone {
 		return refusal
 	}
 	page, next, err := c.DB.ZScan(c.Args[1], cursor, o.match, o.count)

@@ -34,7 +34,7 @@ func (c *Call) onceFound(key string, typ object.Type, missing, reply Reply) Repl
 
 // orElse is for commands that answer a missing value with something other than a null.
 func (r Reply) orElse(missing Reply) Reply {
-	if r.kind == KindNull {
+	if r.Kind() == KindNull {
 		return missing
 	}
 	return r
@@ -46,7 +46,7 @@ type twoItems [2]Reply
 func (t *twoItems) len() int       { return len(t) }
 func (t *twoItems) at(i int) Reply { return t[i] }
 
-func twoOf(first, second Reply) Reply { return Reply{kind: KindArray, items: &twoItems{first, second}} }
+func twoOf(first, second Reply) Reply { return aggregate(KindArray, twoItems{first, second}) }
 
 // several returns the next n arguments, or fails if there are fewer.
 func (p *parser) several(n int64, err Reply) (args []string) {

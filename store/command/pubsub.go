@@ -72,7 +72,7 @@ func (f *confirmer) confirm(name Reply, counts pubsub.Counts) {
 		n = counts[pubsub.Shard]
 	}
 	answer := Push(Bulk(f.call.Spec.Name), name, Int(int64(n)))
-	if f.call.InTx && f.reply.kind == KindNone {
+	if f.call.InTx && f.reply.Kind() == KindNone {
 		f.reply = answer
 	} else {
 		f.call.conn.push(answer)

@@ -34,24 +34,42 @@ const (
 
 // Reply is a command's result. It is immutable, and cheap to copy.
 type Reply struct {
+	// Four words is the most that the compiler keeps in registers.
+	form *form // nil for KindNone
+	n    int64 // also a bool, a float's bits, or the index of an error's cause
+	text string
+}
+
+// form is a reply's kind and items. Replies that have no items share one for each kind.
+type form struct {
 	kind  Kind
-	n     int64 // also a bool, a float's bits, or the index of an error's cause
-	text  string
 	items items
 }
 
+var scalars = func() (forms [KindArray]form) {
+	for kind := range forms {
+		forms[kind].kind = Kind(kind)
+	}
+	return forms
+}()
+
 // Kind returns the reply's type.
-func (r Reply) Kind() Kind { return r.kind }
+func (r Reply) Kind() Kind {
+	if r.form == nil {
+		return KindNone
+	}
+	return r.form.kind
+}
 
 // IsNull reports whether the reply is a null of either kind.
-func (r Reply) IsNull() bool { return r.kind == KindNull || r.kind == KindNullArray }
+func (r Reply) IsNull() bool { return r.Kind() == KindNull || r.Kind() == KindNullArray }
 
 // IsError reports whether the reply is an error, as an item of EXEC's can be.
-func (r Reply) IsError() bool { return r.kind == KindError }
+func (r Reply) IsError() bool { return r.Kind() == KindError }
 
 // Err returns an error reply as an [Error], and otherwise nil.
 func (r Reply) Err() error {
-	if r.kind != KindError {
+	if r.Kind() != KindError {
 		return nil
 	}
 	return Error{r.text, causes[r.n].err}
@@ -59,7 +77,7 @@ func (r Reply) Err() error {
 
 // Text returns a string or an error's message, a number as Redis writes it, and otherwise "".
 func (r Reply) Text() string {
-	switch r.kind {
+	switch r.Kind() {
 	case KindInt, KindBool:
 		return strconv.FormatInt(r.n, 10)
 	case KindFloat:
@@ -72,7 +90,7 @@ func (r Reply) Text() string {
 
 // Int returns an integer, a bool as 0 or 1, or the integer that a string spells; and otherwise 0.
 func (r Reply) Int() int64 {
-	if r.kind == KindInt || r.kind == KindBool {
+	if r.Kind() == KindInt || r.Kind() == KindBool {
 		return r.n
 	}
 	n, _ := num.ParseInt(r.Text())
@@ -81,7 +99,7 @@ func (r Reply) Int() int64 {
 
 // Float returns a number, or the one that a string spells; and otherwise 0.
 func (r Reply) Float() float64 {
-	if r.kind == KindFloat {
+	if r.Kind() == KindFloat {
 		return math.Float64frombits(uint64(r.n))
 	}
 	f, _ := num.ParseScore(r.Text())
@@ -90,10 +108,10 @@ func (r Reply) Float() float64 {
 
 // Len counts the items of an array, set, map or push. A map has two for each key.
 func (r Reply) Len() int {
-	if r.items == nil {
+	if r.Kind() < KindArray {
 		return 0
 	}
-	return r.items.len()
+	return r.form.items.len()
 }
 
 // At returns an item, or a null if there is none at that index.
@@ -101,13 +119,13 @@ func (r Reply) At(i int) Reply {
 	if i < 0 || i >= r.Len() {
 		return Null()
 	}
-	return r.items.at(i)
+	return r.form.items.at(i)
 }
 
 // All yields the items.
 func (r Reply) All() iter.Seq[Reply] {
 	return func(yield func(Reply) bool) {
-		for i, n := 0, r.Len(); i < n && yield(r.items.at(i)); {
+		for i, n := 0, r.Len(); i < n && yield(r.form.items.at(i)); {
 			i++
 		}
 	}
@@ -115,19 +133,21 @@ func (r Reply) All() iter.Seq[Reply] {
 
 // Strings returns the [Reply.Text] of each item. The caller must not change the slice.
 func (r Reply) Strings() []string {
-	if texts, ok := r.items.(bulkItems); ok {
-		return texts
+	if r.Kind() >= KindArray {
+		if texts, ok := r.form.items.(*bulkItems); ok {
+			return *texts
+		}
 	}
 	texts := make([]string, r.Len())
 	for i := range texts {
-		texts[i] = r.items.at(i).Text()
+		texts[i] = r.form.items.at(i).Text()
 	}
 	return texts
 }
 
 // String shows the reply on one line, for logs and tests: ["a" 1 (nil) OK].
 func (r Reply) String() string {
-	switch r.kind {
+	switch r.Kind() {
 	case KindNull, KindNullArray:
 		return "(nil)"
 	case KindError:

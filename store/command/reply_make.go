@@ -7,52 +7,54 @@ import (
 )
 
 // OK returns the status OK.
-func OK() Reply { return Reply{kind: KindStatus, text: "OK"} }
+func OK() Reply { return Reply{form: &scalars[KindStatus], text: "OK"} }
 
 // Status returns a simple string. Line ends become spaces.
-func Status(text string) Reply { return Reply{kind: KindStatus, text: oneLine(text)} }
+func Status(text string) Reply { return Reply{form: &scalars[KindStatus], text: oneLine(text)} }
 
 // Null returns the reply for a missing value.
-func Null() Reply { return Reply{kind: KindNull} }
+func Null() Reply { return Reply{form: &scalars[KindNull]} }
 
 // NullArray returns the reply for a missing array.
-func NullArray() Reply { return Reply{kind: KindNullArray} }
+func NullArray() Reply { return Reply{form: &scalars[KindNullArray]} }
 
 // Bulk returns a binary-safe string.
-func Bulk(text string) Reply { return Reply{kind: KindBulk, text: text} }
+func Bulk(text string) Reply { return Reply{form: &scalars[KindBulk], text: text} }
 
 // Verbatim returns text with a three-letter format, such as "txt".
 func Verbatim(format, text string) Reply {
 	var tag [3]byte
 	copy(tag[:], format+"   ")
-	return Reply{kind: KindVerbatim, text: text, n: int64(tag[0])<<16 | int64(tag[1])<<8 | int64(tag[2])}
+	return Reply{form: &scalars[KindVerbatim], text: text, n: int64(tag[0])<<16 | int64(tag[1])<<8 | int64(tag[2])}
 }
 
 // Format returns the format of a verbatim string, and otherwise "".
 func (r Reply) Format() string {
-	if r.kind != KindVerbatim {
+	if r.Kind() != KindVerbatim {
 		return ""
 	}
 	return string([]byte{byte(r.n >> 16), byte(r.n >> 8), byte(r.n)})
 }
 
 // BigNumber returns an integer of any size, from its digits.
-func BigNumber(digits string) Reply { return Reply{kind: KindBigNumber, text: oneLine(digits)} }
+func BigNumber(digits string) Reply {
+	return Reply{form: &scalars[KindBigNumber], text: oneLine(digits)}
+}
 
 // Int returns an integer.
-func Int(n int64) Reply { return Reply{kind: KindInt, n: n} }
+func Int(n int64) Reply { return Reply{form: &scalars[KindInt], n: n} }
 
 // Bool returns a RESP3 boolean. Most of Redis's commands reply with an [Int] instead.
-func Bool(b bool) Reply { return Reply{kind: KindBool, n: oneIf(b)} }
+func Bool(b bool) Reply { return Reply{form: &scalars[KindBool], n: oneIf(b)} }
 
 // Float returns a double.
-func Float(f float64) Reply { return Reply{kind: KindFloat, n: int64(math.Float64bits(f))} }
+func Float(f float64) Reply { return Reply{form: &scalars[KindFloat], n: int64(math.Float64bits(f))} }
 
 // Array returns an array, which keeps the slice.
-func Array(items ...Reply) Reply { return Reply{kind: KindArray, items: replyItems(items)} }
+func Array(items ...Reply) Reply { return aggregate(KindArray, replyItems(items)) }
 
 // Strings returns an array of bulk strings, which keeps the slice.
-func Strings(texts ...string) Reply { return Reply{kind: KindArray, items: bulkItems(texts)} }
+func Strings(texts ...string) Reply { return aggregate(KindArray, bulkItems(texts)) }
 
 // Map returns a map of keys and values given in turn.
 func Map(keysAndValues ...Reply) Reply { return Array(keysAndValues...).as(KindMap) }
@@ -63,12 +65,25 @@ func Set(items ...Reply) Reply { return Array(items...).as(KindSet) }
 // Push returns a message that no command asked for.
 func Push(items ...Reply) Reply { return Array(items...).as(KindPush) }
 
-// as makes an array a set, a map or a push. Other replies pass through.
+// as makes a new array, which nothing else refers to, a set, a map or a push. Other replies pass through.
 func (r Reply) as(kind Kind) Reply {
-	if r.kind == KindArray {
-		r.kind = kind
+	if r.Kind() == KindArray {
+		r.form.kind = kind
 	}
 	return r
+}
+
+// aggregate returns a reply of a kind that has items, in one allocation.
+func aggregate[T any, P interface {
+	*T
+	items
+}](kind Kind, list T) Reply {
+	both := &struct {
+		form
+		list T
+	}{list: list}
+	both.form = form{kind, P(&both.list)}
+	return Reply{form: &both.form}
 }
 
 // items lets a typed method's slice be a reply as it is, with no Reply made for each item until it is read.
@@ -97,7 +112,7 @@ func (s mappedItems[T]) at(i int) Reply { return s.shape(s.values[i]) }
 
 // arrayOf returns an array with an item for each value. The function runs when an item is read.
 func arrayOf[T any](values []T, shape func(T) Reply) Reply {
-	return Reply{kind: KindArray, items: mappedItems[T]{values, shape}}
+	return aggregate(KindArray, mappedItems[T]{values, shape})
 }
 
 type pairedItems[T any] struct {
@@ -126,7 +141,7 @@ func (s pairedItems[T]) at(i int) Reply {
 
 // pairsOf is arrayOf with two items for each value: side by side, or nested in arrays of two, as RESP3 has scores.
 func pairsOf[T any](values []T, nested bool, split func(T) (Reply, Reply)) Reply {
-	return Reply{kind: KindArray, items: pairedItems[T]{values, split, nested}}
+	return aggregate(KindArray, pairedItems[T]{values, split, nested})
 }
 
 func oneIf(b bool) int64 {
@@ -145,14 +160,12 @@ func unless(err error, r Reply) Reply {
 	return r
 }
 
-// scalar is unless for the commonest replies. It takes their parts, as each copy of a whole Reply stalls the processor.
-//
-//go:noinline
+// scalar is unless for the commonest replies.
 func scalar(kind Kind, n int64, text string, err error) Reply {
 	if err != nil {
 		return Fail(err)
 	}
-	return Reply{kind: kind, n: n, text: text}
+	return Reply{form: &scalars[kind], n: n, text: text}
 }
 
 func done(err error) Reply              { return scalar(KindStatus, 0, "OK", err) }
@@ -167,7 +180,7 @@ func bulks(texts []string, err error) Reply {
 	if err != nil {
 		return Fail(err).orNullArray()
 	}
-	return Reply{kind: KindArray, items: bulkItems(texts)}
+	return aggregate(KindArray, bulkItems(texts))
 }
 
 func maybeBulks(values []store.Maybe[string], err error) Reply {
@@ -183,7 +196,7 @@ func maybeBulk(m store.Maybe[string]) Reply {
 
 // orNullArray is for commands whose null stands for an array.
 func (r Reply) orNullArray() Reply {
-	if r.kind == KindNull {
+	if r.Kind() == KindNull {
 		return NullArray()
 	}
 	return r

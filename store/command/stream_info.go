@@ -67,7 +67,7 @@ func xinfoStream(c *Call) Reply {
 	if err != nil {
 		return failNeeding(err, errNoStream)
 	}
-	return Reply{kind: KindMap, items: (*streamInfoItems)(&info)}
+	return aggregate(KindMap, streamInfoItems(info))
 }
 
 // streamFacts is what both forms of XINFO STREAM begin with.

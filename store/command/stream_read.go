@@ -135,7 +135,7 @@ func streamsReply(got []store.XStream, resp3 bool) Reply {
 
 func splitStream(s store.XStream) (key, messages Reply) {
 	if s.Claimed != nil {
-		return Bulk(s.Stream), Reply{kind: KindArray, items: claimedItems(s)}
+		return Bulk(s.Stream), aggregate(KindArray, claimedItems(s))
 	}
 	return Bulk(s.Stream), messagesReply(s.Messages)
 }

@@ -89,34 +89,29 @@ func (c *Call) ifGroupElse(missing, found Reply) Reply {
 
 func idReply(id store.XID) Reply { return Bulk(id.String()) }
 
-// The items of a list of messages, of one message, and of its fields. They
-// are pointers into the list, so that walking a reply allocates only its IDs.
-type (
-	messageListItems []store.XMessage
-	messageItems     store.XMessage
-	fieldItems       store.XMessage
-)
+// messageItems is a list of messages.
+type messageItems []store.XMessage
 
 func messagesReply(messages []store.XMessage) Reply {
-	return Reply{kind: KindArray, items: messageListItems(messages)}
+	return aggregate(KindArray, messageItems(messages))
 }
 
-func messageReply(m *store.XMessage) Reply { return Reply{kind: KindArray, items: (*messageItems)(m)} }
+func (s messageItems) len() int       { return len(s) }
+func (s messageItems) at(i int) Reply { return messageReply(&s[i]) }
 
-func (s messageListItems) len() int       { return len(s) }
-func (s messageListItems) at(i int) Reply { return messageReply(&s[i]) }
-
-func (*messageItems) len() int { return 2 }
-
-func (m *messageItems) at(i int) Reply {
-	switch {
-	case i == 0:
-		return idReply(m.ID)
-	case m.Values == nil:
-		return NullArray()
+func messageReply(m *store.XMessage) Reply {
+	if m.Values == nil {
+		return twoOf(idReply(m.ID), NullArray())
 	}
-	return Reply{kind: KindArray, items: (*fieldItems)(m)}
+	return twoOf(idReply(m.ID), Strings(m.Values...))
 }
 
-func (m *fieldItems) len() int       { return len(m.Values) }
-func (m *fieldItems) at(i int) Reply { return Bulk(m.Values[i]) }
+// message encodes what messageReply returns, without allocating.
+func (e *encoder) message(dst []byte, m *store.XMessage) []byte {
+	if m.Values == nil {
+		return e.reply(dst, messageReply(m))
+	}
+	var buf [41]byte
+	dst = appendShort(append(dst, "*2\r\n"...), m.ID.AppendTo(buf[:0]))
+	return e.bulks(appendHeader(dst, '*', int64(len(m.Values))), m.Values)
+}

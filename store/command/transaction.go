@@ -91,7 +91,7 @@ func (c *Conn) enqueue(call *Call) Reply {
 		t.size.Store(t.bytes)
 		t.length.Add(1)
 	}
-	return Reply{kind: KindStatus, text: "QUEUED"}
+	return Reply{form: &scalars[KindStatus], text: "QUEUED"}
 }
 
 // add copies a command's arguments. Replies may keep the copies, so their space is never reused.
@@ -174,7 +174,7 @@ func (c *Conn) runQueue(tx *store.Tx) []Reply {
 	for i, q := range t.queue {
 		reply := call.Run(q.spec, t.args[start:q.end:q.end])
 		switch size := reply.Size(); {
-		case reply.kind == KindNone:
+		case reply.Kind() == KindNone:
 			reply = OK() // an array can have no gaps
 		case size <= smallReply:
 		case size > room:

@@ -86,3 +86,14 @@ func SnapshotAround(db *DB, w *rdb.Writer, fn func()) error {
 	fn()
 	return s.run()
 }
+
+// CompactHold is the work of one hold in [DB.Compact].
+const CompactHold = compactHold
+
+// CompactAround calls fn between the holds of a compaction. With no work for a hold, that is after every step.
+func CompactAround(db *DB, hold int, fn func()) (freed int64, err error) {
+	return db.engine.compact(hold, func() error {
+		fn()
+		return nil
+	})
+}

@@ -29,7 +29,7 @@ func (db *DB) Compact(ctx context.Context) (freed int64, err error) {
 	if db.tx != nil {
 		return 0, errInTransaction
 	}
-	return db.engine.compact(func() error {
+	return db.engine.compact(compactHold, func() error {
 		runtime.Gosched() // a lock is not fair: without this, whoever waited for it would lose it again
 		return context.Cause(ctx)
 	})
@@ -48,6 +48,7 @@ type compactor struct {
 // compaction is one pass over a store. It has sh locked, except inside [compaction.spend].
 type compaction struct {
 	*engine
+	hold int          // the work after which it unlocks
 	rest func() error // called with no lock held; an error ends the pass
 	err  error
 
@@ -57,10 +58,10 @@ type compaction struct {
 	freed int64
 }
 
-func (e *engine) compact(rest func() error) (freed int64, err error) {
+func (e *engine) compact(hold int, rest func() error) (freed int64, err error) {
 	e.guard.check()
 	e.compactor.running.Add(1)
-	c, start := compaction{engine: e, rest: rest}, time.Now()
+	c, start := compaction{engine: e, hold: hold, rest: rest}, time.Now()
 	for i := 0; i < len(e.shards) && c.err == nil; i++ {
 		c.shard(&e.shards[i])
 	}
@@ -102,7 +103,7 @@ func (c *compaction) release() {
 
 // spend follows a step, and lets others have the lock if it is their turn. It reports whether to go on.
 func (c *compaction) spend(work int) bool {
-	if c.work += work; c.work >= compactHold && c.err == nil {
+	if c.work += work; c.work >= c.hold && c.err == nil {
 		c.release()
 		c.take()
 	}

@@ -47,7 +47,7 @@ func (e *engine) compactIfShrunk() (next int64) {
 		return e.clock.Millis() + 1000
 	}
 	holds := 0
-	_, _ = e.compact(func() error { // it fails only when it is no longer wanted
+	_, _ = e.compact(compactHold, func() error { // it fails only when it is no longer wanted
 		if holds++; holds%holdsPerRest == 0 {
 			time.Sleep(time.Millisecond)
 		}

@@ -283,6 +283,10 @@ var upheavals = []move{
 			return nil, p.db.FlushAll()
 		case 1:
 			return nil, p.db.FlushDB()
+		case 2, 3, 4:
+			return p.db.Compact(context.Background())
+		case 5:
+			return p.db.BigKeys(context.Background(), store.BigKeysArgs{ByLen: true})
 		}
 		return p.db.Stats(), nil
 	},

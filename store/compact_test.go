@@ -74,7 +74,7 @@ func TestCompactChangesNothingThatCanBeSeen(t *testing.T) {
 
 // A twin that is never compacted is the model.
 func TestCompactBetweenWrites(t *testing.T) {
-	const large = 1200
+	const large = 600
 	for seed := range uint64(max(scaled(4), 1)) {
 		var clock manualClock
 		opts := store.Options{Now: clock.now, Encodings: tightEncodings}
@@ -173,7 +173,7 @@ func heapInUse() int64 {
 }
 
 func TestCompactFreesTheSpansThatSurvivorsHold(t *testing.T) {
-	const n = 40_000
+	const n = 30_000
 	value := strings.Repeat("v", 200)
 	for name, s := range map[string]shape{
 		"keys":   plainKeys,

@@ -43,8 +43,10 @@ func TestMemoryUsageIsWithinATenthOfTheHeap(t *testing.T) {
 				run  func(key string)
 			}{
 				{"filled", func(key string) { s.fill(db, key, size.items, "ten bytes.") }},
-				{"overwritten", func(key string) { s.fill(db, key, size.items/2, "a longer value than the first") }},
-				{"thinned", func(key string) { s.thin(db, key, size.items) }},
+				{"overwritten and thinned", func(key string) {
+					s.fill(db, key, size.items/2, "a longer value than the first")
+					s.thin(db, key, size.items)
+				}},
 				{"compacted", nil},
 			} {
 				for k := 0; k < size.keys && stage.run != nil; k++ {

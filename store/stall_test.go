@@ -47,7 +47,7 @@ var removals = map[string]func(db *store.DB, clock *manualClock){
 
 // hugeValues has a value of each large encoding, of which a snapshot takes at least 100 KB.
 func hugeValues(t *testing.T) map[string]object.Value {
-	db, values := open(t, store.Options{}), map[string]object.Value{}
+	db, values := open(t, store.Options{Now: new(manualClock).now}), map[string]object.Value{}
 	for _, s := range shapes {
 		if strings.Contains(",appended string,list,hash with TTLs,set,sorted set,stream,", ","+s.name+",") {
 			s.fill(db, s.name, 6000, "twenty bytes of text")

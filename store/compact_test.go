@@ -195,6 +195,20 @@ func TestCompactFreesTheSpansThatSurvivorsHold(t *testing.T) {
 	}
 }
 
+func TestCompactLeavesAFollowerWhatHasExpired(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, primary, _ := openFollower(t)
+		fill(t, primary, 0, 4000, "value", time.Second)
+		for i := range 2000 {
+			must(primary.Del(keyN(i)))
+		}
+		time.Sleep(time.Minute)
+		assert.Positive(t, must(db.Compact(t.Context())))
+		assert.Equal(t, 2000, countPresent(primary, 4000))
+		require.NoError(t, store.Audit(db))
+	})
+}
+
 func TestCompactStops(t *testing.T) {
 	db := open(t, store.Options{})
 	ctx, cancel := context.WithCancel(t.Context())

@@ -24,8 +24,8 @@ type engine struct {
 	opts   Options // see reconfigure.go
 	// entryHash is hash for the tables. It does not refer to the engine, which they may outlive.
 	entryHash func(*record.Entry) uint64
-	closed    atomic.Bool // changes only under every shard's lock
-	hot       useCounters
+	closed    atomic.Bool   // changes only under every shard's lock
+	hot       []*useCounter // likewise; nil unless HotKeys is running
 
 	// These change only while nobody else has the store.
 	journal   bridge.Journal
@@ -148,6 +148,7 @@ func (e *engine) close() {
 	e.lock(all, exclusive)
 	e.closed.Store(true)
 	e.releaseAll()
+	e.endWindows()
 	for sh := range e.each(all) {
 		for sp := range e.spacesOf(sh) {
 			e.reset(sh, sp)
@@ -155,7 +156,6 @@ func (e *engine) close() {
 		sh.lock.Unlock()
 	}
 	e.feed.endSubscriptions()
-	e.hot.stop()
 	e.sweeper.Stop()
 	e.compactor.timer.Stop()
 	e.clock.Stop()

@@ -40,9 +40,8 @@ func (db *DB) HotKeys(ctx context.Context, count int, window time.Duration) ([]H
 	case db.tx != nil:
 		return nil, errInTransaction
 	}
-	e.guard.check()
 	watch := &useCounter{stop: make(chan struct{})}
-	e.hot.edit(func(all []*useCounter) []*useCounter { return append(all, watch) })
+	e.alone(func() { e.countUses(append(e.hot, watch)) })
 	if !e.closed.Load() {
 		select {
 		case <-time.After(window):
@@ -51,55 +50,39 @@ func (db *DB) HotKeys(ctx context.Context, count int, window time.Duration) ([]H
 			err = context.Cause(ctx)
 		}
 	}
-	e.hot.edit(func(all []*useCounter) []*useCounter {
-		return slices.DeleteFunc(all, func(other *useCounter) bool { return other == watch })
-	})
+	e.alone(func() { e.countUses(slices.DeleteFunc(e.hot, func(other *useCounter) bool { return other == watch })) })
 	if e.closed.Load() {
 		return nil, e.whyClosed()
 	}
 	return watch.top(count), err
 }
 
-// useCounters has one counter for each running call of HotKeys. While there is none, a command pays one load.
-type useCounters struct {
-	all atomic.Pointer[[]*useCounter] // replaced, never edited; nil if there are none
-	mu  sync.Mutex
-}
-
-func (u *useCounters) edit(change func([]*useCounter) []*useCounter) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	var all []*useCounter
-	if old := u.all.Load(); old != nil {
-		all = slices.Clone(*old)
+// countUses sets the counters of the running calls of HotKeys. Every shard is locked.
+func (e *engine) countUses(counters []*useCounter) {
+	if e.hot = counters; len(counters) == 0 {
+		e.hot = nil
 	}
-	if all = change(all); len(all) > 0 {
-		u.all.Store(&all)
-	} else {
-		u.all.Store(nil)
+	e.tracker.Watch(e.hot != nil) // which takes Get off its fastest path
+}
+
+// endWindows is for a store that is closing. Every shard is locked.
+func (e *engine) endWindows() {
+	for _, counter := range e.hot {
+		close(counter.stop)
 	}
+	e.countUses(nil)
 }
 
-// stop ends every window, once the store has closed.
-func (u *useCounters) stop() {
-	u.edit(func(all []*useCounter) []*useCounter {
-		for _, c := range all {
-			close(c.stop)
-		}
-		return nil
-	})
-}
-
-// used comes with every look-up of a key for a command.
+// used comes with every look-up of a key for a command, under its lock.
 func (c *commands) used(key string) {
-	if all := c.engine.hot.all.Load(); all != nil {
-		c.countUse(*all, key)
+	if c.engine.hot != nil {
+		c.countUse(key)
 	}
 }
 
-func (c *commands) countUse(counters []*useCounter, key string) {
+func (c *commands) countUse(key string) {
 	if !c.upkeep {
-		for _, counter := range counters {
+		for _, counter := range c.engine.hot {
 			counter.add(topk.Key{DB: c.db, Name: key})
 		}
 	}
@@ -132,8 +115,6 @@ func (u *useCounter) add(key topk.Key) {
 }
 
 func (u *useCounter) top(n int) (keys []HotKey) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
 	for _, count := range u.counts.Top(n) {
 		keys = append(keys, HotKey{count.DB, count.Name, count.Weight})
 	}

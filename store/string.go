@@ -91,6 +91,9 @@ func (c *commands) Get(key string) (string, error) {
 		usage, volatile, ceiling := entry.Usage(), entry.HasDeadline(), int64(0)
 		next := usage
 		if !e.tracker.Fresh(usage) {
+			if e.hot != nil {
+				return c.lendAndRelease(c.resolve(lookup{hash: hash, lock: lock}, key))
+			}
 			next = e.tracker.AfterRead(usage)
 		}
 		if volatile {
@@ -107,7 +110,6 @@ func (c *commands) Get(key string) (string, error) {
 			}
 			e.countRead(lock, hit)
 			lock.Unlock()
-			c.used(key)
 			return value, nil
 		}
 	}

@@ -74,18 +74,32 @@ func (t *Tracker) Init(c *clock.Clock) { t.clock = c }
 // Of a usage from another order only the second still means anything, until the key is used again.
 func (t *Tracker) Configure(cfg Config) {
 	if cfg.Order != t.Order {
-		t.eager = 0
+		t.eager &= watchedBit
 		t.tick.Store(0)
 		t.skip.Store(0)
 		t.model.Store(nil)
 		switch cfg.Order {
 		case LRU, LFU:
-			t.eager = 1 << UsageBits
+			t.eager |= rankedBit
 		case Adaptive:
 			t.model.Store(newModel())
 		}
 	}
 	t.Config = cfg
+}
+
+// The reasons for which every read matters. No usage has these bits.
+const (
+	rankedBit Usage = 1 << (UsageBits + iota)
+	watchedBit
+)
+
+// Watch makes no usage fresh, or ends that, so that a reader need look for a watcher only if its key is not.
+// It changes no ranking, and is under the rule of [Tracker.Configure].
+func (t *Tracker) Watch(on bool) {
+	if t.eager &^= watchedBit; on {
+		t.eager |= watchedBit
+	}
 }
 
 // MemoryUsage returns the heap bytes that the tracker takes once it is evicting.

@@ -22,6 +22,9 @@ var (
 	profile = flag.String("profile", "", "write to `file` a CPU profile of the first case on the first side, and time nothing")
 )
 
+// slowBudget bounds the rounds of a slow case, after its first call on each side.
+const slowBudget = time.Second
+
 func wanted(side string) bool { return slices.Contains(strings.Split(*sides, ","), side) }
 
 // BenchmarkCommands prints its own lines: a sub-benchmark would start with a collection, which
@@ -57,24 +60,6 @@ func BenchmarkCommands(b *testing.B) {
 	}
 }
 
-// A trial is one side of a case. A length of zero means a single turn.
-type trial struct {
-	side    string
-	measure func(c commandCase, length time.Duration, turns int, weigh bool) figures
-}
-
-func (p *contender) trial(side string) trial {
-	return trial{side, func(c commandCase, length time.Duration, _ int, weigh bool) figures {
-		return p.measure(c, length, weigh)
-	}}
-}
-
-func (r *redisSide) trial() trial {
-	return trial{"redis", func(c commandCase, length time.Duration, turns int, _ bool) figures {
-		return r.measure(c, 3*length, turns) // most of its time goes on the socket
-	}}
-}
-
 func (st *stage) compare(c commandCase, heap *collector) {
 	c, built := st.load(c)
 	if built || heap.perByte == 0 {
@@ -91,7 +76,7 @@ func (st *stage) compare(c commandCase, heap *collector) {
 	if st.redis != nil && c.inRedis() {
 		trials = append(trials, st.redis.trial())
 	}
-	for i, f := range race(c, trials) {
+	for i, f := range race(c, trials, slowBudget) {
 		printResult(c, trials[i].side, f)
 	}
 }
@@ -102,50 +87,9 @@ func (m *miniredisSide) time(c commandCase, heap *collector) {
 	}
 	c = c.resolved(nil)
 	p := (&contender{run: m.run, serial: &m.serial, heap: heap}).trial("miniredis")
-	if f := race(c, []trial{p})[0]; !m.refused {
+	if f := race(c, []trial{p}, slowBudget/10)[0]; !m.refused {
 		printResult(c, p.side, f)
 	}
-}
-
-// race times a case on each side. One turn of each shows how many calls the case can afford.
-func race(c commandCase, trials []trial) []figures {
-	const budget = 1500 * time.Millisecond // for a slow case's rounds
-	rounds, length := pace(5, 3*time.Millisecond)
-	single := c
-	single.batch = 1
-	results := make([]figures, len(trials))
-	probe := func(weigh bool) time.Duration {
-		start := time.Now()
-		for i, t := range trials {
-			if t.side != "redis" || weigh { // it would repeat a short call until its clock ticked
-				results[i] = t.measure(single, 0, 1, weigh)
-			}
-		}
-		return time.Since(start)
-	}
-	took := probe(true)
-	if took > budget || took > 10*length && testing.Short() {
-		return results
-	}
-	slow := took > 20*length
-	if !slow {
-		took = min(probe(false), took) // without the cost of a first call
-	}
-	calls := min(max(int(length/2/max(took, 1)), 1), 8*largestBatch)
-	c.batch = min(c.batch, calls)
-	var contenders []func() figures
-	for _, t := range trials {
-		if !slow && t.side != "redis" {
-			t.measure(c, length/3, 1, true)
-		}
-		contenders = append(contenders, func() figures { return t.measure(c, length, calls/c.batch, slow) })
-	}
-	if slow && 3*took > budget {
-		rounds = 1
-	} else if slow {
-		rounds = min(rounds, 3)
-	}
-	return interleave(rounds, contenders...)
 }
 
 func printResult(c commandCase, side string, f figures) {

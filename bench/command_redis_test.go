@@ -81,6 +81,15 @@ func (r *redisSide) exchange(end string) []byte {
 	return r.in
 }
 
+func (r *redisSide) pipeline(c commandCase, turns int) {
+	for range turns {
+		for _, batch := range c.turn(&r.serial) {
+			r.queue(batch...)
+		}
+	}
+	r.flush()
+}
+
 // measure repeats a case for a while, so many turns to a pipeline, and returns what Redis says a
 // timed call took, less the reading of the clock that this includes.
 //
@@ -91,14 +100,9 @@ func (r *redisSide) measure(c commandCase, length time.Duration, turns int) figu
 	ctx := r.tb.Context()
 	check(r.control.ConfigResetStat(ctx).Err())
 	var calls, micros float64
-	for micros == 0 || micros < enoughTicks && length > 0 {
+	for begun := time.Now(); micros == 0 || micros < enoughTicks && time.Since(begun) < 4*length; {
 		for start, first := time.Now(), true; first || time.Since(start) < length; first = false {
-			for range turns {
-				for _, batch := range c.turn(&r.serial) {
-					r.queue(batch...)
-				}
-			}
-			r.flush()
+			r.pipeline(c, turns)
 		}
 		info := r.control.InfoMap(ctx, "commandstats", "errorstats")
 		require.Empty(r.tb, must(info.Result())["Errorstats"], c.shape)

@@ -24,7 +24,7 @@ func BenchmarkLua(b *testing.B) {
 				(&contender{run: st.marrow.text, serial: new(int), heap: heap}).trial("do"),
 				st.redis.trial(),
 				(&contender{run: bareLua(b, scripts[l.script], c.steps[0].args), serial: new(int), heap: heap}).trial("bare"),
-			})
+			}, slowBudget)
 			results[0]["interpreter%"] = 100 * results[2]["ns/op"] / results[0]["ns/op"]
 			return results
 		})

@@ -88,6 +88,12 @@ func TestOpcodes(t *testing.T) {
 		r := rdb.NewReader(bytes.NewReader(file), rdb.ReadOptions{SkipUnsupported: true})
 		assert.Len(t, must(readAll(r)), 1)
 		assert.Equal(t, []rdb.Unsupported{want}, r.Skipped())
+
+		var heard []rdb.Unsupported
+		r = rdb.NewReader(bytes.NewReader(file), rdb.ReadOptions{SkipUnsupported: true, OnSkip: func(u rdb.Unsupported) { heard = append(heard, u) }})
+		assert.Len(t, must(readAll(r)), 1)
+		assert.Equal(t, []rdb.Unsupported{want}, heard)
+		assert.Empty(t, r.Skipped())
 	}
 }
 

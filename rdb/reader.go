@@ -19,6 +19,8 @@ type ReadOptions struct {
 	Encodings *object.Config
 	// SkipUnsupported passes over what marrow cannot hold, and lists it in [Reader.Skipped].
 	SkipUnsupported bool
+	// OnSkip, unless it is nil, hears of those things instead, so that the list does not grow with the file.
+	OnSkip func(Unsupported)
 }
 
 // Reader reads a file, with either [Reader.Next] or [Reader.ReadBatch], on one goroutine at a time.
@@ -32,6 +34,7 @@ type Reader struct {
 	summed  int // how much of the decoder's buffer is in sum
 	hint    int
 	ended   bool
+	onSkip  func(Unsupported)
 
 	batch Batch // for Next
 	next  int
@@ -43,7 +46,7 @@ func NewReader(src io.Reader, opts ReadOptions) *Reader {
 	if !ok {
 		buffered = bufio.NewReaderSize(src, flushAt)
 	}
-	r := &Reader{aux: map[string]string{}}
+	r := &Reader{aux: map[string]string{}, onSkip: opts.OnSkip}
 	r.dec = decoder{input: input{src: buffered, skim: true}, cfg: opts.Encodings, skip: opts.SkipUnsupported}
 	if opts.Encodings != nil {
 		if err := opts.Encodings.Validate(); err != nil {
@@ -110,9 +113,20 @@ func (r *Reader) ReadBatch(b *Batch) error {
 		b.dec.base = d.base
 		r.scan(b)
 		buf = r.release()
+		r.tellSkipped()
 	}
 	b.dec.buf, b.dec.cfg, b.dec.valkey = buf, d.cfg, d.valkey
 	return nil
+}
+
+func (r *Reader) tellSkipped() {
+	if r.onSkip == nil {
+		return
+	}
+	for _, u := range r.dec.skipped {
+		r.onSkip(u)
+	}
+	r.dec.skipped = r.dec.skipped[:0]
 }
 
 // release returns the bytes that have been scanned, and leaves the rest in the source.

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/marrow/marrow/internal/chart"
 	"github.com/marrow/marrow/store"
 )
 
@@ -31,7 +31,10 @@ Columns:
 Policies: adaptive, noeviction, volatile-ttl, and allkeys- or volatile- with lru,
 lfu, lrm or random. Volatile policies evict only keys with a TTL, so for them
 every key gets one that outlasts the replay. LFU counters decay by the minute,
-as in Redis, so a quick replay shows LFU without decay.`
+as in Redis, so a quick replay shows LFU without decay.
+
+--plot also draws hit ratio against capacity, with a curve for each policy. Unless
+--capacity is given, it replays at ten capacities from 0.1% to 100%.`
 
 func newReplayCommand() *cobra.Command {
 	var capacities, policies []string
@@ -41,6 +44,7 @@ func newReplayCommand() *cobra.Command {
 		Short: "Compare eviction policies on a trace of keys",
 		Long:  replayHelp,
 		Example: `  marrow replay requests.txt.gz
+  marrow replay requests.txt.gz --plot hits.svg
   cut -d' ' -f7 access.log | marrow replay - -c 10000,50% -p adaptive`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -49,8 +53,14 @@ func newReplayCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if given := cmd.Flags().Changed; given("plot") && !given("capacity") {
+				capacities = curveCapacities
+			}
 			p, err := newPlan(capacities, policies, valueSize)
 			if err != nil {
+				return err
+			}
+			if p.plot, err = newOutput(cmd, "plot", args[0]); err != nil {
 				return err
 			}
 			if err := p.run(cmd, args[0]); err != nil {
@@ -63,6 +73,7 @@ func newReplayCommand() *cobra.Command {
 	flags.StringSliceVarP(&capacities, "capacity", "c", []string{"1%", "5%", "20%"}, "keys to hold, as numbers or percentages of the distinct keys")
 	flags.StringSliceVarP(&policies, "policy", "p", []string{"adaptive", "allkeys-lru", "allkeys-lfu"}, "eviction policies")
 	flags.IntVar(&valueSize, "value-size", 32, "bytes in each value, up to 1 MiB")
+	flags.String("plot", "", "draw the hit ratios in the SVG `FILE`")
 	return cmd
 }
 
@@ -71,6 +82,7 @@ type plan struct {
 	capacities []capacity
 	policies   []store.Policy
 	value      string
+	plot       output
 }
 
 func newPlan(capacities, policies []string, valueSize int) (p plan, err error) {
@@ -107,6 +119,10 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 	for _, c := range p.capacities {
 		sizes = append(sizes, c.of(w.distinct()))
 	}
+	if p.plot != "" {
+		sizes = slices.Compact(sizes) // in a short trace, several percentages come to one key
+	}
+	curves := newCurves(name, w, p.policies)
 	table := newReplayTable(cmd.OutOrStdout(), slices.Max(sizes))
 	if err := table.header(name, w, len(p.value)); err != nil {
 		return err
@@ -123,26 +139,21 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 		if err := table.row(t, o); err != nil {
 			return err
 		}
+		line := &curves.Lines[i%len(p.policies)]
+		line.Points = append(line.Points, chart.Point{X: float64(t.capacity), Y: o.hitPercent()})
 	}
-	return nil
+	if p.plot == "" {
+		return nil
+	}
+	return p.plot.write(curves.SVG())
 }
 
 // load reads the trace at path, and returns what to call it.
 func load(cmd *cobra.Command, path string) (name string, w *workload, err error) {
-	name, in := "standard input", cmd.InOrStdin()
-	if path != "-" {
-		f, err := os.Open(path)
-		if err != nil {
-			return "", nil, err
-		}
-		defer func() { _ = f.Close() }()
-		name, in = path, f
-	}
-	bar := newProgress(cmd.ErrOrStderr(), "reading", unknownTotal)
-	w, err = readWorkload(io.TeeReader(in, bar))
-	_ = bar.Finish()
-	if err != nil && !errors.As(err, new(*os.PathError)) { // which names the file itself
-		err = fmt.Errorf("%s: %w", name, err)
-	}
+	err = readInput(cmd, path, unknownTotal, func(called string, in io.Reader) (err error) {
+		name = called
+		w, err = readWorkload(in)
+		return err
+	})
 	return name, w, err
 }

@@ -31,7 +31,7 @@ func (r replayTable) row(t trial, o outcome) error {
 	operations := requests + float64(o.misses)
 	_, err := r.printer.Fprintf(r.out, "%*d  %-15s  %8.2f%%  %11.0f  %11.1f  %11.1f\n",
 		r.capacityWidth, t.capacity, t.policy.String(),
-		100*float64(o.hits)/requests,
+		o.hitPercent(),
 		operations/max(o.elapsed, 1).Seconds(),
 		float64(o.heap-o.stats.HistoryMemory)/keys,
 		float64(o.stats.HistoryMemory)/keys)

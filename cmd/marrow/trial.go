@@ -30,6 +30,8 @@ type outcome struct {
 	heap         int64       // live bytes of the store at the end, history included
 }
 
+func (o outcome) hitPercent() float64 { return 100 * float64(o.hits) / float64(o.hits+o.misses) }
+
 // run calls progress, off the clock, with the size of each batch that it has replayed.
 func (t trial) run(w *workload, progress func(requests int)) (outcome, error) {
 	runtime.GC() // so that no trial pays for garbage made before it

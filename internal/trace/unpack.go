@@ -12,8 +12,9 @@ import (
 
 const gzipMagic = "\x1f\x8b"
 
-// otherFormats serves only to name a file that would otherwise be refused as binary data.
-var otherFormats = []struct{ name, magic string }{
+// All but the first serve only to name a file that would otherwise be refused as binary data.
+var formats = []struct{ name, magic string }{
+	{"gzip", gzipMagic},
 	{"zstd", "\x28\xb5\x2f\xfd"},
 	{"xz", "\xfd7zXZ\x00"},
 	{"bzip2", "BZh91AY&SY"},
@@ -29,20 +30,28 @@ func unpack(r io.Reader) (io.Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	head := string(peeked)
-	if strings.HasPrefix(head, gzipMagic) {
+	switch format := Compression(string(peeked)); format {
+	case "":
+		return buffered, nil
+	case "gzip":
 		z, err := gzip.NewReader(buffered)
 		return gzipReader{z}, explain(err)
+	default:
+		return nil, fmt.Errorf("%s data: %w", format, ErrCompression)
 	}
+}
+
+// Compression names the format of compressed data from its first ten bytes, or returns "".
+func Compression(head string) string {
 	if len(head) > 3 && strings.HasPrefix(head, "BZh") {
 		head = "BZh9" + head[4:] // the digit is a block size
 	}
-	for _, format := range otherFormats {
+	for _, format := range formats {
 		if strings.HasPrefix(head, format.magic) {
-			return nil, fmt.Errorf("%s data: %w", format.name, ErrCompression)
+			return format.name
 		}
 	}
-	return buffered, nil
+	return ""
 }
 
 // A gzipReader reports failures in this package's words.

@@ -91,6 +91,10 @@ func TestPrefixesAgainstAModel(t *testing.T) {
 			}
 		}
 		counts, approximate := prefixesOf(t, ":", 4, keys)
+		if approximate {
+			assert.Greater(t, seed, 1, "few names are never approximate")
+			continue
+		}
 		starts, want := map[string]bool{}, map[string]int64{}
 		for name := range counts {
 			for i := range name {
@@ -107,9 +111,6 @@ func TestPrefixesAgainstAModel(t *testing.T) {
 			}
 			want[prefix]++
 		}
-		t.Log(widths, len(counts), approximate)
-		if assert.False(t, approximate && seed < 2); !approximate {
-			assert.Equal(t, want, counts, widths)
-		}
+		assert.Equal(t, want, counts, widths)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -157,13 +158,19 @@ func (s *survey) deal(ctx context.Context, batch *rdb.Batch, own *census, empty 
 			case <-ctx.Done():
 				return nil
 			}
-		} else if err := own.count(batch); err != nil {
+		} else if err := countGiant(own, batch); err != nil {
 			return err
 		}
 		if more, err := s.next(batch); !more {
 			return err
 		}
 	}
+}
+
+// countGiant keeps garbage from doubling a heap that one key has made large.
+func countGiant(c *census, batch *rdb.Batch) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
+	return c.count(batch)
 }
 
 func (s *survey) next(batch *rdb.Batch) (more bool, err error) {

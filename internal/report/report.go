@@ -20,7 +20,7 @@ type Report struct {
 	Keys int64 `json:"keys"`
 	// Memory is the whole store: KeyMemory, its own structures and the slack in its tables.
 	Memory int64 `json:"marrow_bytes"`
-	// KeyMemory is the sum of MEMORY USAGE, and of each list of groups.
+	// KeyMemory is the keys with a usual share of the tables each. Each list of groups adds up to it.
 	KeyMemory int64 `json:"key_bytes"`
 
 	Types     []Group `json:"types"`

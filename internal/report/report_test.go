@@ -169,9 +169,12 @@ func agree(t *testing.T, file []byte) {
 		require.NoError(t, err, key)
 		encoding, _ := view.ObjectEncoding(unquote(key.Name))
 		require.EqualValues(t, encoding, key.Encoding, key)
-		if key.Encoding == object.Skiplist || key.Encoding == object.Hashtable { // their shapes depend on chance
+		switch {
+		case key.Encoding == object.Skiplist || key.Encoding == object.Hashtable: // their shapes depend on chance
 			require.InEpsilon(t, memory, key.Memory, 0.25, key)
-		} else {
+		case r.Keys > 100: // and so does a key's share of a table that has several
+			require.InDelta(t, memory, key.Memory, 24, key)
+		default:
 			require.Equal(t, memory, key.Memory, key)
 		}
 	}

@@ -29,7 +29,7 @@ func (k *Key) weighString(text string) {
 	}
 }
 
-// weigh returns what MEMORY USAGE would say of the key, if it held this collection.
+// weigh returns the memory of the key if it held this collection, with a usual share of its table.
 func (k *Key) weigh(value object.Value) int64 {
 	if p, ok := value.(packer); ok && p.Packed() != nil {
 		return k.weighPacked(len(p.Packed()))
@@ -43,7 +43,7 @@ func (k *Key) weighPacked(size int) int64 {
 	return int64(record.Size(record.Hash, len(k.Name), size, k.Deadline) + record.Overhead)
 }
 
-// overhead returns what a store of these databases takes beyond the MEMORY USAGE of its keys.
+// overhead returns what a store of these databases takes beyond the memory of its keys.
 func overhead(databases []Usage) (bytes int64, err error) {
 	db, err := store.Open(store.Options{})
 	if err != nil {

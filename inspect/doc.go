@@ -14,7 +14,7 @@
 //
 // Up to 16 entries or nodes are shown whole, and of more, the first and last eight. A table
 // shows eight buckets, or during a resize, five of each array where the resize has got to.
-// Values are cut at 16 bytes and keys at 48. So a million items take no longer to draw than a hundred.
+// Values are cut at 16 bytes and keys at 48. So the cost of a picture does not grow with the structure.
 //
 // # Any bytes stay text
 //

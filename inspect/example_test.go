@@ -61,7 +61,7 @@ func ExampleDiff() {
 func ExamplePicture_Markdown() {
 	fmt.Print(inspect.Picture{Title: "Costs", Figures: []inspect.Figure{inspect.Table{
 		Header: []string{"key", "bytes"},
-		Rows:   [][]inspect.Cell{{{Text: "user_1"}, {Text: "70", Changed: true}}},
+		Rows:   [][]inspect.Cell{{{Text: "user_1"}, {Text: "70", Changed: true}}, {{Text: "saved"}, {Text: "-8"}}},
 	}}}.Markdown())
 	// Output:
 	// **Costs**
@@ -69,4 +69,5 @@ func ExamplePicture_Markdown() {
 	// | key | bytes |
 	// |---|---:|
 	// | `user_1` | **70** |
+	// | saved | `-8` |
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // This file has the arrangements that the renderers share. Widths are in terminal columns.
@@ -164,7 +165,8 @@ func (f Table) numeric(columns int) []bool {
 	numeric := slices.Repeat([]bool{true}, columns)
 	for _, row := range f.Rows {
 		for i, c := range row {
-			numeric[i] = numeric[i] && (c.Text == "" || c.Text[0] >= '0' && c.Text[0] <= '9')
+			digits := strings.TrimLeft(c.Text, "+-")
+			numeric[i] = numeric[i] && (digits == "" || digits[0] >= '0' && digits[0] <= '9')
 		}
 	}
 	return numeric

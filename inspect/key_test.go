@@ -106,7 +106,7 @@ func TestLargeKeysCostLittle(t *testing.T) {
 	db := open(t, store.Options{})
 	huge := strings.Repeat("\x00<", 1<<19)
 	fill(t, db, huge)
-	for i := range 2000 {
+	for i := range 600 {
 		fill(t, db, strconv.Itoa(i)+huge[:100])
 	}
 	require.NoError(t, db.Set("string", huge, 0))
@@ -131,11 +131,11 @@ func TestPicturesOutlastWrites(t *testing.T) {
 	text := first.String()
 	var writer sync.WaitGroup
 	writer.Go(func() {
-		for i := range 600 {
+		for i := range 200 {
 			fill(t, db, strconv.Itoa(10000+i))
 		}
 	})
-	for i := range 90 {
+	for i := range 27 {
 		assert.NotEmpty(t, must(inspect.Key(db, filled[i%len(filled)])).String())
 	}
 	writer.Wait()

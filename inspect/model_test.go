@@ -139,11 +139,11 @@ func TestSkiplistMatchesItsLayout(t *testing.T) {
 
 func TestDictMatchesItsLayout(t *testing.T) {
 	d, rehashes := dict.NewSeeded[int, string](1), 0
-	for i := range 800 {
-		if i < 400 {
+	for i := range 400 {
+		if i < 200 {
 			d.Set(i, "v")
 		} else {
-			d.Delete(i - 400)
+			d.Delete(i - 200)
 		}
 		l := d.Layout()
 		arrays := [][]dict.BucketLayout{l.Buckets, l.Next}

@@ -108,6 +108,12 @@ func (p *svgPage) solid(x, y, w, h int, tone Tone, percent int) {
 		tone, x, y, w, h, light.tones[tone].edge, percent/100, percent%100)
 }
 
+// outline highlights a dot that is empty.
+func (p *svgPage) outline(x, y, size int) {
+	p.right = max(p.right, x+size)
+	p.printf(`<rect x="%d" y="%d" width="%d" height="%[3]d" rx="2" fill="none" stroke="%s"/>`, x, y, size, light.tones[changedTone].edge)
+}
+
 func boxWidth(c Cell) int {
 	return max(width(c.Text)*columnWidth, width(c.Note)*smallWidth) + 2*padding
 }

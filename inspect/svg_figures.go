@@ -191,11 +191,14 @@ func (f Grid) svg(p *svgPage) {
 		p.small(left-(width(row.Label)+1)*smallWidth, p.y+9, row.Label)
 		for i, d := range row.Dots {
 			tone, percent := Data, 28+steps(d.Shade, shades)*72/shades
-			if unit(d.Shade) == 0 {
+			switch empty := unit(d.Shade) == 0; {
+			case empty && d.Changed:
+				p.outline(left+i*step+1, p.y+2, step-3)
+				continue
+			case empty:
 				tone, percent = Spare, 30
-			}
-			if d.Changed {
-				tone, percent = changedTone, max(percent, 35)
+			case d.Changed:
+				tone = changedTone
 			}
 			p.solid(left+i*step, p.y+1, step-1, step-1, tone, percent)
 		}

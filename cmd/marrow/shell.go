@@ -2,14 +2,12 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/marrow/marrow/inspect"
 	"github.com/marrow/marrow/internal/shell"
@@ -69,24 +67,16 @@ func (r shellRun) run(cmd *cobra.Command, args []string) error {
 	defer func() { _ = db.Close() }() // it has no files
 	out := cmd.OutOrStdout()
 	opts := shell.Options{Out: out, Err: cmd.ErrOrStderr(), Raw: r.raw}
-	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		opts.Terminal = func() inspect.TextOptions {
-			return inspect.TextOptions{Width: columnsOf(f), Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
-		}
+	if isTerminal(out) {
+		opts.Terminal = func() inspect.TextOptions { return textOptions(out) }
 	}
 	session := shell.New(db, opts)
 	defer session.Close()
-	if in := cmd.InOrStdin(); in != io.Reader(os.Stdin) || !term.IsTerminal(int(os.Stdin.Fd())) || columnsOf(os.Stdout) == 0 {
+	if in := cmd.InOrStdin(); !isTerminal(in) || textOptions(out).Width == 0 { // a line editor needs both
 		return session.Script(cmd.Context(), in)
 	}
 	cmd.PrintErrln("Changes are not kept. Type HELP for help, and EXIT to leave.")
 	return session.Prompt(cmd.Context(), r.history)
-}
-
-// columnsOf returns 0 for what is not a terminal.
-func columnsOf(f *os.File) int {
-	width, _, _ := term.GetSize(int(f.Fd()))
-	return max(width, 0)
 }
 
 func (r shellRun) open(cmd *cobra.Command, args []string) (*store.DB, error) {

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"cmp"
 	"net"
 	"testing"
 
@@ -39,6 +40,7 @@ func serve(srv *server.Server, ln net.Listener) string {
 }
 
 func goRedis(tb testing.TB, opts *redis.Options) *redis.Client {
+	opts.Addr = cmp.Or(opts.Addr, "127.0.0.1:0") // a look-up of "localhost" must not happen in a synctest bubble
 	client := redis.NewClient(opts)
 	tb.Cleanup(func() { _ = client.Close() })
 	return client

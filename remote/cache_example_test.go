@@ -21,7 +21,7 @@ func cacheRedis() (client redis.UniversalClient, stop func()) {
 		log.Fatal(err)
 	}
 	srv := server.New(db, server.Options{})
-	client = redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	client = redis.NewClient(&redis.Options{Addr: "127.0.0.1:0", Dialer: srv.Dial})
 	return client, func() { _, _, _ = client.Close(), srv.Close(), db.Close() }
 }
 

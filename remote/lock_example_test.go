@@ -22,7 +22,7 @@ func standIn() (client redis.UniversalClient, stop func()) {
 		panic(err)
 	}
 	srv := server.New(db, server.Options{}, script.Commands(script.Options{}))
-	client = redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	client = redis.NewClient(&redis.Options{Addr: "127.0.0.1:0", Dialer: srv.Dial})
 	return client, func() { _, _, _ = client.Close(), srv.Close(), db.Close() }
 }
 

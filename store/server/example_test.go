@@ -21,7 +21,7 @@ func ExampleServer_Dial() {
 	srv := server.New(db, server.Options{})
 	defer func() { _ = srv.Close() }()
 
-	client := redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	client := redis.NewClient(&redis.Options{Addr: "127.0.0.1:0", Dialer: srv.Dial})
 	defer func() { _ = client.Close() }()
 
 	client.Set(context.Background(), "greeting", "hello", 0)

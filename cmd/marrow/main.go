@@ -5,6 +5,7 @@
 //	marrow check PATH     verify saved data, or repair it into a copy
 //	marrow shell [FILE]   try commands at a prompt, and see how keys are stored
 //	marrow report FILE    show what uses the memory in an RDB file
+//	marrow explain TOPIC  step through a lesson on the real code
 //	marrow slot KEY...    print the Cluster slot of each key
 //
 // It exits with 0 on success, 1 if the work failed, and 2 if the command line is wrong.
@@ -41,7 +42,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand(), newReportCommand(), newShellCommand(), newSlotCommand())
+	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand(), newReportCommand(), newShellCommand(), newExplainCommand(), newSlotCommand())
 	return root
 }
 

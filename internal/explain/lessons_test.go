@@ -16,6 +16,9 @@ var lessons = map[string]*Lesson{}
 // lesson runs a topic once for all the tests, which must not change it.
 func lesson(t *testing.T, name string) *Lesson {
 	t.Helper()
+	if testing.Short() && !slices.Contains([]string{"sds", "intset", "snapshot", "aof"}, name) {
+		t.Skip("a long lesson, on one goroutine")
+	}
 	if lessons[name] == nil {
 		topic, err := Find(name)
 		require.NoError(t, err)

@@ -14,6 +14,12 @@ import (
 	"github.com/marrow/marrow/listpack"
 )
 
+func forEachLesson(t *testing.T, check func(*testing.T, *Lesson)) {
+	for _, topic := range Topics {
+		t.Run(topic.Name, func(t *testing.T) { check(t, lesson(t, topic.Name)) })
+	}
+}
+
 func untimed(l *Lesson) string {
 	steps := each(l.Steps, func(s *Step) *Step {
 		c := *s
@@ -25,23 +31,18 @@ func untimed(l *Lesson) string {
 
 // A bubble fails if a goroutine outlives it.
 func TestLessonsRepeatAndLeaveNothingRunning(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs every lesson again")
-	}
-	for _, topic := range Topics {
-		first := lesson(t, topic.Name)
+	forEachLesson(t, func(t *testing.T, first *Lesson) {
 		synctest.Test(t, func(t *testing.T) {
-			again, err := topic.Run()
+			again, err := first.Run()
 			require.NoError(t, err)
 			assert.Equal(t, untimed(first), untimed(again))
 		})
-	}
+	})
 }
 
 func TestEveryFormHasEveryStep(t *testing.T) {
 	outside := regexp.MustCompile(`(src|href)="[^d#]|url\(|@import`)
-	for _, topic := range Topics {
-		l := lesson(t, topic.Name)
+	forEachLesson(t, func(t *testing.T, l *Lesson) {
 		page, err := l.HTML()
 		require.NoError(t, err)
 		screens, markdown, pictures := l.Text(inspect.TextOptions{}), l.Markdown(), 0
@@ -60,7 +61,7 @@ func TestEveryFormHasEveryStep(t *testing.T) {
 		assert.Equal(t, len(l.Steps), strings.Count(string(page), "<section>"))
 		assert.Equal(t, pictures, strings.Count(string(page), "<svg "))
 		assert.Nil(t, outside.Find(page), "the page needs no other file")
-	}
+	})
 }
 
 func TestValuesStayText(t *testing.T) {

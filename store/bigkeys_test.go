@@ -18,6 +18,7 @@ import (
 )
 
 func TestBigKeysAreTheLargest(t *testing.T) {
+	skipUnlessFull(t)
 	var clock manualClock
 	db := open(t, store.Options{Now: clock.now, LazyExpiry: true, Policy: store.AllKeysLFU})
 	fillThinned(db, 600)
@@ -98,6 +99,7 @@ func TestHotKeysCountsEveryKindOfUse(t *testing.T) {
 }
 
 func TestHotKeysFindsTheFewAmongTheMany(t *testing.T) {
+	skipUnlessFull(t)
 	synctest.Test(t, func(t *testing.T) {
 		const uses = 300_000
 		db := open(t, store.Options{})

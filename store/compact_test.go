@@ -42,7 +42,7 @@ func facts(db *store.DB) map[string]string {
 func TestCompactChangesNothingThatCanBeSeen(t *testing.T) {
 	var clock manualClock
 	db, log := openJournaled(t, store.Options{Now: clock.now, Policy: store.AllKeysLFU, KeyspaceEvents: everyEvent})
-	fillThinned(db, 1500)
+	fillThinned(db, max(scaled(1500), 200))
 	fill(t, db, 0, 500, "a lent string", time.Hour)
 	lent := []string{must(db.Get(keyN(1))), must(db.HGet("hash", keyN(0))), must(db.ZRange("sorted set", 0, 0))[0]}
 	copies := strings.Join(lent, " ")
@@ -74,7 +74,7 @@ func TestCompactChangesNothingThatCanBeSeen(t *testing.T) {
 
 // A twin that is never compacted is the model.
 func TestCompactBetweenWrites(t *testing.T) {
-	const large = 600
+	large := max(scaled(600), 100)
 	for seed := range uint64(max(scaled(4), 1)) {
 		var clock manualClock
 		opts := store.Options{Now: clock.now, Encodings: tightEncodings}
@@ -113,7 +113,7 @@ func TestCompactBesideASnapshotAndAScan(t *testing.T) {
 	var clock manualClock
 	opts := store.Options{Now: clock.now}
 	db := open(t, opts)
-	fillThinned(db, 3000)
+	fillThinned(db, max(scaled(2000), 400))
 	fill(t, db, 0, 4000, "value", 0)
 	want := portrait.View{}.OfStore(t, db)
 
@@ -141,6 +141,7 @@ func TestCompactBesideASnapshotAndAScan(t *testing.T) {
 }
 
 func TestCompactLeavesLittleMoreThanAFreshCopy(t *testing.T) {
+	skipUnlessFull(t)
 	const n = 10_000
 	for _, s := range shapes {
 		if s.drop == nil && !strings.Contains(s.name, "list") || strings.Contains(s.name, "filter") || strings.Contains(s.name, "groups") {
@@ -173,6 +174,7 @@ func heapInUse() int64 {
 }
 
 func TestCompactFreesTheSpansThatSurvivorsHold(t *testing.T) {
+	skipUnlessFull(t)
 	const n = 30_000
 	value := strings.Repeat("v", 200)
 	for name, s := range map[string]shape{

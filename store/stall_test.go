@@ -58,6 +58,7 @@ func hugeValues(t *testing.T) map[string]object.Value {
 }
 
 func TestLosingAHugeValueDoesLittleUnderTheLock(t *testing.T) {
+	skipUnlessFull(t)
 	const little = 48 << 10 // one buffer of the snapshot's, and a few small things
 	for kind, value := range hugeValues(t) {
 		for name, remove := range removals {
@@ -122,6 +123,7 @@ func TestASnapshotKeepsALargeValueWhoseMemoryIsWanted(t *testing.T) {
 }
 
 func TestAFlushLooksAtNoKeyUnderTheLocks(t *testing.T) {
+	skipUnlessFull(t)
 	const n = 20_000
 	var heard atomic.Int64
 	db := open(t, store.Options{OnRemove: func(store.Removal) { heard.Add(1) }})

@@ -43,8 +43,8 @@ func (m *miniredisSide) run(_ commandCase, s step, calls [][]string, w *stopwatc
 }
 
 // tooSlowForMiniredis holds the keys that it cannot have at the large size. It sorts a sorted set
-// for most calls, and searches the pending entries for each one that it adds.
-var tooSlowForMiniredis = []string{"zset", "lex", "geo", "stream", "timed"}
+// for most calls, takes seconds to combine two sets, and searches the pending entries for each one that it adds.
+var tooSlowForMiniredis = []string{"zset", "lex", "geo", "set2", "ints2", "stream", "timed"}
 
 // load gives miniredis a case's data, and reports whether it can run the case.
 func (m *miniredisSide) load(c commandCase) bool {

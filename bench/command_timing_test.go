@@ -76,8 +76,11 @@ type collector struct {
 const leastRunway = 16 << 20
 
 func newCollector(tb testing.TB) *collector {
-	old := debug.SetGCPercent(-1)
-	tb.Cleanup(func() { debug.SetGCPercent(old) })
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(6<<30) // in case one round makes that much garbage
+	tb.Cleanup(func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	})
 	return new(collector)
 }
 

@@ -1,20 +1,25 @@
 // Package bench measures marrow beside its peers. It is a module of its own, so that no peer
 // enters the library's go.mod.
 //
-//	go run ./cmd/ratios                 # every table, with targets
+//	go run ./cmd/ratios                 # every table, with targets, and then all ratios, worst first
 //	go run ./cmd/ratios -quick
 //	go run ./cmd/ratios -suite typed   # package cache
 //	go run ./cmd/ratios -suite remote  # the two-level cache
 //	go run ./cmd/ratios -suite commands,client,serve
-//	go run ./cmd/ratios -suite commands -each -filter '/Z[A-Z]*STORE/'
+//	go run ./cmd/ratios -suite encodings,resp,lua -save a.txt
+//	go run ./cmd/ratios -from a.txt,b.txt -worst 30 -chart ratios.svg
+//	go run ./cmd/ratios -terse -family hash -size small,threshold
+//	go run ./cmd/ratios -terse -command hset -size large -sides typed -profile cpu.prof
 //	go run ./cmd/ratios -filter 'Get/keys=10k' -count 5
 //	go test -run '^$' -bench 'Get$/keys=10k' -count 10 | benchstat -col /impl -
 //
 // To add a cache, copy cache_theine.go and change the calls. It then appears in every cache table.
 //
-// Three suites set marrow beside Redis, taking turns with it in short rounds:
+// Four suites set marrow beside Redis, taking turns with it in short rounds:
 //
-//	commands  each case of testdata/commands.txt, against Redis's own time inside the command
+//	commands  each case of testdata/commands.txt, typed and through command.Do, against Redis's
+//	          own time inside the command and against miniredis, at three sizes
+//	lua       scripts, also against a bare interpreter
 //	client    go-redis over Dial, against go-redis to miniredis and to Redis on loopback TCP
 //	serve     redis-benchmark's default tests on marrow serve and on Redis
 //

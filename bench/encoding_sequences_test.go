@@ -15,11 +15,14 @@ import (
 	"github.com/marrow/marrow/ziplist"
 )
 
-func BenchmarkSDS(b *testing.B)       { benchmarkStructure(b, sdsImpls) }
-func BenchmarkListpack(b *testing.B)  { benchmarkStructure(b, listpackImpls) }
-func BenchmarkZiplist(b *testing.B)   { benchmarkStructure(b, ziplistImpls) }
-func BenchmarkQuicklist(b *testing.B) { benchmarkStructure(b, quicklistImpls) }
-func BenchmarkStream(b *testing.B)    { benchmarkStructure(b, streamImpls) }
+// packedItems is about the most that a list puts in one node. Far beyond it, a packed list is the wrong tool.
+const packedItems = 4000
+
+func BenchmarkSDS(b *testing.B)       { benchmarkStructure(b, sdsImpls, 1e6) }
+func BenchmarkListpack(b *testing.B)  { benchmarkStructure(b, listpackImpls, packedItems) }
+func BenchmarkZiplist(b *testing.B)   { benchmarkStructure(b, ziplistImpls, packedItems) }
+func BenchmarkQuicklist(b *testing.B) { benchmarkStructure(b, quicklistImpls, 1e6) }
+func BenchmarkStream(b *testing.B)    { benchmarkStructure(b, streamImpls, 1e6) }
 
 // A baseline copies the strings that it keeps, as marrow's structures do.
 

@@ -22,7 +22,7 @@ type implementation struct {
 	build func(items) operations
 }
 
-// items are the contents of a structure: the same keys in two orders, and one that is absent.
+// items are the contents of a structure: its keys in the orders of building and of use, and keys that it lacks.
 type items struct {
 	n       int
 	in, out stream
@@ -56,10 +56,10 @@ var found int // keeps results alive
 
 // benchmarkStructure times each operation of each implementation, with only that one on the heap.
 // Building and walking are given for one item.
-func benchmarkStructure(b *testing.B, impls []implementation) {
-	heap, sizes := newCollector(b), []count{100, 1_000_000}
+func benchmarkStructure(b *testing.B, impls []implementation, most count) {
+	heap, sizes := newCollector(b), []count{100, most}
 	if testing.Short() {
-		sizes[1] = 100_000
+		sizes[1] /= 10
 	}
 	names := append([]string{"build"}, slices.Sorted(maps.Keys(impls[0].build(newItems(1))))...)
 	for _, n := range sizes {

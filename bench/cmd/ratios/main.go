@@ -21,11 +21,11 @@ import (
 const benchPackage = "github.com/marrow/marrow/bench"
 
 type options struct {
-	suite, filter, benchtime string
-	save, from, program      string
-	count                    int
-	quick                    bool
-	cases                    selection
+	suite, filter, benchtime   string
+	save, from, program, chart string
+	count                      int
+	quick                      bool
+	cases                      selection
 	view
 }
 
@@ -36,6 +36,7 @@ func main() {
 	flag.BoolVar(&o.terse, "terse", false, "print no progress and no closing list, and commands in columns for a terminal")
 	flag.IntVar(&o.worst, "worst", 0, "cut each list of the worst ratios to `n` lines")
 	flag.StringVar(&o.program, "bin", "", "run this `program` from go test -c, rather than build one")
+	flag.StringVar(&o.chart, "chart", "", "also draw the headline ratios in an SVG `file`")
 	o.cases.declare()
 	flag.StringVar(&o.filter, "filter", "", "run only benchmarks whose name matches this `regexp`, such as 'Get/keys=10k.*(marrow|otter)'")
 	flag.IntVar(&o.count, "count", 1, "run everything `n` times over, and take medians")
@@ -86,6 +87,9 @@ func (o options) run(ctx context.Context) error {
 		return errors.Join(err, errors.New("no results"))
 	}
 	fmt.Print(render(r, tables, o.view))
+	if o.chart != "" {
+		err = errors.Join(err, draw(r.headlines(tables), o.chart))
+	}
 	return err
 }
 

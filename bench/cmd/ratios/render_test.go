@@ -117,6 +117,17 @@ func TestTerseListsTheWorstFirst(t *testing.T) {
 	assert.Equal(t, "4.00x 2.00x 20.0 40.0 80.0 1/2 large LPOP list", strings.Join(strings.Fields(lines[2]), " "))
 }
 
+func TestChartShowsTheClosestPeerAndLosses(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "ratios.svg")
+	require.NoError(t, draw(parse(output+redisOutput).headlines(allTables(t)), file))
+	svg, err := os.ReadFile(file)
+	require.NoError(t, err)
+	for _, text := range []string{"1.94x otter", "1.00x valkey", "Commands, typed: list", "8.00x redis", "Commands, Do", "1.50x redis"} {
+		assert.Contains(t, string(svg), text)
+	}
+	assert.ErrorContains(t, draw(nil, file), "no ratio")
+}
+
 func TestSelection(t *testing.T) {
 	chosen := regexp.MustCompile(selection{family: "set,hash", command: "hget,bf.add", size: "small", args: "timed field"}.filter())
 	assert.Regexp(t, chosen, "BenchmarkCommands/hash/small/HGET/timed/field:@/")

@@ -39,11 +39,11 @@ shows the next step and q quits; in a pipe, all the steps are printed.
 }
 
 func topicList() string {
-	list := "Topics:"
+	lines := []string{"Topics:"}
 	for _, t := range explain.Topics {
-		list += fmt.Sprintf("\n  %-11s%s", t.Name, t.Summary)
+		lines = append(lines, fmt.Sprintf("  %-11s%s", t.Name, t.Summary))
 	}
-	return list
+	return strings.Join(lines, "\n")
 }
 
 func runExplain(cmd *cobra.Command, args []string, markdown bool) error {

@@ -66,7 +66,7 @@ func skiplistSearch(s *Step, list *skiplist.List, member string) {
 	drawn := inspect.Skiplist(list)
 	towers := drawn.Figures[0].(inspect.Lanes).Towers
 	from, spans, sum, tower := "head", layout.Head, 0, towers[0]
-	for level := len(spans) - 1; level >= 0; level-- {
+	for level := range slices.Backward(layout.Head) {
 		for sum+spans[level] <= target { // with one entry in a node, a rank is a node's index
 			tower.Links[level].Changed = true
 			sum += spans[level]

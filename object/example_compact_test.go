@@ -2,6 +2,7 @@ package object_test
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 
 	"github.com/marrow/marrow/object"
@@ -18,7 +19,7 @@ func ExampleCompact() {
 
 	before := set.MemoryUsage()
 	for range object.Compact(set) {
-		// A store lets others have its lock here.
+		runtime.Gosched() // a store lets others have its lock here
 	}
 	fmt.Println(set.Len(), set.Encoding(), set.MemoryUsage() < before)
 	// Output: 1200 hashtable true

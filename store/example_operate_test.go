@@ -11,7 +11,7 @@ import (
 
 func ExampleDB_BigKeys() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	_ = db.Set("greeting", "hello", 0)
 	for i := range 1000 {
 		_, _ = db.SAdd("visitors", "user:"+strconv.Itoa(i))
@@ -29,7 +29,7 @@ func ExampleDB_BigKeys() {
 
 func ExampleDB_HotKeys() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	go func() {
 		for i, err := 0, error(nil); err == nil; i++ { // the program's own work, until the store closes
 			_, err = db.Incr([]string{"views:home", "views:home", "views:home", "views:about"}[i%4])
@@ -46,7 +46,7 @@ func ExampleDB_HotKeys() {
 
 func ExampleDB_Compact() {
 	db, _ := store.Open(store.Options{})
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	for i := range 1000 {
 		id, _ := db.XAdd(store.XAddArgs{Stream: "jobs", Values: []string{"task", "resize a picture"}})
 		if i%10 != 0 {

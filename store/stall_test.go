@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -49,7 +50,7 @@ var removals = map[string]func(db *store.DB, clock *manualClock){
 func hugeValues(t *testing.T) map[string]object.Value {
 	db, values := open(t, store.Options{Now: new(manualClock).now}), map[string]object.Value{}
 	for _, s := range shapes {
-		if strings.Contains(",appended string,list,hash with TTLs,set,sorted set,stream,", ","+s.name+",") {
+		if slices.Contains([]string{"appended string", "list", "hash with TTLs", "set", "sorted set", "stream"}, s.name) {
 			s.fill(db, s.name, 6000, "twenty bytes of text")
 			values[s.name], _, _ = db.Export(s.name)
 		}
@@ -78,14 +79,15 @@ func TestLosingAHugeValueDoesLittleUnderTheLock(t *testing.T) {
 				var file bytes.Buffer
 				w := must(rdb.NewWriter(&file, rdb.WriteOptions{}))
 				require.NoError(t, store.SnapshotAround(db, w, func() {
-					if onRemove == nil {
+					switch {
+					case onRemove == nil:
 						measure(db)
-					} else if name != "sweep" { // a callback waits for the snapshot, but only once the locks are released
+					case name != "sweep": // a callback waits for the snapshot, but only once the locks are released
 						require.NoError(t, db.AtomicAll(func(tx *store.Tx) error {
 							measure((*store.DB)(tx))
 							return nil
 						}))
-					} else {
+					default:
 						remove(db, &clock)
 					}
 				}))

@@ -43,7 +43,7 @@ HOTKEYS START METRICS 1 CPU;HOTKEYS RESET;HOTKEYS STOP;HOTKEYS STOP;GET a;HOTKEY
 	}
 	opts := testenv.Redis(t).Options()
 	ours, theirs := fullServer(t), redis.NewClient(&redis.Options{Network: opts.Network, Addr: opts.Addr}) // in RESP3
-	defer theirs.Close()
+	t.Cleanup(func() { _ = theirs.Close() })
 	for line := range strings.SplitSeq(strings.Join(lines, ";"), ";") {
 		assert.Equal(t, answer(theirs, line), answer(ours, line), line)
 	}
@@ -93,7 +93,7 @@ func TestSlowLogAndCommandStatsAsValues(t *testing.T) {
 		log[0].Args[0] = "the caller's own"
 		assert.Equal(t, "NAP", s.engine.SlowLog()[0].Args[0])
 
-		stats := map[string]*command.CommandStats{}
+		stats := map[string]*command.CallStats{}
 		for _, c := range s.engine.CommandStats() {
 			stats[c.Name] = &c
 		}

@@ -2,8 +2,8 @@ package command
 
 import "time"
 
-// CommandStats describes the calls of one command, since the Engine was made or the last CONFIG RESETSTAT.
-type CommandStats struct {
+// CallStats describes the calls of one command, since the Engine was made or the last CONFIG RESETSTAT.
+type CallStats struct {
 	Name     string // in lower case; a subcommand's is "config|get"
 	Calls    int64
 	Failed   int64         // those of the calls that replied with an error
@@ -15,7 +15,7 @@ type CommandStats struct {
 
 // Percentile returns a time that so many percent of the calls took less than. It is at most an eighth
 // too high, and 0 if none has been timed, as when the setting latency-tracking is off.
-func (s *CommandStats) Percentile(percent float64) time.Duration {
+func (s *CallStats) Percentile(percent float64) time.Duration {
 	if s.times.count() == 0 {
 		return 0
 	}
@@ -24,11 +24,11 @@ func (s *CommandStats) Percentile(percent float64) time.Duration {
 
 // CommandStats returns INFO's commandstats and latencystats, for each command that has been called or rejected.
 // It counts what [Engine.SlowLog] sees.
-func (e *Engine) CommandStats() []CommandStats {
+func (e *Engine) CommandStats() []CallStats {
 	totals := e.stats.totals(e.table.specs)
-	all := make([]CommandStats, len(totals))
+	all := make([]CallStats, len(totals))
 	for i, t := range totals {
-		all[i] = CommandStats{Name: t.name, Calls: t.calls, Failed: t.failed, Rejected: t.rejected, Time: t.took, times: t.times}
+		all[i] = CallStats{Name: t.name, Calls: t.calls, Failed: t.failed, Rejected: t.rejected, Time: t.took, times: t.times}
 	}
 	return all
 }

@@ -93,11 +93,11 @@ func (m *miniredisSide) time(c commandCase, heap *collector) {
 }
 
 func printResult(c commandCase, side string, f figures) {
-	line := fmt.Sprintf("BenchmarkCommands/%s/impl=%s\t1", c.shape, side)
+	line := fmt.Appendf(nil, "BenchmarkCommands/%s/impl=%s\t1", c.shape, side)
 	for _, unit := range slices.Sorted(maps.Keys(f)) {
-		line += fmt.Sprintf("\t%.5g %s", f[unit], unit)
+		line = fmt.Appendf(line, "\t%.5g %s", f[unit], unit)
 	}
-	fmt.Println(line)
+	fmt.Println(string(line))
 }
 
 // profile repeats a case for some seconds, with the collector at work as usual. The timed calls

@@ -55,7 +55,8 @@ func bareLua(tb testing.TB, source string, call words) runner {
 		}
 		return 1
 	}}))
-	script := must(state.LoadString(source))
+	check(state.DoString("return function() " + source + " end")) // a whole chunk would build a table of its arguments in each call
+	script := state.Get(-1)
 	return func(_ commandCase, _ step, calls [][]string, w *stopwatch) {
 		w.start()
 		for range calls {

@@ -36,10 +36,10 @@ func (h *Hash) arity() arity {
 // NewHash returns an empty hash.
 func NewHash(cfg Config) *Hash { return &Hash{cfg: &cfg} }
 
-// ViewHash adopts the result of [Hash.Packed], or nil for an empty hash, without
-// copying or checking it. Changes use its spare capacity.
-func ViewHash(cfg *Config, encoding Encoding, packed []byte) Hash {
-	return Hash{cfg, keyed{pack: listpack.Wrap(packed)}, encoding == Listpackex}
+// Adopt makes h a view of the result of [Hash.Packed], or with nil an empty hash, without copying
+// or checking it. Timed says that it is a [Listpackex]. Changes use its spare capacity.
+func (h *Hash) Adopt(cfg *Config, packed []byte, timed bool) {
+	h.cfg, h.items.pack, h.items.table, h.timed = cfg, listpack.Wrap(packed), nil, timed
 }
 
 // Packed lends the listpack until the next change. It is nil for a [Hashtable].

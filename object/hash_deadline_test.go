@@ -127,7 +127,8 @@ func TestListpackexKeepsRedisOrder(t *testing.T) {
 	assert.Equal(t, "abcd", order())
 	assert.Equal(t, object.Listpackex, h.Encoding())
 
-	view := object.ViewHash(nil, h.Encoding(), h.Packed())
+	var view object.Hash
+	view.Adopt(nil, h.Packed(), true)
 	assert.Equal(t, maps.Collect(h.All()), maps.Collect(view.All()))
 }
 

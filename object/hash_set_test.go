@@ -221,7 +221,9 @@ func TestHashAndSetViewsAllocateNothing(t *testing.T) {
 	h.SetAll("a", "1", "b", "2")
 	s.AddAll("1", "2", "3")
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
-		hv, sv := object.ViewHash(&cfg, h.Encoding(), h.Packed()), object.ViewSet(&cfg, s.Encoding(), s.Packed())
+		hv, sv := object.Hash{}, object.Set{}
+		hv.Adopt(&cfg, h.Packed(), false)
+		sv.Adopt(&cfg, s.Packed(), s.Encoding() == object.Intset)
 		if hv.Set("a", "9") || !hv.Contains("b") || !sv.Remove("2") || !sv.Add("2") {
 			t.Error("a view does not hold its source's items")
 		}

@@ -21,11 +21,11 @@ type List struct {
 // NewList returns an empty list.
 func NewList(cfg Config) *List { return &List{cfg: &cfg} }
 
-// ViewList adopts the result of [List.Packed] without copying or checking it. Nil gives an
+// Adopt makes l a view of the result of [List.Packed], without copying or checking it. Nil gives an
 // empty list. Changes use the spare capacity of packed, and leave it when it is too small or
 // half unused.
-func ViewList(cfg *Config, _ Encoding, packed []byte) List {
-	return List{cfg: cfg, packed: listpack.Wrap(packed)}
+func (l *List) Adopt(cfg *Config, packed []byte) {
+	l.cfg, l.packed, l.quick = cfg, listpack.Wrap(packed), nil
 }
 
 // Type returns [TypeList].

@@ -95,7 +95,8 @@ func TestListViewChangesInPlace(t *testing.T) {
 	cfg := object.DefaultConfig()
 	packed := slices.Grow(listWithFill(-2, "a", "b").Packed(), 8)
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
-		l := object.ViewList(&cfg, object.Listpack, packed)
+		var l object.List
+		l.Adopt(&cfg, packed)
 		l.PushFront("c")
 		l.Set(1, "d")
 		l.Trim(0, 1)

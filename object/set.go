@@ -25,13 +25,14 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet(cfg Config) *Set { return &Set{cfg: &cfg} }
 
-// ViewSet adopts the result of [Set.Packed] in the given encoding, or nil for an
-// empty set, without copying or checking it. Changes use its spare capacity.
-func ViewSet(cfg *Config, enc Encoding, packed []byte) Set {
-	if enc == Intset {
-		return Set{cfg: cfg, ints: intset.Wrap(packed)}
+// Adopt makes s a view of the result of [Set.Packed], or with nil an empty set, without copying
+// or checking it. Ints says that it is an [Intset]. Changes use its spare capacity.
+func (s *Set) Adopt(cfg *Config, packed []byte, ints bool) {
+	var numbers []byte
+	if ints {
+		numbers, packed = packed, nil
 	}
-	return Set{cfg: cfg, items: keyed{pack: listpack.Wrap(packed)}}
+	s.cfg, s.ints, s.items.pack, s.items.table = cfg, intset.Wrap(numbers), listpack.Wrap(packed), nil
 }
 
 func (s *Set) isIntset() bool { return s.items.table == nil && s.items.pack.MemoryUsage() == 0 }

@@ -28,11 +28,9 @@ type ZSet struct {
 // NewZSet returns an empty sorted set.
 func NewZSet(cfg Config) *ZSet { return &ZSet{cfg: &cfg} }
 
-// ViewZSet adopts the result of [ZSet.Packed] without copying or checking it.
+// Adopt makes z a view of the result of [ZSet.Packed], without copying or checking it.
 // Changes use its spare capacity. Nil gives an empty sorted set.
-func ViewZSet(cfg *Config, _ Encoding, packed []byte) ZSet {
-	return ZSet{cfg: cfg, small: wrapZPack(packed)}
-}
+func (z *ZSet) Adopt(cfg *Config, packed []byte) { z.cfg, z.small, z.big = cfg, wrapZPack(packed), nil }
 
 // Packed lends the listpack until the next change. It is nil for a skiplist.
 func (z *ZSet) Packed() []byte {

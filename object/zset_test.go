@@ -128,7 +128,8 @@ func TestZSetRefusesNaN(t *testing.T) {
 func TestZSetViewAllocatesNothing(t *testing.T) {
 	cfg, packed := object.DefaultConfig(), zsetOf(t, 128, 20).Packed()
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
-		z := object.ViewZSet(&cfg, object.Listpack, packed)
+		var z object.ZSet
+		z.Adopt(&cfg, packed)
 		_, _ = z.Add("m3", 15)
 		_, _ = z.Add("m3", 3)
 		z.Rank("m3")

@@ -17,34 +17,11 @@ import (
 // event if the value changed, and deletes a collection that ends up empty.
 // For several keys, see multikey.go.
 var (
-	lists  = family[object.List, *object.List]{record.List, ListEvents, 0, object.ViewList, func(s *scratch) *object.List { return &s.list }}
-	hashes = family[object.Hash, *object.Hash]{record.Hash, HashEvents, 18, object.ViewHash, func(s *scratch) *object.Hash { return &s.hash }}
-	sets   = family[object.Set, *object.Set]{record.Set, SetEvents, 22, object.ViewSet, func(s *scratch) *object.Set { return &s.set }}
-	zsets  = family[object.ZSet, *object.ZSet]{record.ZSet, ZSetEvents, 36, object.ViewZSet, func(s *scratch) *object.ZSet { return &s.zset }}
+	lists  = family[object.List, *object.List]{record.List, ListEvents, 0, func(s *scratch) *object.List { return &s.list }}
+	hashes = family[object.Hash, *object.Hash]{record.Hash, HashEvents, 18, func(s *scratch) *object.Hash { return &s.hash }}
+	sets   = family[object.Set, *object.Set]{record.Set, SetEvents, 22, func(s *scratch) *object.Set { return &s.set }}
+	zsets  = family[object.ZSet, *object.ZSet]{record.ZSet, ZSetEvents, 36, func(s *scratch) *object.ZSet { return &s.zset }}
 )
-
-// scratch gives a writer somewhere to open a compact collection without allocating.
-type scratch struct {
-	list object.List
-	hash object.Hash
-	set  object.Set
-	zset object.ZSet
-
-	filter filterRoom
-	fields []string // of a hash, for the subkey events of the edit under way
-
-	// A small value that may outgrow its record is edited here, and so is allocated once and not twice.
-	bytes [512]byte
-}
-
-// withRoom returns the bytes of a compact value with capacity to gain about so many more.
-func (s *scratch) withRoom(packed []byte, grow int) []byte {
-	const slop = 16
-	if size := len(packed) + grow; grow > 0 && size > cap(packed) && size+slop <= len(s.bytes) {
-		return append(s.bytes[:0:size+slop], packed...)
-	}
-	return packed
-}
 
 // collection is what the store needs of a list, hash, set or sorted set.
 type collection interface {
@@ -61,13 +38,13 @@ type family[T any, P interface {
 	kind    record.Kind
 	class   Events
 	perItem int // the bytes that an item costs in the big encoding, over the compact
-	adopt   func(*object.Config, object.Encoding, []byte) T
 	scratch func(*scratch) P
 }
 
 // empty returns a new value, which follows the store's thresholds.
-func (f *family[T, P]) empty(c *commands) T {
-	return f.adopt(&c.engine.opts.Encodings, object.Listpack, nil)
+func (f *family[T, P]) empty(c *commands) (value T) {
+	c.engine.unpack(P(&value), f.kind, nil)
+	return value
 }
 
 // open returns an entry's value, which shares the entry's memory.
@@ -78,31 +55,18 @@ func (f *family[T, P]) open(e *engine, entry *record.Entry) (value T, err error)
 
 // show is open that hands the value on. Each copy of one stalls the processor, and returning it takes several.
 func (f *family[T, P]) show(e *engine, entry *record.Entry, fn func(T)) error {
-	kind, packed := entry.Value()
-	if encoding := f.encodingOf(kind); encoding != "" {
-		fn(f.adopt(&e.opts.Encodings, encoding, packed))
-		return nil
-	}
-	if kind == record.Boxed {
-		if boxed, ok := entry.Object().(P); ok {
-			fn(*boxed)
-			return nil
+	var value T
+	if kind, packed := entry.Value(); kind == record.Boxed {
+		boxed, ok := entry.Object().(P)
+		if !ok {
+			return ErrWrongType
 		}
+		value = *boxed
+	} else if !e.unpack(P(&value), kind, packed) {
+		return ErrWrongType
 	}
-	return ErrWrongType
-}
-
-// encodingOf returns "" for a kind that is not one of the family's compact ones.
-func (f *family[T, P]) encodingOf(kind record.Kind) object.Encoding {
-	switch {
-	case kind == f.kind:
-		return object.Listpack
-	case kind == record.Intset && f.kind == record.Set:
-		return object.Intset
-	case kind == record.TimedHash && f.kind == record.Hash:
-		return object.Listpackex
-	}
-	return ""
+	fn(value)
+	return nil
 }
 
 // view lets fn read the key's value, which is empty if the key is missing.
@@ -143,62 +107,55 @@ func (f *family[T, P]) replace(c *commands, key, event string, value P) error {
 	return c.writeWhole(key, func(k cursor) error { return k.putObject(key, value, 0, f.class, event) })
 }
 
+// edit lets fn change the cursor's value, which is empty if the key is missing, by adding about grow bytes.
 func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]) error {
-	if k.entry == nil {
-		if err := k.admit(key, record.Size(f.kind, len(key), grow, 0)); err != nil {
-			return err
-		}
-		return f.editPacked(k, key, event, object.Listpack, nil, fn)
-	}
-	kind, packed := k.entry.Value()
-	if kind == record.Boxed {
-		return f.editBoxed(k, key, event, grow, fn)
-	}
-	encoding := f.encodingOf(kind)
-	if encoding == "" {
-		return ErrWrongType
-	}
-	if len(packed)+grow > cap(packed) {
-		if err := k.admit(key, record.Size(kind, len(key), len(packed)+grow, k.deadline())); err != nil {
-			return err
+	kind, packed := f.kind, []byte(nil)
+	if k.entry != nil {
+		if kind, packed = k.entry.Value(); kind == record.Boxed {
+			return f.editBoxed(k, key, event, grow, fn)
 		}
 	}
-	return f.editPacked(k, key, event, encoding, k.sh.workspace().withRoom(packed, grow), fn)
+	e, s := k.c.engine, k.sh.workspace()
+	size, outgrows := len(packed)+grow, len(packed)+grow > cap(packed)
+	if outgrows && k.entry != nil {
+		packed = s.withRoom(packed, grow)
+	}
+	var err error
+	value := f.scratch(s)
+	if !e.unpack(value, kind, packed) {
+		err = ErrWrongType
+	} else if outgrows || k.entry == nil {
+		err = k.admit(key, record.Size(kind, len(key), size, k.deadline()))
+	}
+	if err == nil {
+		err = f.editPacked(k, key, event, kind, value, fn)
+	}
+	*value = *new(T) // or it would keep the old record alive
+	return err
 }
 
-func (f *family[T, P]) editPacked(k *cursor, key, event string, encoding object.Encoding, opened []byte, fn change[T]) error {
-	value := f.scratch(k.sh.workspace())
-	*value = f.adopt(&k.c.engine.opts.Encodings, encoding, opened)
-	defer func() { *value = *new(T) }()
-
+func (f *family[T, P]) editPacked(k *cursor, key, event string, was record.Kind, value P, fn change[T]) error {
 	changed, err := fn(value)
-	k.silent = !changed
-	switch packed := value.Packed(); {
-	case !changed && !reshaped(k.entry, value):
+	kind, packed := pack(value)
+	k.silent, k.untimed = !changed, kind != record.TimedHash && packed != nil
+	// The encoding may change ahead of a write that then adds nothing.
+	switch reshaped := k.entry != nil && (packed == nil || kind != was); {
+	case !changed && !reshaped:
 		k.touch()
 	case value.Len() == 0:
 		f.drop(k, key, event)
 		return err
 	case packed == nil:
 		k.put(record.NewBoxed(key, P(new(*value)), k.deadline()), unreported)
-	case k.entry != nil && k.entry.Overwrite(kindOf(value), mem.String(packed), k.deadline()):
+	case k.entry != nil && k.entry.Overwrite(kind, mem.String(packed), k.deadline()):
 		k.modified()
 	default:
-		k.put(record.New(kindOf(value), key, mem.String(packed), k.deadline()), unreported)
+		k.put(record.New(kind, key, mem.String(packed), k.deadline()), unreported)
 	}
 	if changed {
 		f.notify(k, key, event)
 	}
 	return err
-}
-
-// reshaped reports whether a compact value has changed its encoding, as it may ahead of a write that then adds nothing.
-func reshaped[P collection](entry *record.Entry, value P) bool {
-	if entry == nil {
-		return false
-	}
-	kind, _ := entry.Value()
-	return value.Packed() == nil || kindOf(value) != kind
 }
 
 func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn change[T]) error {
@@ -214,6 +171,7 @@ func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn chan
 	}
 	changed, err := fn(value)
 	k.reweigh(value.MemoryUsage() - before)
+	k.untimed = f.kind != record.Hash
 	switch packed := value.Packed(); {
 	case !changed:
 		k.touch()
@@ -223,7 +181,7 @@ func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn chan
 	case packed == nil:
 		k.modified()
 	default: // a list has shrunk back
-		k.put(record.New(kindOf(value), key, mem.String(packed), k.deadline()), unreported)
+		k.put(record.New(f.kind, key, mem.String(packed), k.deadline()), unreported)
 	}
 	if changed {
 		f.notify(k, key, event)

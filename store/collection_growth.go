@@ -41,7 +41,11 @@ func scale(grow int, factor float64) int { return int(min(float64(grow)*factor, 
 // enough until keys would be evicted on the strength of it: then exact is asked, given the value.
 // A nil exact means that they are all new.
 func (f *family[T, P]) review(k *cursor, items, grow int, exact func(T) int) int {
-	e, factor := k.c.engine, f.bulk(items, grow)
+	e := k.c.engine
+	if !e.budget.bounded {
+		return grow
+	}
+	factor := f.bulk(items, grow)
 	grow = scale(grow, factor)
 	if exact == nil || !e.budget.countBytes || factor == 1 && (k.entry == nil || e.opts.Policy == NoEviction) {
 		return grow

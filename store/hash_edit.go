@@ -43,7 +43,7 @@ func (k *cursor) editHash(key, event string, grow int, fn change[object.Hash]) e
 // again readies the cursor for another edit of its key, which may have come or gone.
 func (k *cursor) again(key string) {
 	k.entry, k.slot = k.sp.locate(k.hash, key)
-	k.silent = false
+	k.silent, k.untimed = false, false
 }
 
 const subkeyChannels = SubkeyspaceChannel | SubkeyeventChannel | SubkeyspaceItemChannel | SubkeyspaceEventChannel

@@ -24,7 +24,8 @@ func (c *commands) nowFor(h *object.Hash) int64 {
 func soonestField(entry *record.Entry) int64 {
 	switch kind, packed := entry.Value(); kind {
 	case record.TimedHash:
-		h := object.ViewHash(nil, object.Listpackex, packed)
+		var h object.Hash
+		h.Adopt(nil, packed, true)
 		return h.Soonest()
 	case record.Boxed:
 		if h, ok := entry.Object().(*object.Hash); ok {

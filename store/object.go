@@ -13,47 +13,25 @@ import (
 // maxEmbstr is the most bytes of key and value together that Redis 8.8 keeps in one allocation.
 const maxEmbstr = 41
 
-func kindOf(value object.Value) record.Kind {
-	switch value := value.(type) {
-	case *object.List:
-		return record.List
-	case *object.Hash:
-		if value.Encoding() == object.Listpackex {
-			return record.TimedHash
-		}
-		return record.Hash
-	case *object.ZSet:
-		return record.ZSet
-	case *object.Set:
-		if value.Encoding() == object.Intset {
-			return record.Intset
-		}
-		return record.Set
-	}
-	return record.String
-}
-
 // objectOf returns an entry's value. A collection shares the entry's memory.
-func (e *engine) objectOf(entry *record.Entry) object.Value {
-	cfg := &e.opts.Encodings
-	switch kind, packed := entry.Value(); kind {
+func (e *engine) objectOf(entry *record.Entry) (value object.Value) {
+	kind, packed := entry.Value()
+	switch kind {
 	case record.Boxed:
 		return entry.Object()
 	case record.List:
-		return new(object.ViewList(cfg, object.Listpack, packed))
-	case record.Hash:
-		return new(object.ViewHash(cfg, object.Listpack, packed))
-	case record.TimedHash:
-		return new(object.ViewHash(cfg, object.Listpackex, packed))
-	case record.Set:
-		return new(object.ViewSet(cfg, object.Listpack, packed))
-	case record.Intset:
-		return new(object.ViewSet(cfg, object.Intset, packed))
+		value = new(object.List)
+	case record.Hash, record.TimedHash:
+		value = new(object.Hash)
+	case record.Set, record.Intset:
+		value = new(object.Set)
 	case record.ZSet:
-		return new(object.ViewZSet(cfg, object.Listpack, packed))
+		value = new(object.ZSet)
 	default:
 		return object.NewString(mem.String(packed))
 	}
+	e.unpack(value, kind, packed)
+	return value
 }
 
 func typeOf(entry *record.Entry) object.Type {
@@ -79,9 +57,9 @@ func (k *cursor) putObject(key string, value collection, deadline int64, class E
 
 // entryOf copies a value that has a compact encoding, and keeps any other.
 func entryOf(key string, value object.Value, deadline int64) record.Entry {
-	if c, ok := value.(collection); ok && c.Packed() != nil {
-		if len(c.Packed()) <= record.MaxBytes {
-			return record.New(kindOf(value), key, mem.String(c.Packed()), deadline)
+	if kind, packed := pack(value); packed != nil {
+		if len(packed) <= record.MaxBytes {
+			return record.New(kind, key, mem.String(packed), deadline)
 		}
 		value = object.Clone(value)
 	}

@@ -19,6 +19,8 @@ type cursor struct {
 	silent bool
 	// whole promises not to edit the value, so that the write need not wait for a snapshot to save it.
 	whole bool
+	// untimed promises that the value has, and had, no field that expires.
+	untimed bool
 }
 
 // write calls fn with the key locked. If fn passes on the error of [cursor.admit] it may
@@ -224,7 +226,7 @@ func (k *cursor) modified() {
 	if k.entry.HasDeadline() {
 		e.watchDeadline(k.sp, k.hash, k.entry)
 	}
-	if k.entry.IsLong() {
+	if k.entry.IsLong() && !k.untimed {
 		e.watchFields(k.sh, k.sp, k.hash, k.entry)
 	}
 	k.changed(k.entry)

@@ -139,7 +139,8 @@ func (t *trials) packZSet(key *Key, zset *object.ZSet) {
 		longest = max(longest, len(m.Member))
 	}
 	if longest <= t.zset.top().value {
-		packed := object.ViewZSet(&roomy, object.Listpack, nil)
+		var packed object.ZSet
+		packed.Adopt(&roomy, nil)
 		packed.Fill(t.members)
 		t.zset.climb(key, longest, key.weigh(&packed))
 	}

@@ -59,8 +59,8 @@ func (c *commands) SortValues(key string, sort Sort) ([]Maybe[string], error) {
 }
 
 func (c *commands) sortKey(key string, sort *Sort) (items []string, missing []bool, err error) {
-	s, err := sort.check()
-	if err == nil {
+	var s sorter
+	if err = s.init(sort); err == nil {
 		err = c.transact(s.locks(key), shared, func(c *commands) (err error) {
 			items, missing, err = s.run(c, key)
 			return err
@@ -72,14 +72,14 @@ func (c *commands) sortKey(key string, sort *Sort) (items []string, missing []bo
 // SortStore replaces destination with a list of the result of [DB.Sort], and returns its length.
 // It is always Repeatable.
 func (c *commands) SortStore(key, destination string, sort Sort) (n int64, err error) {
-	s, err := sort.check()
-	if err != nil {
+	var s sorter
+	if err := s.init(&sort); err != nil {
 		return 0, err
 	}
 	s.repeatable = true
 	err = c.transact(s.locks(key, destination), exclusive, func(c *commands) error {
 		c.spare(key, destination)
-		items, _, err := s.run(c, key)
+		items, _, err := new(s).run(c, key) // a copy, as a full store may start it again
 		if err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func leastSize(items []string) (bytes int64) {
 
 // spare keeps a command that has locked the whole store from evicting its own keys.
 func (c *commands) spare(keys ...string) {
-	if t := c.tx; t.mode == exclusive && t.keys == nil && c.engine.budget.bounded {
+	if t := c.tx; t.mode == exclusive && t.whole && c.engine.budget.bounded {
 		for _, key := range keys {
 			t.keep = append(t.keep, identity(c.engine.hash(key), c.db))
 		}

@@ -14,13 +14,14 @@ type sortPattern struct {
 	key                   []byte
 }
 
-func parseSortPattern(pattern string) sortPattern {
-	p := sortPattern{self: pattern == "#"}
-	p.prefix, p.suffix, p.starred = strings.Cut(pattern, "*")
+func (p *sortPattern) parse(pattern string) {
+	p.self = pattern == "#"
+	if p.prefix, p.suffix, p.starred = strings.Cut(pattern, "*"); !p.starred {
+		return
+	}
 	if suffix, field, _ := strings.Cut(p.suffix, "->"); field != "" {
 		p.suffix, p.field = suffix, field
 	}
-	return p
 }
 
 // lookUp returns what p names for an item. A key of the wrong type counts as missing.

@@ -22,19 +22,19 @@ type sorter struct {
 	fetched       int64 // bytes
 }
 
-func (s *Sort) check() (sorter, error) {
-	direction, err := s.Order.direction()
-	job := sorter{
-		by: parseSortPattern(s.By), get: make([]sortPattern, len(s.Get)),
-		offset: max(s.Offset, 0), count: s.Count, direction: cmp.Or(direction, 1), alpha: s.Alpha, repeatable: s.Repeatable,
+func (s *sorter) init(sort *Sort) error {
+	direction, err := sort.Order.direction()
+	s.offset, s.count, s.direction = max(sort.Offset, 0), sort.Count, cmp.Or(direction, 1)
+	s.alpha, s.repeatable = sort.Alpha, sort.Repeatable
+	if s.unsorted = sort.Unsorted(); s.count <= 0 {
+		s.count = math.MaxInt64
 	}
-	if job.unsorted = s.Unsorted(); s.Count <= 0 {
-		job.count = math.MaxInt64
+	s.by.parse(sort.By)
+	s.get = make([]sortPattern, len(sort.Get))
+	for i, pattern := range sort.Get {
+		s.get[i].parse(pattern)
 	}
-	for i, pattern := range s.Get {
-		job.get[i] = parseSortPattern(pattern)
-	}
-	return job, err
+	return err
 }
 
 // locks returns the keys, or nil if a pattern may name any key in the store.
@@ -45,8 +45,8 @@ func (s *sorter) locks(keys ...string) []string {
 	return keys
 }
 
-// run works on a copy of s, as a full store may start it again.
-func (s sorter) run(c *commands, key string) (values []string, missing []bool, err error) {
+// run changes s, and so can be called only once.
+func (s *sorter) run(c *commands, key string) (values []string, missing []bool, err error) {
 	items, err := s.load(c, key)
 	if err == nil && !s.unsorted {
 		items, err = s.arrange(c, items)
@@ -125,7 +125,7 @@ func (s *sorter) load(c *commands, key string) (items []string, err error) {
 
 // arrange sorts items, and returns those within the limit.
 func (s *sorter) arrange(c *commands, items []string) ([]string, error) {
-	ranks, texts := make([]sortRank, len(items)), items // texts settle ties
+	ranks, texts := slices.Grow(make([]sortRank, 0, fewRanks), len(items))[:len(items)], items // texts settle ties
 	if s.alpha && s.by.starred {
 		texts = make([]string, len(items))
 	}

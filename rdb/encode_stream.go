@@ -64,27 +64,39 @@ func appendGroup(dst []byte, g *stream.GroupSnapshot, k kind) []byte {
 		slices.SortFunc(all, func(a, b stream.Pending) int { return a.ID.Compare(b.ID) })
 	}
 	dst = appendNumber(dst, len(all))
-	for _, p := range all {
+	for i := range all {
+		p := &all[i]
 		dst = appendNumber(appendTime(appendRawID(dst, p.ID), p.Time), p.Deliveries)
 	}
-
-	owned := make(map[string][]byte, len(g.Consumers))
-	for _, p := range g.Pending {
-		owned[p.Consumer] = appendRawID(owned[p.Consumer], p.ID)
-	}
-	dst = appendNumber(dst, len(g.Consumers))
-	for _, c := range g.Consumers {
-		if dst = appendTime(appendText(dst, c.Name), c.Seen); k >= kindStreamActive {
-			dst = appendTime(dst, c.Active)
-		}
-		dst = append(appendNumber(dst, c.Pending), owned[c.Name]...)
-	}
-
+	dst = appendConsumers(dst, g, k)
 	if k >= kindStreamNacked {
 		dst = appendNumber(dst, len(g.Nacked))
 		for _, p := range g.Nacked {
 			dst = appendRawID(dst, p.ID)
 		}
+	}
+	return dst
+}
+
+// appendConsumers leaves a gap after each consumer, and fills those with the IDs of their pending entries.
+func appendConsumers(dst []byte, g *stream.GroupSnapshot, k kind) []byte {
+	gaps := make(map[string]int, len(g.Consumers))
+	dst = appendNumber(dst, len(g.Consumers))
+	for _, c := range g.Consumers {
+		if dst = appendTime(appendText(dst, c.Name), c.Seen); k >= kindStreamActive {
+			dst = appendTime(dst, c.Active)
+		}
+		dst = appendNumber(dst, c.Pending)
+		gaps[c.Name] = len(dst)
+		dst = append(dst, make([]byte, int(c.Pending)*rawIDSize)...)
+	}
+	for rest := g.Pending; len(rest) > 0; {
+		name := rest[0].Consumer
+		filled := dst[:gaps[name]]
+		for ; len(rest) > 0 && rest[0].Consumer == name; rest = rest[1:] {
+			filled = appendRawID(filled, rest[0].ID)
+		}
+		gaps[name] = len(filled)
 	}
 	return dst
 }

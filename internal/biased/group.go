@@ -14,6 +14,7 @@ type Group struct {
 	locks  []*Lock
 	turn   sync.Mutex // held from LockAll to Park
 	parked atomic.Uint64
+	sought atomic.Uint64 // the locks that have had waiters since the last Park
 }
 
 // Group returns the lock's group.
@@ -22,7 +23,10 @@ func (l *Lock) Group() *Group { return l.group }
 // contend takes a lock that was not free.
 func (l *Lock) contend() {
 	g := l.group
-	l.waiting.Add(1) // first, so that Park either sees this or has already set the bit
+	l.waiting.Add(1) // first, so that Park either sees this or has already parked the lock
+	if g.sought.Load()&l.bit == 0 {
+		g.sought.Or(l.bit)
+	}
 	if g.parked.Load()&l.bit == 0 || g.parked.And(^l.bit)&l.bit == 0 {
 		l.mu.Lock()
 	}
@@ -56,16 +60,24 @@ func (g *Group) LockAll() {
 // Park lets go of the locks in a set, by index. The caller has unlocked the others.
 func (g *Group) Park(set uint64) {
 	g.parked.Store(set)
+	if g.sought.Load() != 0 {
+		g.handOver()
+	}
+	g.turn.Unlock()
+}
+
+// handOver unlocks the parked locks that have waiters.
+func (g *Group) handOver() {
 	var wanted uint64
-	for _, l := range g.locks {
-		if l.waiting.Load() > 0 {
+	for set := g.sought.Swap(0); set != 0; set &= set - 1 {
+		if l := g.locks[bits.TrailingZeros64(set)]; l.waiting.Load() > 0 {
 			wanted |= l.bit
 		}
 	}
 	if wanted != 0 {
+		g.sought.Or(wanted) // they may still be waiting next time
 		g.unlock(g.parked.And(^wanted) & wanted)
 	}
-	g.turn.Unlock()
 }
 
 func (g *Group) unlock(set uint64) {

@@ -72,7 +72,7 @@ func (c *commands) weighSome(sp *space, cursor uint64, args *BigKeysArgs, found 
 		}
 		if found.Wants(score) && matches(args.Match, entry.Key()) && !c.expired(entry) {
 			found.Add(score, BigKey{
-				DB: sp.db, Key: strings.Clone(entry.Key()), Type: typeOf(entry), Encoding: c.engine.encodingOf(entry),
+				DB: sp.db, Key: strings.Clone(entry.Key()), Type: typeOf(entry), Encoding: encodingOf(entry),
 				Len: c.engine.lenOf(entry), Bytes: sp.memoryOf(entry),
 			})
 		}

@@ -62,11 +62,11 @@ func (k *cursor) wake(key string) {
 func (e *engine) serve(a *audience) []errand {
 	c, hash, g := e.view(a.db), e.hash(a.key), &grant{keepsErrands: true}
 	for need := shardSet(1) << e.shardOf(hash); need != 0; {
-		t := c.begin(someKeys(nil), exclusive)
+		t := c.begin([]uint64{}, exclusive)
 		t.shards, need = need, 0
 		t.mayGrow, t.admitted = true, true // a waiter moves data, or adds a little; any excess is repaid
 		// Closing the store has released them all.
-		_ = t.run(func(c *commands) error {
+		_ = t.run(nil, nil, func(c *commands) error {
 			switch {
 			case !a.ready:
 			case a.shards&^t.shards != 0:

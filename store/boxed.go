@@ -14,7 +14,7 @@ func (boxed[P]) open(entry *record.Entry) (value P, err error) {
 	if entry == nil {
 		return value, ErrNotFound
 	}
-	if kind, _ := entry.Value(); kind == record.Boxed {
+	if entry.Kind() == record.Boxed {
 		if value, ok := entry.Object().(P); ok {
 			return value, nil
 		}

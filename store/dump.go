@@ -23,7 +23,7 @@ func (c *commands) Dump(key string) (string, error) {
 	}
 	defer l.done()
 	const framing, mostGuessed = 32, 16 << 20
-	payload := make([]byte, 0, min(l.entry.Size()+framing, mostGuessed))
+	payload := mem.Dirty(min(l.entry.Size()+framing, mostGuessed))[:0]
 	if t, err := textOf(l.entry); err == nil {
 		return mem.String(rdb.AppendDumpString(payload, t.borrow())), nil
 	}

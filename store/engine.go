@@ -108,6 +108,18 @@ func (e *engine) sweepUnlessLazy() (next int64) {
 // hash gives bits 0-5 and 32-63 to the table, 6-11 to the choice of shard, and the rest to eviction.
 func (e *engine) hash(key string) uint64 { return xxh3.HashStringSeed(key, e.opts.Seed) }
 
+// hashAll returns the hashes of keys, in room if they fit.
+func (e *engine) hashAll(room *[fewKeys]uint64, keys []string) []uint64 {
+	hashes := room[:]
+	if len(keys) > len(room) {
+		hashes = make([]uint64, len(keys))
+	}
+	for i, key := range keys {
+		hashes[i] = e.hash(key)
+	}
+	return hashes[:len(keys)]
+}
+
 func (e *engine) shardOf(hash uint64) int { return int(hash>>6) & (len(e.shards) - 1) }
 
 func (e *engine) shardFor(key string) *shard { return &e.shards[e.shardOf(e.hash(key))] }

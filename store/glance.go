@@ -20,7 +20,7 @@ func (e *engine) Glance(v bridge.View, key string, see func(bridge.Glimpse)) {
 	if entry == nil || c.expired(entry) {
 		return
 	}
-	g := bridge.Glimpse{Type: typeOf(entry), Encoding: e.encodingOf(entry), Record: recordOf(entry)}
+	g := bridge.Glimpse{Type: typeOf(entry), Encoding: encodingOf(entry), Record: recordOf(entry)}
 	if t, err := textOf(entry); err == nil {
 		g.Bytes, g.Raw = t.bytes(), t.raw
 	} else {

@@ -4,34 +4,28 @@ import "github.com/marrow/marrow/internal/bridge"
 
 // Del deletes keys as one step, and returns how many existed. It takes the
 // same time for a value of any size, since the collector does the freeing.
-func (c *commands) Del(keys ...string) (int64, error) {
-	return c.countKeys(keys, exclusive, func(c *commands, key string) (existed bool, err error) {
-		if c.tx != nil { // not write, which a full store can refuse a transaction
-			hash := c.engine.hash(key)
-			if err := c.tx.covers(hash); err != nil {
-				return false, err
+func (c *commands) Del(keys ...string) (n int64, err error) {
+	if len(keys) == 1 && c.tx == nil { // a full store can refuse writeWhole to a transaction
+		return c.DelEx(keys[0], Condition{})
+	}
+	hashes := c.engine.hashAll(new([fewKeys]uint64), keys)
+	err = c.transactHashed(keys, hashes, exclusive, func(c *commands) error {
+		k := cursor{whole: true}
+		for i, key := range keys {
+			if k.seek(c, hashes[i], key); k.remove(Deleted) {
+				n++
 			}
-			if err := c.tx.permit(); err != nil {
-				return false, err
-			}
-			k := c.seekWhole(hash, key)
-			return k.remove(Deleted), nil
 		}
-		err = c.writeWhole(key, func(k cursor) error {
-			existed = k.remove(Deleted)
-			return nil
-		})
-		return existed, err
+		return nil
 	})
+	return n, err
 }
 
 // Unlink is [DB.Del].
 func (c *commands) Unlink(keys ...string) (int64, error) { return c.Del(keys...) }
 
 // Exists counts the keys that exist. A key given twice counts twice.
-func (c *commands) Exists(keys ...string) (int64, error) {
-	return c.countKeys(keys, shared, func(c *commands, key string) (bool, error) { return found(c.peek(key)) })
-}
+func (c *commands) Exists(keys ...string) (int64, error) { return c.countKeys(keys, false) }
 
 // Touch is [DB.Exists] that also counts as a use of each key.
 func (c *commands) Touch(keys ...string) (int64, error) {
@@ -39,10 +33,23 @@ func (c *commands) Touch(keys ...string) (int64, error) {
 		c = new(*c)
 		bridge.SetCaller(c, bridge.Caller{ID: caller.ID, Debt: caller.Debt})
 	}
-	return c.countKeys(keys, shared, func(c *commands, key string) (bool, error) { return found(c.read(key)) })
+	return c.countKeys(keys, true)
 }
 
-func found(l lookup, err error) (bool, error) {
-	l.done()
-	return err == nil, ignoreMissing(err)
+func (c *commands) countKeys(keys []string, touch bool) (n int64, err error) {
+	count := func(c *commands, _ int, l lookup) {
+		if n++; touch {
+			c.touch(l, false)
+		}
+	}
+	if len(keys) != 1 {
+		err = c.readEach(keys, count)
+		return n, err
+	}
+	l, err := c.peek(keys[0])
+	if err == nil {
+		count(c, 0, l)
+		l.done()
+	}
+	return n, ignoreMissing(err)
 }

@@ -20,7 +20,9 @@ type ExpireArgs struct {
 }
 
 // ExpireArgs sets when a key expires, to the millisecond, and reports whether it did.
-func (c *commands) ExpireArgs(key string, args ExpireArgs) (set bool, err error) {
+func (c *commands) ExpireArgs(key string, args ExpireArgs) (bool, error) { return c.expire(key, &args) }
+
+func (c *commands) expire(key string, args *ExpireArgs) (set bool, err error) {
 	var deadline int64
 	switch {
 	case args.NX && args.XX || !atMostOne(args.NX, args.GT, args.LT):
@@ -42,7 +44,7 @@ func (c *commands) ExpireArgs(key string, args ExpireArgs) (set bool, err error)
 		refused := args.NX && old != 0 || (args.XX || args.GT) && old == 0 ||
 			args.GT && deadline <= old || args.LT && old != 0 && deadline >= old
 		if set = k.entry != nil && !refused; set {
-			k.setDeadline(deadline)
+			k.setLifetime(lifetime{deadline: deadline, fresh: args.TTL > 0})
 		}
 		return nil
 	})
@@ -51,32 +53,32 @@ func (c *commands) ExpireArgs(key string, args ExpireArgs) (set bool, err error)
 
 // Expire gives a key a TTL, and reports whether the key exists. A TTL that is not positive deletes it.
 func (c *commands) Expire(key string, ttl time.Duration) (bool, error) {
-	return c.ExpireArgs(key, ExpireArgs{TTL: ttl})
+	return c.expire(key, &ExpireArgs{TTL: ttl})
 }
 
 // ExpireNX is [DB.Expire] for a key that has no TTL.
 func (c *commands) ExpireNX(key string, ttl time.Duration) (bool, error) {
-	return c.ExpireArgs(key, ExpireArgs{TTL: ttl, NX: true})
+	return c.expire(key, &ExpireArgs{TTL: ttl, NX: true})
 }
 
 // ExpireXX is [DB.Expire] for a key that has a TTL.
 func (c *commands) ExpireXX(key string, ttl time.Duration) (bool, error) {
-	return c.ExpireArgs(key, ExpireArgs{TTL: ttl, XX: true})
+	return c.expire(key, &ExpireArgs{TTL: ttl, XX: true})
 }
 
 // ExpireGT is [DB.Expire] if that lengthens the key's life.
 func (c *commands) ExpireGT(key string, ttl time.Duration) (bool, error) {
-	return c.ExpireArgs(key, ExpireArgs{TTL: ttl, GT: true})
+	return c.expire(key, &ExpireArgs{TTL: ttl, GT: true})
 }
 
 // ExpireLT is [DB.Expire] if that shortens the key's life.
 func (c *commands) ExpireLT(key string, ttl time.Duration) (bool, error) {
-	return c.ExpireArgs(key, ExpireArgs{TTL: ttl, LT: true})
+	return c.expire(key, &ExpireArgs{TTL: ttl, LT: true})
 }
 
 // ExpireAt is [DB.Expire] with a time. One in the past deletes the key.
 func (c *commands) ExpireAt(key string, at time.Time) (bool, error) {
-	return c.ExpireArgs(key, ExpireArgs{At: at})
+	return c.expire(key, &ExpireArgs{At: at})
 }
 
 // PExpire is [DB.Expire], which already counts milliseconds.
@@ -89,7 +91,7 @@ func (c *commands) PExpireAt(key string, at time.Time) (bool, error) { return c.
 func (c *commands) Persist(key string) (had bool, err error) {
 	err = c.writeWhole(key, func(k cursor) error {
 		if had = k.deadline() != 0; had {
-			k.setDeadline(0)
+			k.setLifetime(lifetime{})
 		}
 		return nil
 	})

@@ -16,7 +16,7 @@ func (c *commands) Rename(key, newKey string) error {
 func (c *commands) RenameNX(key, newKey string) (bool, error) { return c.rename(key, newKey, false) }
 
 func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
-	return c.transfer(transfer{from: key, to: newKey, db: c.db, replace: replace})
+	return c.transfer(&transfer{from: key, to: newKey, db: c.db, replace: replace})
 }
 
 // Index returns the number of the database that the commands act on.
@@ -24,14 +24,14 @@ func (c *commands) Index() int { return c.db }
 
 // Move moves a key to another database, unless it is missing here or exists there. It reports whether it did.
 func (c *commands) Move(key string, db int) (bool, error) {
-	moved, err := c.transferTo(db, transfer{from: key, to: key})
+	moved, err := c.transferTo(db, &transfer{from: key, to: key})
 	return moved, ignoreMissing(err)
 }
 
 // Copy copies a value and its TTL to a key of the given database, and returns
 // how many keys it copied: 0 if the source is missing, or the destination exists and may not be replaced.
 func (c *commands) Copy(source, destination string, db int, replace bool) (int64, error) {
-	copied, err := c.transferTo(db, transfer{from: source, to: destination, replace: replace, clone: true})
+	copied, err := c.transferTo(db, &transfer{from: source, to: destination, replace: replace, clone: true})
 	if copied {
 		return 1, nil
 	}
@@ -43,16 +43,18 @@ type transfer struct {
 	from, to       string
 	db             int // that of to
 	replace, clone bool
+
+	fromHash, toHash uint64
 }
 
-func (c *commands) transferTo(db int, t transfer) (bool, error) {
+func (c *commands) transferTo(db int, t *transfer) (bool, error) {
 	if t.db = db; t.inPlace(c) {
 		return false, invalid("source and destination are the same")
 	}
 	return c.transfer(t)
 }
 
-func (t transfer) notify(c *commands) {
+func (t *transfer) notify(c *commands) {
 	from, to := "rename_from", "rename_to"
 	switch {
 	case t.clone:
@@ -65,7 +67,7 @@ func (t transfer) notify(c *commands) {
 	c.engine.notify(t.db, t.to, GenericEvents, to)
 }
 
-func (t transfer) log(source *cursor) {
+func (t *transfer) log(source *cursor) {
 	switch {
 	case t.clone:
 		source.log("COPY", t.from).text(t.to, "DB").integer(int64(t.db)).text("REPLACE")
@@ -76,13 +78,14 @@ func (t transfer) log(source *cursor) {
 	}
 }
 
-func (t transfer) inPlace(c *commands) bool { return t.from == t.to && t.db == c.db }
+func (t *transfer) inPlace(c *commands) bool { return t.from == t.to && t.db == c.db }
 
-func (c *commands) transfer(t transfer) (done bool, err error) {
+func (c *commands) transfer(t *transfer) (done bool, err error) {
 	if len(t.to) > record.MaxBytes {
 		return false, ErrTooLong
 	}
-	err = c.writing([]string{t.from, t.to}, func(c *commands) (err error) {
+	t.fromHash, t.toHash = c.engine.hash(t.from), c.engine.hash(t.to)
+	err = c.transactHashed([]string{t.from, t.to}, []uint64{t.fromHash, t.toHash}, exclusive, func(c *commands) (err error) {
 		target := c
 		if t.db != c.db {
 			other, err := c.in(t.db)
@@ -96,12 +99,12 @@ func (c *commands) transfer(t transfer) (done bool, err error) {
 	return done && err == nil, err
 }
 
-func (t transfer) run(c, target *commands) (done bool, err error) {
+func (t *transfer) run(c, target *commands) (done bool, err error) {
 	e := c.engine
-	fromHash, toHash := e.hash(t.from), e.hash(t.to)
-	// Seeking may remove an expired key and so move others: take each cursor just before its use.
-	occupied := target.seekWhole(toHash, t.to).entry != nil
-	source := c.seek(fromHash, t.from)
+	source, k := cursor{}, cursor{whole: true}
+	k.seek(target, t.toHash, t.to)
+	occupied := k.entry != nil
+	source.seek(c, t.fromHash, t.from)
 	if source.entry == nil {
 		return false, ErrNotFound
 	}
@@ -112,21 +115,24 @@ func (t transfer) run(c, target *commands) (done bool, err error) {
 		if err := t.admit(c, target, tallyOf(source.entry), rekeyedSize(source.entry, t.to)); err != nil {
 			return false, err
 		}
-		source = c.seek(fromHash, t.from)
+		source.find(t.from)
 	}
 	t.log(&source)
-	entry, usage := rekey(source.entry, t.to, t.clone), source.entry.Usage()
+	held, usage := source.entry, source.entry.Usage()
 	if !t.clone {
+		held = new(*held)
 		source.remove(unreported)
 	}
+	entry := rekey(held, t.to, t.clone)
 	var old object.Type
 	if occupied && e.wants(NewKeyEvents|OverwrittenEvents|TypeChangedEvents) {
-		old = target.vacate(toHash, t.to)
+		old = target.vacate(t.toHash, t.to)
 	}
-	k := target.seekWhole(toHash, t.to)
-	if k.put(entry, Replaced); !t.clone {
+	if occupied { // any removal since may have moved it
 		k.find(t.to)
-		k.entry.SetUsage(e.tracker.AfterWrite(usage))
+	}
+	if k.put(entry, Replaced); !t.clone {
+		k.stored(t.to).SetUsage(e.tracker.AfterWrite(usage))
 	}
 	if t.notify(c); old != "" {
 		k.notifyReplaced(t.to, old, typeOf(&entry))
@@ -135,14 +141,14 @@ func (t transfer) run(c, target *commands) (done bool, err error) {
 }
 
 // admit makes room for an entry of this size at the destination, given what the source holds.
-func (t transfer) admit(c, target *commands, source tally, size int) error {
+func (t *transfer) admit(c, target *commands, source tally, size int) error {
 	displaced := target.measure([]string{t.to})
 	need := tally{bytes: int64(size) - displaced.bytes, keys: 1 - displaced.keys}
 	if !t.clone {
 		need = need.minus(tally{bytes: source.bytes, keys: 1})
 	}
-	if e := c.engine; c.tx.mode == exclusive {
-		c.tx.keep = append(c.tx.keep[:0], identity(e.hash(t.from), c.db), identity(e.hash(t.to), t.db)).sorted()
+	if c.tx.mode == exclusive {
+		c.tx.keep = append(c.tx.keep[:0], identity(t.fromHash, c.db), identity(t.toHash, t.db)).sorted()
 		c.tx.own = Some(displaced.plus(source))
 	}
 	return c.admitTx(tally{bytes: max(need.bytes, 0), keys: max(need.keys, 0)}, size)
@@ -162,22 +168,24 @@ func (c *commands) vacate(hash uint64, key string) (old object.Type) {
 
 // rekeyedSize is about the size of what rekey returns, so that a copy is admitted before it is made.
 func rekeyedSize(entry *record.Entry, key string) int {
-	kind, value := entry.Value()
+	kind, value := entry.View()
 	if kind != record.Boxed {
 		return record.Size(kind, len(key), len(value), entry.Deadline())
 	}
 	return entry.Size() + mem.Size(len(key)) - mem.Size(len(entry.Key()))
 }
 
-// rekey returns an entry with the same value and deadline under another key.
+// rekey returns an entry with the same value and deadline under another key. Without clone, that is the end of the old one.
 func rekey(entry *record.Entry, key string, clone bool) record.Entry {
 	if f := freeze(entry); f != nil {
 		return record.NewBoxed(key, f, entry.Deadline())
 	}
-	kind, value := entry.Value()
+	kind, value := entry.View()
 	switch {
-	case kind != record.Boxed:
+	case kind != record.Boxed && clone:
 		return record.New(kind, key, mem.String(value), entry.Deadline())
+	case kind != record.Boxed:
+		return entry.Salvage().New(kind, key, mem.String(value), entry.Deadline())
 	case clone:
 		return record.NewBoxed(key, object.Clone(entry.Object()), entry.Deadline())
 	}

@@ -60,6 +60,9 @@ func (c *commands) randomEntry(size int) *record.Entry {
 // live yields the database's unexpired entries, with the whole store locked.
 func (c *commands) live(yield func(*record.Entry) bool) {
 	for i := range c.spaces {
+		if c.spaces[i].table.Len() == 0 {
+			continue
+		}
 		for entry := range c.spaces[i].table.All() {
 			if !c.expired(entry) && !yield(entry) {
 				return

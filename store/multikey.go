@@ -29,7 +29,7 @@ func (c *commands) expect(bytes int, keys ...string) error {
 	if !e.budget.bounded {
 		return nil
 	}
-	missing := make(spared, 0, 8)
+	missing := make(spared, 0, fewKeys)
 	for _, key := range keys {
 		if hash := e.hash(key); c.seekWhole(hash, key).entry == nil {
 			missing = append(missing, hash)
@@ -38,24 +38,15 @@ func (c *commands) expect(bytes int, keys ...string) error {
 	return c.admitTx(tally{bytes: int64(max(bytes, 0)), keys: int64(len(missing.sorted()))}, 0)
 }
 
-// countKeys counts the keys for which test is true, as one step.
-func (c *commands) countKeys(keys []string, mode lockMode, test func(*commands, string) (bool, error)) (n int64, err error) {
-	count := func(c *commands) error {
-		for _, key := range keys {
-			ok, err := test(c, key)
-			if err != nil {
-				return err
-			}
-			if ok {
-				n++
+// readEach calls fn for each of the keys that exists, with all of them held against writers. It counts no access.
+func (c *commands) readEach(keys []string, fn func(c *commands, i int, l lookup)) error {
+	hashes := c.engine.hashAll(new([fewKeys]uint64), keys)
+	return c.transactHashed(keys, hashes, shared, func(c *commands) error {
+		for i, key := range keys {
+			if l, err := c.resolve(lookup{hash: hashes[i]}, key); err == nil {
+				fn(c, i, l)
 			}
 		}
 		return nil
-	}
-	if len(keys) == 1 {
-		err = count(c)
-	} else {
-		err = c.transact(someKeys(keys), mode, count)
-	}
-	return n, err
+	})
 }

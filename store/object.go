@@ -34,16 +34,27 @@ func (e *engine) objectOf(entry *record.Entry) (value object.Value) {
 	return value
 }
 
+// kinds holds the type of each kind of record, and for a collection, its encoding.
+var kinds = [record.Boxed]struct {
+	typ      object.Type
+	encoding object.Encoding
+}{
+	record.String:    {typ: object.TypeString},
+	record.Text:      {typ: object.TypeString},
+	record.Raw:       {typ: object.TypeString},
+	record.List:      {object.TypeList, object.Listpack},
+	record.Hash:      {object.TypeHash, object.Listpack},
+	record.TimedHash: {object.TypeHash, object.Listpackex},
+	record.Set:       {object.TypeSet, object.Listpack},
+	record.Intset:    {object.TypeSet, object.Intset},
+	record.ZSet:      {object.TypeZSet, object.Listpack},
+}
+
 func typeOf(entry *record.Entry) object.Type {
-	kind, _ := entry.Value()
-	if kind == record.Boxed {
-		return entry.Object().Type()
+	if kind := entry.Kind(); kind != record.Boxed {
+		return kinds[kind].typ
 	}
-	return [...]object.Type{
-		record.String: object.TypeString, record.Text: object.TypeString, record.Raw: object.TypeString,
-		record.List: object.TypeList, record.Hash: object.TypeHash, record.ZSet: object.TypeZSet,
-		record.Set: object.TypeSet, record.Intset: object.TypeSet, record.TimedHash: object.TypeHash,
-	}[kind]
+	return entry.Object().Type()
 }
 
 // putObject stores a collection that nothing else refers to. An empty one deletes the key.
@@ -97,14 +108,16 @@ func (c *commands) Type(key string) (string, error) {
 
 // ObjectEncoding returns the name that Redis 8.8 has for the value's present form, such as "listpack".
 func (c *commands) ObjectEncoding(key string) (string, error) {
-	encoding, err := inspect(c, key, c.engine.encodingOf)
+	encoding, err := inspect(c, key, encodingOf)
 	return string(encoding), err
 }
 
-func (e *engine) encodingOf(entry *record.Entry) object.Encoding {
-	kind, value := entry.Value()
-	if !kind.IsString() {
-		return e.objectOf(entry).Encoding()
+func encodingOf(entry *record.Entry) object.Encoding {
+	kind, value := entry.View()
+	if kind == record.Boxed {
+		return entry.Object().Encoding()
+	} else if !kind.IsString() {
+		return kinds[kind].encoding
 	}
 	if _, ok := num.ParseInt(mem.String(value)); ok && kind == record.String {
 		return object.Int

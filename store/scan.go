@@ -101,7 +101,7 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 		return nil, 0, err
 	}
 	if c.tx != nil {
-		if err := c.tx.coversAll(wholeStore); err != nil {
+		if err := c.tx.coversAll(nil); err != nil {
 			return nil, 0, err
 		}
 	}

@@ -16,7 +16,7 @@ type shard struct {
 	index int
 
 	held    tally // by its spaces and its history
-	pending tally // changes to held that the budget has not heard of
+	pending tally // changes to held that the budget of a bounded store has not heard of
 	grown   bool  // whether they include a write that adds data; a shrinking table also takes more for a while
 	wanted  tally // what the last write refused with errNoRoom asked for
 
@@ -105,7 +105,9 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 	sh.history.Trim(int(sh.held.keys + change.keys))
 	history := sh.history.MemoryUsage()
 	change.bytes += int64(history - sh.historyBytes)
-	sh.historyBytes, sh.held, sh.pending = history, sh.held.plus(change), sh.pending.plus(change)
+	if sh.historyBytes, sh.held = history, sh.held.plus(change); e.budget.bounded {
+		sh.pending = sh.pending.plus(change)
+	}
 	e.noteSize(sh)
 
 	if sp.table.Rehashing() {

@@ -65,16 +65,3 @@ func (b *backlog) unpin(sh *shard, entry *record.Entry) *pin {
 	sh.spare = record.Spare{} // which an eviction may have taken from it
 	return p
 }
-
-// writeWhole is [commands.write] for a function that may read, replace or delete the value, but never edits it.
-func (c *commands) writeWhole(key string, fn func(cursor) error) error {
-	return c.writeWith(&cursor{whole: true}, key, fn)
-}
-
-// seekWhole is [commands.seek] under the rule of [commands.writeWhole].
-func (c *commands) seekWhole(hash uint64, key string) (k cursor) {
-	k.whole = true
-	k.aim(c, hash)
-	k.find(key)
-	return k
-}

@@ -104,7 +104,7 @@ func (db *DB) Stats() Stats {
 
 // Stats is [DB.Stats] inside [DB.AtomicAll].
 func (tx *Tx) Stats() (Stats, error) {
-	if err := tx.tx.coversAll(wholeStore); err != nil {
+	if err := tx.tx.coversAll(nil); err != nil {
 		return Stats{}, err
 	}
 	return tx.engine.stats(), nil

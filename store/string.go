@@ -21,7 +21,7 @@ func textOf(entry *record.Entry) (text, error) {
 	if entry == nil {
 		return text{}, nil
 	}
-	kind, value := entry.Value()
+	kind, value := entry.View()
 	if kind.IsString() {
 		return text{flat: mem.String(value)}, nil
 	}
@@ -139,23 +139,19 @@ func (c *commands) AppendGet(dst []byte, key string) ([]byte, error) {
 // MGet returns the strings of several keys at one moment. A key of another type counts as missing.
 func (c *commands) MGet(keys ...string) ([]Maybe[string], error) {
 	values := make([]Maybe[string], len(keys))
-	err := c.reading(keys, func(c *commands) error {
-		copies := map[*object.String]string{} // so that a key that is named often is copied once
-		for i, key := range keys {
-			l, err := c.peek(key)
-			if err != nil {
-				continue
+	var copies map[*object.String]string // so that a key that is named often is copied once
+	err := c.readEach(keys, func(c *commands, i int, l lookup) {
+		t, err := textOf(l.entry)
+		if c.touch(l, err == nil && t.raw == nil); t.raw != nil {
+			if copies == nil {
+				copies = map[*object.String]string{}
 			}
-			t, err := textOf(l.entry)
-			if c.touch(l, err == nil && t.raw == nil); t.raw != nil {
-				if copies[t.raw] == "" {
-					copies[t.raw] = t.raw.String()
-				}
-				t.flat = copies[t.raw]
+			if copies[t.raw] == "" {
+				copies[t.raw] = t.raw.String()
 			}
-			values[i] = Maybe[string]{t.flat, err == nil}
+			t.flat = copies[t.raw]
 		}
-		return nil
+		values[i] = Maybe[string]{t.flat, err == nil}
 	})
 	if err != nil {
 		return nil, err

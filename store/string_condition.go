@@ -30,7 +30,7 @@ func IfNotDigest(digest uint64) Condition {
 	return Condition{test: true, byDigest: true, digest: digest, negated: true}
 }
 
-func (c Condition) passes(entry *record.Entry) (bool, error) {
+func (c *Condition) passes(entry *record.Entry) (bool, error) {
 	if !c.test {
 		return true, nil
 	}

@@ -23,7 +23,7 @@ func (f *frozen) MemoryUsage() int          { return mem.ScanSize(mem.SizeOf[fro
 
 // freeze returns an entry's value as one that entries can share, or nil if it is not a long string or is being edited.
 func freeze(entry *record.Entry) *frozen {
-	switch kind, value := entry.Value(); {
+	switch kind, value := entry.View(); {
 	case kind == record.Boxed:
 		f, _ := entry.Object().(*frozen)
 		return f

@@ -18,17 +18,21 @@ type MSetEXArgs struct {
 
 // MSet stores several strings as one step. Its arguments are key, value, key, value...
 func (c *commands) MSet(pairs ...string) error {
-	_, err := c.MSetEX(MSetEXArgs{}, pairs...)
+	_, err := c.mSet(&MSetEXArgs{}, pairs)
 	return err
 }
 
 // MSetNX is [DB.MSet] if every key is missing. It reports whether it stored them.
 func (c *commands) MSetNX(pairs ...string) (bool, error) {
-	return c.MSetEX(MSetEXArgs{NX: true}, pairs...)
+	return c.mSet(&MSetEXArgs{NX: true}, pairs)
 }
 
 // MSetEX is [DB.MSet] with options. It reports whether it stored the strings.
-func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err error) {
+func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (bool, error) {
+	return c.mSet(&args, pairs)
+}
+
+func (c *commands) mSet(args *MSetEXArgs, pairs []string) (stored bool, err error) {
 	if len(pairs) == 0 || len(pairs)%2 != 0 {
 		return false, invalid("want pairs of key and value")
 	}
@@ -42,18 +46,21 @@ func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err er
 	if _, err := growth(pairs...); err != nil {
 		return false, err
 	}
-	keys := make([]string, len(pairs)/2)
-	for i := range keys {
-		keys[i] = pairs[2*i]
+	keys := make([]string, 0, fewKeys)
+	if len(pairs)/2 > fewKeys {
+		keys = make([]string, 0, len(pairs)/2)
 	}
-	err = c.writing(keys, func(c *commands) error {
-		grow := 0
-		for i, key := range keys {
-			k := c.seekWhole(c.engine.hash(key), key)
-			if args.NX && k.entry != nil || args.XX && k.entry == nil {
+	for i := 0; i < len(pairs); i += 2 {
+		keys = append(keys, pairs[i])
+	}
+	hashes := c.engine.hashAll(new([fewKeys]uint64), keys)
+	err = c.transactHashed(keys, hashes, exclusive, func(c *commands) error {
+		k, grow := cursor{whole: true}, 0
+		for i := 0; i < len(keys) && (args.NX || args.XX || c.engine.budget.bounded); i++ {
+			if k.seek(c, hashes[i], keys[i]); args.NX && k.entry != nil || args.XX && k.entry == nil {
 				return nil
 			}
-			size := record.Size(record.String, len(key), len(pairs[2*i+1]), life.of(&k))
+			size := record.Size(record.String, len(keys[i]), len(pairs[2*i+1]), life.of(&k))
 			if !c.engine.canHold(tally{bytes: int64(size), keys: 1}) {
 				return errCannotFit
 			}
@@ -68,8 +75,7 @@ func (c *commands) MSetEX(args MSetEXArgs, pairs ...string) (stored bool, err er
 			err = c.expect(grow, keys...)
 		}
 		for i := 0; i < len(keys) && err == nil; i++ {
-			k := c.seekWhole(c.engine.hash(keys[i]), keys[i])
-			if over {
+			if k.seek(c, hashes[i], keys[i]); over {
 				k.remove(Expired)
 			} else if err = k.putString(record.String, keys[i], pairs[2*i+1], life.of(&k), Replaced); err == nil {
 				if life.deadline != 0 { // unlike in SET, this event comes first

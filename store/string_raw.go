@@ -29,7 +29,7 @@ func (k *cursor) writable(t text) bool {
 	if t.raw != nil {
 		return true
 	}
-	kind, _ := k.entry.Value()
+	kind := k.entry.Kind()
 	return kind != record.Boxed && !k.entry.Lent() && (kind == record.Raw || len(t.flat) > maxEmbstr)
 }
 

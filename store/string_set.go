@@ -109,59 +109,63 @@ func (c *commands) SetEx(key, value string, ttl time.Duration) error {
 
 // SetNX is [DB.Set] for a key that is missing. It reports whether it stored the value.
 func (c *commands) SetNX(key, value string, ttl time.Duration) (bool, error) {
-	result, err := c.SetArgs(key, value, SetArgs{NX: true, TTL: ttl})
-	return result.Stored, err
+	return c.setIf(false, key, value, ttl)
 }
 
 // SetXX is [DB.Set] for a key that exists. It reports whether it stored the value.
 func (c *commands) SetXX(key, value string, ttl time.Duration) (bool, error) {
-	result, err := c.SetArgs(key, value, SetArgs{XX: true, TTL: ttl})
-	return result.Stored, err
+	return c.setIf(true, key, value, ttl)
+}
+
+func (c *commands) setIf(exists bool, key, value string, ttl time.Duration) (bool, error) {
+	stored, _, err := c.set(key, value, &SetArgs{NX: !exists, XX: exists, TTL: ttl})
+	return stored, err
 }
 
 // GetSet stores a string and returns the one before it. If there was
 // none it returns [ErrNotFound], and has stored the new one all the same.
 func (c *commands) GetSet(key, value string) (string, error) {
-	result, err := c.SetArgs(key, value, SetArgs{Get: true})
-	if err == nil && !result.Old.OK {
+	_, old, err := c.set(key, value, &SetArgs{Get: true})
+	if err == nil && !old.OK {
 		err = ErrNotFound
 	}
-	return result.Old.Value, err
+	return old.Value, err
 }
 
 // SetArgs is SET with all its options.
-func (c *commands) SetArgs(key, value string, args SetArgs) (result SetResult, err error) {
+func (c *commands) SetArgs(key, value string, args SetArgs) (SetResult, error) {
+	stored, old, err := c.set(key, value, &args)
+	return SetResult{stored, old}, err
+}
+
+func (c *commands) set(key, value string, args *SetArgs) (stored bool, old Maybe[string], err error) {
 	if args.NX && args.XX {
-		return result, invalid("NX and XX exclude each other")
+		return false, old, invalid("NX and XX exclude each other")
 	}
 	life, err := c.lifetime(args.TTL, args.ExpireAt, args.KeepTTL)
 	if err != nil {
-		return result, err
+		return false, old, err
 	}
-	err = c.writeWhole(key, func(k cursor) error {
-		result = SetResult{}
+	err = c.writeWhole(key, func(k cursor) (err error) {
 		exists := k.entry != nil
-		if args.Get && exists {
-			old, err := k.lend()
-			if err != nil {
+		if stored, old = false, (Maybe[string]{OK: args.Get && exists}); old.OK {
+			if old.Value, err = k.lend(); err != nil {
 				return err
 			}
-			result.Old = Some(old)
 		}
 		if args.NX && exists || args.XX && !exists {
 			k.touch()
 			return nil
 		}
-		passes, err := args.If.passes(k.entry)
-		if result.Stored = passes; !passes {
+		if stored, err = args.If.passes(k.entry); !stored {
 			return err
 		}
 		return k.putStringUntil(record.String, key, value, life, Replaced, "set")
 	})
 	if err != nil {
-		return SetResult{}, err
+		return false, Maybe[string]{}, err
 	}
-	return result, nil
+	return stored, old, nil
 }
 
 func atMostOne(a, b, c bool) bool {
@@ -169,63 +173,4 @@ func atMostOne(a, b, c bool) bool {
 		return !b && !c
 	}
 	return !b || !c
-}
-
-// lend is [commands.lend] under the write lock.
-func (k *cursor) lend() (string, error) {
-	if k.entry == nil {
-		return "", ErrNotFound
-	}
-	return k.c.lend(lookup{entry: k.entry, hash: k.hash})
-}
-
-// GetDel returns a key's string and deletes the key.
-func (c *commands) GetDel(key string) (value string, err error) {
-	err = c.writeWhole(key, func(k cursor) (err error) {
-		if value, err = k.lend(); err == nil {
-			k.remove(Deleted)
-		}
-		return err
-	})
-	return value, err
-}
-
-// GetEx returns a key's string and gives the key a new TTL. As in [DB.Set], 0 means none.
-func (c *commands) GetEx(key string, ttl time.Duration) (string, error) {
-	deadline, err := c.deadlineAfter(ttl)
-	if err != nil {
-		return "", err
-	}
-	return c.getUntil(key, deadline)
-}
-
-// GetExAt is [DB.GetEx] with a time to expire at. One in the past deletes the key.
-func (c *commands) GetExAt(key string, at time.Time) (string, error) {
-	deadline, err := deadlineAt(at)
-	if err != nil {
-		return "", err
-	}
-	return c.getUntil(key, deadline)
-}
-
-func (c *commands) getUntil(key string, deadline int64) (value string, err error) {
-	err = c.writeWhole(key, func(k cursor) (err error) {
-		if value, err = k.lend(); err == nil && deadline|k.deadline() != 0 {
-			k.setDeadline(deadline)
-		}
-		return err
-	})
-	return value, err
-}
-
-// DelEx deletes a key if it passes a test, and returns how many keys it deleted.
-func (c *commands) DelEx(key string, condition Condition) (n int64, err error) {
-	err = c.writeWhole(key, func(k cursor) error {
-		passes, err := condition.passes(k.entry)
-		if passes && k.remove(Deleted) {
-			n = 1
-		}
-		return err
-	})
-	return n, err
 }

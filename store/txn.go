@@ -1,54 +1,29 @@
 package store
 
 import (
-	"iter"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/marrow/marrow/internal/bridge"
 )
 
-// shardSet has a bit for each shard.
-type shardSet uint64
-
-func (e *engine) allShards() shardSet { return 1<<len(e.shards) - 1 }
-
-// each yields shards in order, which is what keeps two lockers from waiting on each other.
-func (e *engine) each(set shardSet) iter.Seq[*shard] {
-	return func(yield func(*shard) bool) {
-		for ; set != 0; set &= set - 1 {
-			if !yield(&e.shards[bits.TrailingZeros64(uint64(set))]) {
-				return
-			}
-		}
-	}
-}
-
-type lockMode uint8
-
-const (
-	shared    lockMode = iota // a command that only reads
-	exclusive                 // a command that writes, and can be started again
-	foreign                   // a caller's function, which cannot
-)
-
-func (e *engine) lock(set shardSet, mode lockMode) {
-	e.guard.check()
-	for sh := range e.each(set) {
-		if mode == shared {
-			sh.lock.Hold()
-		} else {
-			sh.lock.Lock()
-		}
-	}
-}
-
 // txn is a set of held locks: those of a command with several keys, or of a call to Atomic.
 type txn struct {
+	txnState
+	inlineHashes [fewKeys]uint64
+	inlineKeys   [fewKeys]string
+}
+
+// fewKeys is how many a command can have before it allocates for them.
+const fewKeys = 8
+
+// txnState is the part of a txn that must be cleared for its next use.
+type txnState struct {
 	Tx
 	whole    bool     // it holds every shard, and may use any key
-	keys     []string // otherwise, a copy of those it was given, if it writes
-	declared spared   // for a caller's function, the hashes of keys
+	keys     []string // otherwise, a copy of a command's, if it writes to a bounded store
+	declared spared   // for a caller's function, the hashes of its keys
 	keep     spared   // a command's keys, or those that a caller's function has written
 	shards   shardSet
 	mode     lockMode
@@ -62,8 +37,6 @@ type txn struct {
 	position bridge.Position // once it has ended
 
 	admission
-	inlineHashes [8]uint64
-	inlineKeys   [8]string
 }
 
 // covers reports whether the transaction may use the key with this hash.
@@ -78,15 +51,15 @@ func (t *txn) covers(hash uint64) error {
 }
 
 // coversAll is covers for several keys, or with nil, for the whole store.
-func (t *txn) coversAll(keys []string) error {
+func (t *txn) coversAll(hashes []uint64) error {
 	switch {
 	case t.done:
 		return ErrTxDone
-	case keys == nil && !t.whole:
+	case hashes == nil && !t.whole:
 		return ErrUndeclaredKey
 	}
-	for _, key := range keys {
-		if err := t.covers(t.engine.hash(key)); err != nil {
+	for _, hash := range hashes {
+		if err := t.covers(hash); err != nil {
 			return err
 		}
 	}
@@ -95,8 +68,17 @@ func (t *txn) coversAll(keys []string) error {
 
 // transact calls fn with the keys locked, or with nil keys, the whole store.
 func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) error) error {
+	var hashes []uint64
+	if keys != nil {
+		hashes = c.engine.hashAll(new([fewKeys]uint64), keys)
+	}
+	return c.transactHashed(keys, hashes, mode, fn)
+}
+
+// transactHashed is transact for a command that needs the keys' hashes too. Nil hashes mean the whole store.
+func (c *commands) transactHashed(keys []string, hashes []uint64, mode lockMode, fn func(*commands) error) error {
 	if c.tx != nil {
-		if err := c.tx.coversAll(keys); err != nil {
+		if err := c.tx.coversAll(hashes); err != nil {
 			return err
 		}
 		if mode == exclusive && !c.upkeep {
@@ -107,8 +89,8 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 		return fn(c)
 	}
 	for g := new(grant); ; {
-		t := c.begin(keys, mode)
-		err := t.run(fn, g)
+		t := c.begin(hashes, mode)
+		err := t.run(keys, hashes, fn, g)
 		if mode != exclusive || err != errNoRoom { //nolint:errorlint // never wrapped
 			if t.writes {
 				err = c.acknowledge(t.position, err)
@@ -117,8 +99,7 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 				c.reap(c.engine.hash(key), key)
 			}
 			if mode != foreign { // whose Tx must go on saying that it has ended
-				*t = txn{}
-				spareTxns.Put(t)
+				t.recycle()
 			}
 			return err
 		}
@@ -130,37 +111,32 @@ func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) err
 
 var spareTxns = sync.Pool{New: func() any { return new(txn) }}
 
-func (c *commands) begin(keys []string, mode lockMode) *txn {
+func (t *txn) recycle() {
+	if t.keys != nil {
+		t.inlineKeys = [fewKeys]string{}
+	}
+	t.txnState = txnState{}
+	spareTxns.Put(t)
+}
+
+func (c *commands) begin(hashes []uint64, mode lockMode) *txn {
 	e := c.engine
 	t := spareTxns.Get().(*txn)
-	t.whole, t.mode = keys == nil, mode
 	t.commands = *c
-	t.tx, t.owner = t, false
+	t.tx, t.owner, t.whole, t.mode = t, false, hashes == nil, mode
 	if t.whole {
 		t.shards = e.allShards()
-	} else if mode == exclusive {
-		t.keys = append(t.inlineKeys[:0], keys...) // a copy lets the caller's slice stay on its stack
 	}
-	hashes, bounded := spared(t.inlineHashes[:0]), e.current().bounded()
-	for _, key := range keys {
-		hash := e.hash(key)
-		t.shards |= 1 << e.shardOf(hash)
-		switch {
-		case mode == foreign:
-			hashes = append(hashes, hash)
-		case mode == exclusive && bounded:
-			hashes = append(hashes, identity(hash, c.db))
-		}
+	for _, hash := range hashes {
+		t.shards |= 1 << (e.shardOf(hash) & 63)
 	}
 	if mode == foreign {
-		t.declared = hashes.sorted()
-	} else {
-		t.keep = hashes.sorted()
+		t.declared = append(spared(t.inlineHashes[:0]), hashes...).sorted()
 	}
 	return t
 }
 
-func (t *txn) run(fn func(*commands) error, g *grant) error {
+func (t *txn) run(keys []string, hashes []uint64, fn func(*commands) error, g *grant) error {
 	t.lock()
 	guarded := t.mode != shared && t.engine.guarded()
 	if guarded {
@@ -179,7 +155,20 @@ func (t *txn) run(fn func(*commands) error, g *grant) error {
 			return err
 		}
 	}
+	if t.mode == exclusive && len(keys) > 0 && t.engine.budget.bounded {
+		t.protect(keys, hashes)
+	}
 	return fn(&t.commands)
+}
+
+// protect notes a command's keys, which it must not evict.
+func (t *txn) protect(keys []string, hashes []uint64) {
+	t.keys = append(t.inlineKeys[:0], keys...) // a copy lets the caller's slice stay on its stack
+	t.keep = slices.Grow(t.inlineHashes[:0], len(hashes))
+	for _, hash := range hashes {
+		t.keep = append(t.keep, identity(hash, t.db))
+	}
+	t.keep = t.keep.sorted()
 }
 
 func (t *txn) lock() {
@@ -223,7 +212,9 @@ func (t *txn) end(g *grant) {
 	if e.journal != nil {
 		t.position = t.commit()
 	}
-	g.errands = append(g.errands, t.errands...)
+	if t.errands != nil {
+		g.errands = append(g.errands, t.errands...)
+	}
 	for sh := range e.each(busy) {
 		g.errands = append(g.errands, e.unlock(sh)...)
 	}

@@ -61,12 +61,6 @@ func (c *commands) admitTx(need tally, size int) (err error) {
 	if !e.budget.bounded || t.overdraws {
 		return nil
 	}
-	if t.mode == exclusive && len(t.keep) == 0 { // the store had no bound when the command began
-		for _, key := range t.keys {
-			t.keep = append(t.keep, identity(e.hash(key), t.db))
-		}
-		t.keep = t.keep.sorted()
-	}
 	if t.mode == foreign && !e.canHold(tally{bytes: int64(size), keys: 1}) {
 		return errCannotFit
 	}
@@ -126,7 +120,10 @@ func (t *txn) settle() (busy shardSet, overdrawn bool) {
 			net, grown, sh.pending = net.plus(sh.pending), grown || sh.grown, tally{}
 		}
 	}
-	if overdrawn = grown && net.grows() && e.budget.bounded; overdrawn && !e.budget.fits(net) {
+	if !e.budget.bounded {
+		return busy, false
+	}
+	if overdrawn = grown && net.grows(); overdrawn && !e.budget.fits(net) {
 		busy = t.shards
 		for sh := range e.each(t.shards) {
 			sh.pending = net
@@ -140,7 +137,7 @@ func (t *txn) settle() (busy shardSet, overdrawn bool) {
 
 // measure sums the entries of the distinct keys that exist, under their locks.
 func (c *commands) measure(keys []string) (sum tally) {
-	keys = append(make([]string, 0, 8), keys...)
+	keys = append(make([]string, 0, fewKeys), keys...)
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		if k := c.seekWhole(c.engine.hash(key), key); k.entry != nil {

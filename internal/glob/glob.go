@@ -37,6 +37,10 @@ func Match(pattern, s string) bool {
 				retryP, retryI = p, i
 				continue
 			}
+			if c := pattern[p]; c == s[i] && c != '[' && c != '\\' { // most items are plain bytes
+				p, i = p+1, i+1
+				continue
+			}
 			if width, ok := matchItem(pattern[p:], s[i]); ok {
 				p, i = p+width, i+1
 				continue

@@ -2,6 +2,7 @@
 package mem
 
 import (
+	"strings"
 	"sync/atomic"
 	"unsafe"
 )
@@ -11,6 +12,18 @@ func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 
 // Bytes views s as bytes. The caller never writes to them.
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// Dirty returns n new bytes that may hold anything. A strings.Builder is the one way to have the allocator skip clearing them.
+func Dirty(n int) []byte {
+	const quickToClear = 256
+	if n <= quickToClear {
+		return make([]byte, n)
+	}
+	var b strings.Builder
+	b.Grow(n)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), n)
+}
 
 // Ptr is a slice without its length: 8 bytes instead of 24. It keeps its allocation alive.
 type Ptr struct{ p unsafe.Pointer }

@@ -55,17 +55,17 @@ func (e *Entry) Salvage() Spare {
 	return Spare{e.data, e.Size()}
 }
 
-// New is [New] in the spare memory, if that is the right size. The Spare must not be used again.
+// New is [New] in the spare memory, if that is the right size. The value may lie there already. The Spare must not be used again.
 func (s Spare) New(kind Kind, key, value string, deadline int64) Entry {
 	word := shape(kind, len(key), len(value), deadline)
 	start := headerSize(word)
 	size := allocSize(start + len(key) + len(value))
 	if size != s.size {
-		s.data = mem.Base(make([]byte, size))
+		s.data = mem.Base(mem.Dirty(size))
 	}
 	b := s.data.Bytes(size)
-	copy(b[start:], key)
 	copy(b[start+len(key):], value)
+	copy(b[start:], key)
 	writeHeader(b, word, kind, len(key), len(value), deadline)
 	return Entry{word: word, data: s.data}
 }
@@ -112,7 +112,7 @@ func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
 	}
 	b := e.data.Bytes(size)
 	if old&lentBit != 0 {
-		b = make([]byte, size)
+		b = mem.Dirty(size)
 		copy(b, e.data.Bytes(start))
 		e.data = mem.Base(b)
 	}

@@ -114,6 +114,27 @@ func (e *Entry) Value() (Kind, []byte) {
 	return kind, e.data.Bytes(allocSize(start + value))[start : start+value]
 }
 
+// Kind returns the kind of [Entry.Value].
+func (e *Entry) Kind() Kind {
+	word := e.load()
+	if isBoxed(word) {
+		return Boxed
+	}
+	kind, _, _ := e.sizes(word)
+	return kind
+}
+
+// View is [Entry.Value] without the slack, which takes a look-up to measure.
+func (e *Entry) View() (Kind, []byte) {
+	word := e.load()
+	if isBoxed(word) {
+		return Boxed, nil
+	}
+	kind, key, value := e.sizes(word)
+	start := headerSize(word) + key
+	return kind, e.data.Bytes(start + value)[start:]
+}
+
 // Short is [Entry.Key] and [Entry.Value] for the common case of a short string, cheap enough to inline.
 func (e *Entry) Short() (key, value string, ok bool) {
 	if word := atomic.LoadUint64(&e.word); word&longBit == 0 {

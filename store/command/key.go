@@ -132,6 +132,9 @@ func keyExpiry(unit *timeUnit) func(*Call) Reply {
 		if !unit.absolute {
 			millis = max(millis-c.DB.Now().UnixMilli(), 0)
 		}
-		return Int(millis/unit.millis + millis%unit.millis*2/unit.millis)
+		if unit.millis == 1 {
+			return Int(millis)
+		}
+		return Int(millis/1000 + millis%1000/500)
 	}
 }

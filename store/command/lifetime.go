@@ -10,7 +10,7 @@ import (
 // A timeUnit says how an argument gives a time.
 type timeUnit struct {
 	option   string
-	millis   int64 // in one of it
+	millis   int64 // in one of it: 1 or 1000
 	absolute bool
 }
 
@@ -29,7 +29,7 @@ const longestDuration = math.MaxInt64 / int64(time.Millisecond)
 func (u *timeUnit) convert(c *Call, n int64) (ttl time.Duration, at time.Time, ok bool) {
 	millis := n * u.millis
 	switch {
-	case n > math.MaxInt64/u.millis || n < math.MinInt64/u.millis:
+	case u.millis == 1000 && (n > math.MaxInt64/1000 || n < math.MinInt64/1000):
 		return 0, at, false
 	case u.absolute:
 		return 0, time.UnixMilli(millis), true

@@ -40,6 +40,6 @@ func objectIdleTime(c *Call) Reply {
 }
 
 func objectRefCount(c *Call) Reply {
-	_, err := c.DB.MemoryUsage(c.Args[2])
+	_, err := c.DB.ObjectIdleTime(c.Args[2]) // which finds the key, and counts no access
 	return integer(1, err)
 }

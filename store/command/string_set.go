@@ -111,7 +111,10 @@ func setFor(unit *timeUnit) func(*Call) Reply {
 		if p.failed() {
 			return p.err
 		}
-		_, err := c.DB.SetArgs(c.Args[1], c.Args[3], store.SetArgs{TTL: ttl, ExpireAt: at})
+		if ttl != 0 {
+			return done(c.DB.Set(c.Args[1], c.Args[3], ttl))
+		}
+		_, err := c.DB.SetArgs(c.Args[1], c.Args[3], store.SetArgs{ExpireAt: at})
 		return done(err)
 	}
 }

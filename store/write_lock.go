@@ -1,0 +1,144 @@
+package store
+
+// write calls fn with the key locked. If fn passes on the error of [cursor.admit] it may
+// be called again, so it must change nothing before it has been admitted.
+func (c *commands) write(key string, fn func(cursor) error) error {
+	return c.writeWith(new(cursor), key, fn)
+}
+
+func (c *commands) writeWith(k *cursor, key string, fn func(cursor) error) error {
+	var g grant
+	defer k.abandon()
+	for {
+		if err := k.lock(c, key, &g); err != nil {
+			return err
+		}
+		if again, err := k.unlock(fn(*k), &g); !again {
+			return err
+		}
+	}
+}
+
+// lock points the cursor at a key. Unless it fails, [cursor.unlock] must follow.
+func (k *cursor) lock(c *commands, key string, g *grant) error {
+	e := c.engine
+	k.aim(c, e.hash(key))
+	if c.tx == nil {
+		e.guard.check()
+		k.sh.lock.Lock()
+		e.redeem(k.sh, g)
+		if e.closed.Load() || e.guarded() {
+			if err := k.barred(g); err != nil {
+				return err
+			}
+		}
+		if k.sh.evicting {
+			k.sh.evicting = false
+			k.sh.history.Prefetch(k.hash) // here, so that its cache miss overlaps the key's
+		}
+	} else if err := c.tx.covers(k.hash); err != nil {
+		return err
+	} else if err := c.tx.permit(); err != nil {
+		return err
+	} else if err := c.tx.mayWrite(); err != nil {
+		return err
+	}
+	k.find(key)
+	return nil
+}
+
+// barred ends a write before it starts, if the store has closed or refuses writes.
+func (k *cursor) barred(g *grant) error {
+	e, err := k.c.engine, k.c.refusal()
+	if e.closed.Load() {
+		err = e.whyClosed()
+	} else if err == nil {
+		return nil
+	}
+	e.unlock(k.sh)
+	k.c = nil
+	e.finish(g)
+	return err
+}
+
+// unlock ends a write that had this outcome, and says whether it has made room to try it again.
+func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
+	c, e, sh := k.c, k.c.engine, k.sh
+	if c.tx != nil {
+		return false, outcome
+	}
+	k.c = nil
+	if outcome == nil && sh.quiet() && sh.unit == nil && g.errands == nil && !e.tracker.RefitDue() {
+		sh.lock.Unlock()
+		return false, nil
+	}
+	keep, wanted, overdrawn := spared{identity(k.hash, k.sp.db)}, sh.wanted, sh.grown && sh.pending.grows()
+	if overdrawn {
+		e.repayLocally(sh, keep)
+	}
+	position := e.commit(sh)
+	g.errands = append(g.errands, e.unlock(sh)...)
+	if overdrawn {
+		e.repay(keep, g)
+	}
+	e.finish(g)
+	if outcome != errNoRoom { //nolint:errorlint // never wrapped
+		return false, c.acknowledge(position, outcome)
+	}
+	return e.retry(wanted, keep, g), ErrOOM
+}
+
+// abandon releases the lock during a panic.
+func (k *cursor) abandon() {
+	if k.c != nil && k.c.tx == nil {
+		k.c.engine.unlock(k.sh)
+	}
+}
+
+func (k *cursor) aim(c *commands, hash uint64) {
+	i := c.engine.shardOf(hash)
+	k.c, k.sh, k.sp, k.hash = c, &c.engine.shards[i], &c.spaces[i], hash
+}
+
+// find looks the key up, and removes it if it has expired.
+func (k *cursor) find(key string) {
+	k.c.used(key)
+	unsaved := k.sp.unsaved
+	if unsaved != nil {
+		unsaved.preserve(k.sh, k.hash)
+	}
+	k.entry, k.slot = k.sp.locate(k.hash, key)
+	if k.entry != nil && k.c.expired(k.entry) {
+		if !k.c.engine.following { // or its primary may yet make it last
+			k.c.engine.remove(k.sh, k.sp, k.entry, k.slot, Expired)
+		}
+		k.entry = nil
+	}
+	if unsaved != nil {
+		unsaved.guard(k)
+	}
+}
+
+// seek points the cursor at a key, inside a transaction that holds its lock.
+func (k *cursor) seek(c *commands, hash uint64, key string) {
+	k.aim(c, hash)
+	k.find(key)
+}
+
+// seek returns a new cursor from [cursor.seek].
+func (c *commands) seek(hash uint64, key string) (k cursor) {
+	k.seek(c, hash, key)
+	return k
+}
+
+// writeWhole is [commands.write] for a function that may read, replace or delete the value, but never edits it.
+func (c *commands) writeWhole(key string, fn func(cursor) error) error {
+	return c.writeWith(&cursor{whole: true}, key, fn)
+}
+
+// seekWhole is [commands.seek] under the rule of [commands.writeWhole].
+func (c *commands) seekWhole(hash uint64, key string) (k cursor) {
+	k.whole = true
+	k.seek(c, hash, key)
+	return k
+}

@@ -87,7 +87,7 @@ func (s *Sketch) readDense(d *dense) error {
 		if value > maxValue {
 			return fmt.Errorf("%w: register %d holds %d, which no hash gives", ErrCorrupt, index, value)
 		}
-		s.tally[value]++
+		s.note(0, value)
 	}
 	s.dense = new(*d)
 	return nil
@@ -96,7 +96,7 @@ func (s *Sketch) readDense(d *dense) error {
 func (s *Sketch) readSparse(p Packed) error {
 	err := p.eachRun(func(r run) {
 		s.sparse.runs = append(s.sparse.runs, r)
-		s.tally[r.value] += uint16(r.length)
+		s.tally += r.share()
 	})
 	if err != nil {
 		return err

@@ -3,6 +3,8 @@ package hll
 import (
 	"encoding/binary"
 	"iter"
+
+	"github.com/marrow/marrow/internal/vector"
 )
 
 const (
@@ -41,45 +43,17 @@ func (d *dense) raise(index int, value uint8) bool {
 	return lower
 }
 
-// A group is 16 registers, read as two words of eight.
-type group [12]byte
-
-const halfGroup = 8 * registerBits
-
-func (d *dense) group(at int) *group { return (*group)(d[at : at+len(group{})]) }
-
-func (g *group) load() (low, high uint64) {
-	return binary.LittleEndian.Uint64(g[:]) % (1 << halfGroup), binary.LittleEndian.Uint64(g[4:]) >> (64 - halfGroup)
-}
-
-func (g *group) store(low, high uint64) {
-	binary.LittleEndian.PutUint64(g[:], low|high<<halfGroup)
-	binary.LittleEndian.PutUint32(g[8:], uint32(high>>(64-halfGroup)))
-}
+// sixteen returns the registers from 16*i on, eight in each word.
+func (d *dense) sixteen(i int) (low, high uint64) { return (*vector.Registers)(d).Sixteen(i) }
 
 // raiseAll lifts each register to its value in other.
-func (d *dense) raiseAll(other *dense) {
-	for at := 0; at <= denseSize-len(group{}); at += len(group{}) {
-		low, high := d.group(at).load()
-		otherLow, otherHigh := other.group(at).load()
-		d.group(at).store(maxOfEach(low, otherLow), maxOfEach(high, otherHigh))
-	}
-}
-
-// maxOfEach returns the greater of each of eight pairs of registers.
-func maxOfEach(a, b uint64) uint64 {
-	const tops = 0o4040404040404040
-	differ := a ^ b
-	lowBitsWin := (a | tops) - b&^tops // each top bit absorbs its register's borrow
-	wins := (lowBitsWin ^ (lowBitsWin^a)&differ) & tops
-	return b ^ differ&(wins<<1-wins>>(registerBits-1))
-}
+func (d *dense) raiseAll(other *dense) { (*vector.Registers)(d).Raise((*vector.Registers)(other)) }
 
 // raised yields the registers that are not zero, in order.
 func (d *dense) raised() iter.Seq2[int, uint8] {
 	return func(yield func(int, uint8) bool) {
 		for first := 0; first < registers; first += 16 {
-			if low, high := d.group(first * registerBits / 8).load(); low|high == 0 {
+			if low, high := d.sixteen(first / 16); low|high == 0 {
 				continue
 			}
 			for index := first; index < first+16; index++ {
@@ -99,17 +73,44 @@ func (d *dense) unpack() []uint8 {
 	return values
 }
 
-// count estimates from the registers. A value that no hash gives counts as the highest that one does.
+const pairBits, pairs = 2 * registerBits, 1 << (2 * registerBits)
+
+// pairShares holds the shares of two neighbouring registers, if both are below 32.
+var pairShares = func() (table [pairs]tally) {
+	for second, b := range shares[:32] {
+		for first, a := range shares[:32] {
+			table[second<<registerBits|first] = a + b
+		}
+	}
+	return table
+}()
+
+// count estimates from the registers.
 func (d *dense) count() int64 {
+	var t tally
+	var used uint64
+	for i := range registers / 16 {
+		low, high := d.sixteen(i)
+		used |= low | high
+		t += sharesOfEight(low) + sharesOfEight(high)
+	}
+	if used&0o4040404040404040 != 0 { // it takes about a billion items
+		return d.histogram().estimate()
+	}
+	return t.estimate()
+}
+
+func sharesOfEight(word uint64) tally {
+	return pairShares[word%pairs] + pairShares[word>>pairBits%pairs] + pairShares[word>>(2*pairBits)%pairs] + pairShares[word>>(3*pairBits)%pairs]
+}
+
+// histogram counts a value that no hash gives as the highest that one does.
+func (d *dense) histogram() (h histogram) {
 	// Counting neighbours in pairs halves the increments, and makes fewer of them wait for each other.
-	const pairBits, pairs = 2 * registerBits, 1 << (2 * registerBits)
 	var seen [pairs]uint16
 	var used uint64
-	for at := 0; at <= denseSize-len(group{}); at += len(group{}) {
-		low, high := d.group(at).load()
-		if low|high == 0 {
-			continue
-		}
+	for i := range registers / 16 {
+		low, high := d.sixteen(i)
 		used |= low | high
 		seen[low%pairs]++
 		seen[low>>pairBits%pairs]++
@@ -124,14 +125,13 @@ func (d *dense) count() int64 {
 	for ; used != 0; used >>= registerBits {
 		top |= int(used & registerMask)
 	}
-	var t tally
 	for second := range top + 1 {
 		var sum uint16
 		for first, n := range seen[second<<registerBits:][:top+1] {
-			t[min(first, maxValue)] += n
+			h[min(first, maxValue)] += n
 			sum += n
 		}
-		t[min(second, maxValue)] += sum
+		h[min(second, maxValue)] += sum
 	}
-	return t.estimate()
+	return h
 }

@@ -21,7 +21,7 @@
 //
 // In memory a sparse sketch keeps only the non-zero runs, four bytes each with their
 // position, so Add finds a register without decoding those before it. Add is O(1) when dense,
-// and moves a few kilobytes at most when sparse. A tally of registers by value makes Count O(1).
+// and moves a few kilobytes at most when sparse. A running sum over the registers makes Count O(1).
 //
 // [Packed] works on Redis's bytes where they lie, for a sketch that has to stay a string.
 //

@@ -51,7 +51,7 @@ func (p Packed) Count() (int64, error) {
 		return p.dense().count(), nil
 	}
 	var t tally
-	if err := p.eachRun(func(r run) { t[r.value] += uint16(r.length) }); err != nil {
+	if err := p.eachRun(func(r run) { t += r.share() }); err != nil {
 		return 0, err
 	}
 	return t.estimate(), nil

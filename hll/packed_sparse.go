@@ -3,7 +3,6 @@ package hll
 import (
 	"encoding/binary"
 	"iter"
-	"math/bits"
 	"slices"
 )
 
@@ -80,38 +79,51 @@ type place struct{ at, register int }
 // seek returns the opcode that covers a register, its place, and the place of the one before, if any after from.
 func (p Packed) seek(from place, index int) (op Op, here, before place) {
 	here, before = from, from
-	for near := false; ; {
-		if !near {
-			var next place
-			if next, near = p.skip(here, index); next != here {
-				here, before = next, place{next.at - 1, next.register - p.opAt(next.at-1).Registers}
+	for here.at < len(p) {
+		if next := p.skip(here, index); next.at > here.at {
+			here, before = next, place{next.at - 1, next.register - shortLength(p[next.at-1])}
+		}
+		// The next word holds the opcode, or a long gap. Where there is one of those, more tend to follow.
+		for end := min(here.at+8, len(p)); here.at < end; {
+			code := p[here.at]
+			next := place{here.at + 1, here.register + shortLength(code)}
+			if code>>6 == opLongGap>>6 {
+				if next.at == len(p) {
+					return Op{}, here, before
+				}
+				next = place{here.at + 2, here.register + longGap(code, p[next.at])}
 			}
+			if index < next.register {
+				return p.opAt(here.at), here, before
+			}
+			here, before = next, here
 		}
-		if op = p.opAt(here.at); op.Size == 0 || index < here.register+op.Registers {
-			return op, here, before
-		}
-		here, before = place{here.at + op.Size, here.register + op.Registers}, here
 	}
+	return Op{}, here, before
 }
 
-// skip passes one-byte opcodes, eight at a time. It stops at a long gap, or near the one that covers a register.
-func (p Packed) skip(from place, index int) (to place, near bool) {
+// shortLength returns how many registers a one-byte opcode covers.
+func shortLength(code byte) int {
+	return int(code&(maxShortGap-1-code>>7*(maxShortGap-maxRunLength))) + 1
+}
+
+// skip passes words of eight one-byte opcodes, as long as they end at or before a register.
+func (p Packed) skip(from place, index int) place {
 	const lows, pairs = 0x0101010101010101, 0x00ff00ff00ff00ff
 	for from.at+8 <= len(p) {
-		word := binary.LittleEndian.Uint64(p[from.at:])
+		word := binary.LittleEndian.Uint64(p[from.at : from.at+8])
 		runs := word >> 7 & lows
-		longGaps := word >> 6 & lows &^ runs
-		lengths := word&(lows*(maxShortGap-1)-runs*(maxShortGap-maxRunLength)) + lows
-		lengths &= (longGaps - 1) &^ longGaps // those before the first long gap
-		next := from.register + int((lengths&pairs+lengths>>8&pairs)*0x0001000100010001>>48)
+		if longGaps := word >> 6 & lows &^ runs; longGaps != 0 {
+			break
+		}
+		lengths := word & (lows*(maxShortGap-1) - runs*(maxShortGap-maxRunLength))
+		next := from.register + 8 + int((lengths+lengths>>8)&pairs*0x0001000100010001>>48)
 		if index < next {
 			break
-		} else if longGaps != 0 {
-			return place{from.at + bits.TrailingZeros64(longGaps)/8, next}, false
 		}
 		from = place{from.at + 8, next}
 	}
-	return from, true
+	return from
 }
 
 type outcome uint8
@@ -157,14 +169,15 @@ func appendOp(data []byte, value uint8, length int) []byte {
 
 // join is [sparse.join] on bytes.
 func (p Packed) join(at int) Packed {
-	for range joinSteps {
-		op := p.opAt(at)
-		next := p.opAt(at + op.Size)
-		if length := op.Registers + next.Registers; op.Value > 0 && op.Value == next.Value && length <= maxRunLength {
-			p[at] = runOp(op.Value, length)
-			p = slices.Delete(p, at+1, at+2)
-		} else {
-			at += op.Size
+	for step := 0; step < joinSteps && at+1 < len(p); step++ {
+		switch code, next := p[at], p[at+1]; {
+		case code>>6 == opLongGap>>6:
+			at += 2
+		case code >= opRun && code>>2 == next>>2 && shortLength(code)+shortLength(next) <= maxRunLength:
+			p[at] += byte(shortLength(next))
+			p = append(p[:at+1], p[at+2:]...)
+		default:
+			at++
 		}
 	}
 	return p

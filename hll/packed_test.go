@@ -73,11 +73,19 @@ func TestPackedJoinsRunsAsSketchDoes(t *testing.T) {
 	}
 }
 
-func TestMaxOfEach(t *testing.T) {
-	for a := range uint64(64) {
-		for b := range uint64(64) {
-			const odd, even = 0o0100010001000100, 0o0001000100010001
-			require.Equal(t, max(a, b)*(odd+even), maxOfEach(a*odd+b*even, b*odd+a*even))
+// The quick sum must round as the histogram's does, on both sides of each value where one gives way to the other.
+func TestTallyMatchesHistogram(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 0))
+	for top := 1; top <= maxValue; top++ {
+		for _, lowest := range []int{1, max(top-8, 1), top} {
+			s := New()
+			s.promote()
+			for _, index := range rng.Perm(registers)[:[]int{1, 255, 256, 5000, registers}[rng.IntN(5)]] {
+				s.raise(index, uint8(lowest+rng.IntN(top-lowest+1)))
+			}
+			want := s.dense.histogram().estimate()
+			require.Equal(t, want, s.Count())
+			require.Equal(t, want, s.dense.count())
 		}
 	}
 }

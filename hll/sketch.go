@@ -11,8 +11,9 @@ type Sketch struct {
 	dense  *dense // nil while sparse
 	sparse sparse
 	cached int64 // kept when stale, because Redis's bytes keep it
-	fresh  bool
 	tally  tally
+	fresh  bool
+	high   bool // a register is above maxTallied, so the tally is of no use
 }
 
 // New returns an empty sketch.
@@ -42,8 +43,7 @@ func (s *Sketch) raise(index int, value uint8) bool {
 	if old >= value {
 		return false
 	}
-	s.tally[old]--
-	s.tally[value]++
+	s.note(old, value)
 	s.fresh = false
 	if s.dense == nil && value <= maxRunValue {
 		r := run{uint16(index), 1, value}
@@ -54,6 +54,18 @@ func (s *Sketch) raise(index int, value uint8) bool {
 	s.promote()
 	s.dense.set(index, value)
 	return true
+}
+
+func (s *Sketch) note(old, value uint8) {
+	s.tally += share(value) - share(old)
+	s.high = s.high || value > maxTallied
+}
+
+func (s *Sketch) estimate() int64 {
+	if s.high {
+		return s.dense.histogram().estimate()
+	}
+	return s.tally.estimate()
 }
 
 // promote makes s dense.
@@ -74,7 +86,7 @@ func (s *Sketch) promote() {
 // the result, which shows in [Sketch.Bytes]. Readers that share a lock call [Count].
 func (s *Sketch) Count() int64 {
 	if !s.fresh {
-		s.cached, s.fresh = s.tally.estimate(), true
+		s.cached, s.fresh = s.estimate(), true
 	}
 	return s.cached
 }
@@ -83,7 +95,7 @@ func (s *Sketch) Count() int64 {
 // PFCOUNT of several keys does. It changes none of them. A nil sketch is empty.
 func Count(sketches ...*Sketch) int64 {
 	if len(sketches) == 1 && sketches[0] != nil {
-		return sketches[0].tally.estimate()
+		return sketches[0].estimate()
 	}
 	var all Union
 	all.absorb(sketches)

@@ -35,7 +35,7 @@ func requireSound(t *testing.T, s *Sketch) {
 	require.Equal(t, data, read.Bytes())
 	require.Equal(t, len(data), s.Layout().Size)
 	require.Equal(t, len(data), read.Layout().Size)
-	require.Equal(t, read.tally[1:], s.tally[1:])
+	require.Equal(t, read.tally, s.tally)
 }
 
 func TestRegistersAgainstModel(t *testing.T) {

@@ -21,6 +21,8 @@ type run struct {
 
 func (r run) end() int { return int(r.start) + int(r.length) }
 
+func (r run) share() tally { return share(r.value) * tally(r.length) }
+
 // reached returns 1 if r starts at or before a register, and 0 if not.
 func (r run) reached(index int) int { return int(uint32(int(r.start)-index-1) >> 31) }
 

@@ -1,5 +1,7 @@
 package hll
 
+import "encoding/binary"
+
 // Union gathers the items of several [Packed] sketches. The zero Union is empty, and takes 12 KiB.
 type Union struct {
 	highest  dense
@@ -14,17 +16,18 @@ func (u *Union) Add(p Packed) error {
 		u.addDense(p.dense())
 		return nil
 	}
-	return p.eachRun(u.addRun)
+	u.used = true
+	return p.eachRun(func(r run) { u.addRun(r) })
 }
 
 func (u *Union) addRun(r run) {
-	u.used = true
 	for index := int(r.start); index < r.end(); index++ {
-		if old := u.highest.get(index); old < r.value {
-			u.highest.set(index, r.value)
-			u.tally[old]--
-			u.tally[r.value]++
-		}
+		pair, shift := u.highest.window(index)
+		word := binary.LittleEndian.Uint16(pair)
+		old := uint8(word>>shift) & registerMask
+		value := max(old, r.value)
+		binary.LittleEndian.PutUint16(pair, word^uint16(old^value)<<shift)
+		u.tally += share(value) - share(old)
 	}
 }
 
@@ -44,6 +47,7 @@ func (u *Union) absorb(sketches []*Sketch) {
 		case s.dense != nil:
 			u.addDense(s.dense)
 		default:
+			u.used = true
 			for _, r := range s.sparse.runs {
 				u.addRun(r)
 			}

@@ -2,10 +2,12 @@ package intset
 
 import (
 	"iter"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/vector"
 )
 
 // Set is an intset. Copies of a Set share its bytes; [Set.Clone] makes one that does not.
@@ -68,38 +70,21 @@ func (s *Set) Clone() Set { return Set{append(mem.Alloc(len(s.b))[:0], s.b...)} 
 
 // Contains reports whether v is a member.
 func (s *Set) Contains(v int64) bool {
-	_, found := s.Rank(v)
-	return found
+	return len(s.b) > headerSize && widthOf(v) <= s.Width() && s.sorted().Contains(v)
 }
+
+func (s *Set) sorted() vector.Sorted { return vector.Sorted{Bytes: s.b, Width: s.Width()} }
 
 // Rank returns the number of members below v, and whether v is a member.
 func (s *Set) Rank(v int64) (int, bool) {
-	b, n, width := s.b, s.Len(), s.Width()
-	switch {
+	switch n, width := s.Len(), s.Width(); {
 	case n == 0 || v < 0 && widthOf(v) > width:
 		return 0, false
 	case widthOf(v) > width:
 		return n, false
 	}
-	// Find the last member that is at most v. The halving depends on n alone and the
-	// comparison only feeds arithmetic, so there is no branch to mispredict.
-	low := 0
-	for n > 1 {
-		half := n / 2
-		low += half & -ifAtMost(load(b, low+half, width), v)
-		n -= half
-	}
-	if last := load(b, low, width); last >= v {
-		return low, last == v
-	}
-	return low + 1, false
-}
-
-func ifAtMost(a, b int64) int {
-	if a <= b {
-		return 1
-	}
-	return 0
+	at, found := s.sorted().Search(v)
+	return (at - headerSize) >> bits.TrailingZeros8(s.b[0]), found
 }
 
 // Get returns the member at an index, or false if there is none. Index 0 is the
@@ -125,31 +110,19 @@ func (s *Set) Random(rng *rand.Rand) (int64, bool) {
 
 // AppendTo appends the members to dst, from lowest to highest.
 func (s *Set) AppendTo(dst []int64) []int64 {
-	n, width := s.Len(), s.Width()
-	dst = slices.Grow(dst, n)
-	for i := range n {
-		dst = append(dst, load(s.b, i, width))
+	if s.Len() == 0 {
+		return dst
 	}
-	return dst
+	return s.sorted().AppendTo(dst)
 }
 
-// Filter deletes from ascending values those that are not members, or with keep false, those that are.
+// Filter deletes from strictly ascending values those that are not members, or with keep false, those that are.
 func (s *Set) Filter(ascending []int64, keep bool) []int64 {
-	const stepsPerSearch = 16
-	b, n, width, kept := s.b, s.Len(), s.Width(), ascending[:0]
-	if len(ascending) < n/stepsPerSearch {
+	const bytesPerSearch, fewest = 1024, 4
+	if s.Len() == 0 || len(ascending) < max(len(s.b)/bytesPerSearch, fewest) {
 		return slices.DeleteFunc(ascending, func(v int64) bool { return s.Contains(v) != keep })
 	}
-	at := 0
-	for _, v := range ascending {
-		for at < n && load(b, at, width) < v {
-			at++
-		}
-		if found := at < n && load(b, at, width) == v; found == keep {
-			kept = append(kept, v)
-		}
-	}
-	return kept
+	return s.sorted().Sift(ascending, keep)
 }
 
 // All yields the members from lowest to highest. If the loop body changes the

@@ -74,17 +74,20 @@ func unionOfInts(sets []Set) []int64 {
 		return sets[0].ints.AppendTo(nil)
 	}
 	a, b := unionOfInts(sets[:len(sets)/2]), unionOfInts(sets[len(sets)/2:])
-	merged := make([]int64, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		next := min(a[0], b[0])
-		if merged = append(merged, next); a[0] == next {
-			a = a[1:]
-		}
-		if b[0] == next {
-			b = b[1:]
-		}
+	merged, i, j, n := make([]int64, len(a)+len(b)), 0, 0, 0
+	for ; i < len(a) && j < len(b); n++ { // which set is next cannot be predicted, so nothing branches on it
+		x, y := a[i], b[j]
+		merged[n] = min(x, y)
+		i, j = i+oneIfAtMost(x, y), j+oneIfAtMost(y, x)
 	}
-	return append(append(merged, a...), b...)
+	return append(append(merged[:n], a[i:]...), b[j:]...)
+}
+
+func oneIfAtMost(a, b int64) int {
+	if a <= b {
+		return 1
+	}
+	return 0
 }
 
 // Intersection returns the members that are in all of one or more sets, which it reorders.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/marrow/marrow/internal/bitmap"
@@ -101,6 +100,15 @@ func (op *BitFieldOp) apply(b []byte) (result Maybe[int64], changed bool) {
 // BitField runs operations on the integers in a string, in order and as one step, and returns the
 // result of each. The string is first padded with zeros to hold every field that may be written.
 func (c *commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], error) {
+	return c.bitField(key, ops, true, make([]Maybe[int64], len(ops))) // inlined, so a few results can stay on the caller's stack
+}
+
+// BitFieldRO is [DB.BitField] that refuses any operation but Get.
+func (c *commands) BitFieldRO(key string, ops ...BitFieldOp) ([]Maybe[int64], error) {
+	return c.bitField(key, ops, false, make([]Maybe[int64], len(ops)))
+}
+
+func (c *commands) bitField(key string, ops []BitFieldOp, mayWrite bool, results []Maybe[int64]) ([]Maybe[int64], error) {
 	var length int64
 	for i := range ops {
 		if err := ops[i].check(); err != nil {
@@ -110,7 +118,9 @@ func (c *commands) BitField(key string, ops ...BitFieldOp) ([]Maybe[int64], erro
 			length = max(length, ops[i].place().End())
 		}
 	}
-	results := make([]Maybe[int64], len(ops))
+	if length > 0 && !mayWrite {
+		return nil, invalid("BitFieldRO only reads")
+	}
 	run := func(b []byte, grown bool) (changed bool) {
 		for i := range ops {
 			result, wrote := ops[i].apply(b)
@@ -144,12 +154,4 @@ func logBitFields(effect *unit, ops []BitFieldOp, b []byte) {
 			effect.text("SET", mem.String(typ)).integer(f.Offset).integer(f.Get(b))
 		}
 	}
-}
-
-// BitFieldRO is [DB.BitField] that refuses any operation but Get.
-func (c *commands) BitFieldRO(key string, ops ...BitFieldOp) ([]Maybe[int64], error) {
-	if slices.ContainsFunc(ops, BitFieldOp.Writes) {
-		return nil, invalid("BitFieldRO only reads")
-	}
-	return c.BitField(key, ops...)
 }

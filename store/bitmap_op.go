@@ -57,7 +57,7 @@ func (c *commands) bitOp(op bitmap.Op, destination string, keys []string) (int64
 		return 0, invalid("want at least two keys")
 	}
 	var length int
-	err := c.writing(append([]string{destination}, keys...), func(c *commands) error {
+	err := c.writing(append(append(make([]string, 0, 8), destination), keys...), func(c *commands) error {
 		sources := make([][]byte, 0, 4)
 		length = 0
 		for _, key := range keys {

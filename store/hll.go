@@ -53,7 +53,8 @@ func (c *commands) viewSketch(key string, fn func(hll.Packed) error) (err error)
 type sketchChange func(hll.Packed) (result hll.Packed, changed bool, err error)
 
 // editSketch changes a HyperLogLog, or makes one, and reports whether it did either.
-func (k *cursor) editSketch(key string, edit sketchChange) (changed bool, err error) {
+// With sameSize, edit promises to keep the length of a sparse one, and to change nothing if it fails.
+func (k *cursor) editSketch(key string, sameSize bool, edit sketchChange) (changed bool, err error) {
 	t, err := textOf(k.entry)
 	var p hll.Packed
 	if err == nil && k.entry != nil {
@@ -62,22 +63,25 @@ func (k *cursor) editSketch(key string, edit sketchChange) (changed bool, err er
 	switch {
 	case err != nil:
 		return false, err
-	case p == nil || !p.Dense() || !k.writable(t):
+	case p == nil || !sameSize && !p.Dense() || len(p) > hll.MaxSize || !k.writable(t):
 		return k.editSketchCopy(key, p, edit)
 	}
-	_, changed, _ = edit(p) // a dense sketch cannot be corrupt
+	if _, changed, err = edit(p); err != nil {
+		return false, ErrCorruptHLL
+	}
 	k.edited(changed)
 	return changed, nil
 }
 
 func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (bool, error) {
+	if len(old) > hll.MaxSize {
+		return false, ErrCorruptHLL
+	}
 	buffer := sketchBuffers.Get().(*[hll.MaxSize]byte)
 	defer sketchBuffers.Put(buffer)
-	p := hll.AppendEmpty(buffer[:0])
-	if len(old) > len(buffer) {
-		return false, ErrCorruptHLL
-	} else if old != nil {
-		p = append(p[:0], old...)
+	p := hll.Packed(append(buffer[:0], old...))
+	if old == nil {
+		p = hll.AppendEmpty(p)
 	}
 	switch p, changed, err := edit(p); {
 	case err != nil:
@@ -93,7 +97,7 @@ func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (
 // PFAdd adds items to a HyperLogLog, creating it if need be. It returns 1 if that changed the key, and otherwise 0.
 func (c *commands) PFAdd(key string, items ...string) (n int64, err error) {
 	err = c.write(key, func(k cursor) error {
-		changed, err := k.editSketch(key, func(p hll.Packed) (hll.Packed, bool, error) {
+		changed, err := k.editSketch(key, false, func(p hll.Packed) (hll.Packed, bool, error) {
 			return p.Add(c.engine.opts.Encodings.HLLSparseMaxBytes, items...)
 		})
 		if changed {
@@ -152,10 +156,11 @@ func (c *commands) cachedCount(key string) (n int64, err error) {
 		if n = 0; k.entry == nil {
 			return nil
 		}
-		cached, err := k.editSketch(key, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
+		cached, err := k.editSketch(key, true, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
 			if n, fresh = p.Cached(); !fresh {
-				n, err = p.Count()
-				p.SetCached(n)
+				if n, err = p.Count(); err == nil {
+					p.SetCached(n)
+				}
 			}
 			return p, !fresh, err
 		})
@@ -178,14 +183,14 @@ func (c *commands) unite(all *hll.Union, keys []string) error {
 
 // PFMerge adds the items of some HyperLogLogs to destination, creating it if need be.
 func (c *commands) PFMerge(destination string, keys ...string) error {
-	keys = append([]string{destination}, keys...)
+	keys = append(append(make([]string, 0, 8), destination), keys...)
 	return c.writing(keys, func(c *commands) error {
 		var all hll.Union
 		if err := c.unite(&all, keys); err != nil {
 			return err
 		}
 		return c.write(destination, func(k cursor) error {
-			_, err := k.editSketch(destination, func(p hll.Packed) (hll.Packed, bool, error) {
+			_, err := k.editSketch(destination, false, func(p hll.Packed) (hll.Packed, bool, error) {
 				p, err := all.MergeInto(p, c.engine.opts.Encodings.HLLSparseMaxBytes)
 				return p, true, err
 			})
@@ -206,7 +211,7 @@ func (c *commands) PFToDense(key string) (converted bool, err error) {
 			return ErrNotFound
 		}
 		k.silent = true
-		converted, err = k.editSketch(key, func(p hll.Packed) (hll.Packed, bool, error) {
+		converted, err = k.editSketch(key, false, func(p hll.Packed) (hll.Packed, bool, error) {
 			if p.Dense() {
 				return p, false, nil
 			}

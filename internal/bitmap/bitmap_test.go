@@ -52,7 +52,7 @@ func TestCountAndFindMatchABitLoop(t *testing.T) {
 }
 
 func TestRunOfStopsAtEveryPosition(t *testing.T) {
-	b := make([]byte, 2100)
+	b := make([]byte, 2*blockSize+300)
 	for i := range b {
 		b[i] = 1
 		require.Equal(t, i, runOf(0, b))

@@ -1,9 +1,9 @@
 package bitmap
 
 import (
-	"bytes"
 	"crypto/subtle"
-	"math"
+
+	"github.com/marrow/marrow/internal/vector"
 )
 
 // Op says which bits [Combine] sets.
@@ -23,8 +23,6 @@ const (
 
 // blockSize keeps a block of the result in the fastest cache while every source passes over it.
 const blockSize = 4096
-
-var allOnes = bytes.Repeat([]byte{0xff}, blockSize)
 
 // Combine fills dst from one or more sources, which are no longer than it and do not overlap it.
 func Combine(op Op, dst []byte, sources [][]byte) {
@@ -94,42 +92,18 @@ func (b block) exactlyOne(sources [][]byte) {
 // In each of these x is as long as dst, and may be dst. A shorter y is padded with zeros.
 
 func and(dst, x, y []byte) {
-	andFlipped(dst, x, y, 0)
+	vector.And(dst, x, y)
 	clear(dst[len(y):])
 }
 
 func andNot(dst, x, y []byte) {
-	andFlipped(dst, x, y, math.MaxUint64)
+	vector.AndNot(dst, x, y)
 	copy(dst[len(y):], x[len(y):])
 }
 
-func andFlipped(dst, x, y []byte, flip uint64) {
-	i := 0
-	for ; i+32 <= len(y); i += 32 {
-		d, a, b := dst[i:i+32:i+32], x[i:i+32:i+32], y[i:i+32:i+32]
-		store(d, load(a)&(load(b)^flip))
-		store(d[8:], load(a[8:])&(load(b[8:])^flip))
-		store(d[16:], load(a[16:])&(load(b[16:])^flip))
-		store(d[24:], load(a[24:])&(load(b[24:])^flip))
-	}
-	for ; i < len(y); i++ {
-		dst[i] = x[i] & (y[i] ^ byte(flip))
-	}
-}
-
 func or(dst, x, y []byte) {
-	i := 0
-	for ; i+32 <= len(y); i += 32 {
-		d, a, b := dst[i:i+32:i+32], x[i:i+32:i+32], y[i:i+32:i+32]
-		store(d, load(a)|load(b))
-		store(d[8:], load(a[8:])|load(b[8:]))
-		store(d[16:], load(a[16:])|load(b[16:]))
-		store(d[24:], load(a[24:])|load(b[24:]))
-	}
-	for ; i < len(y); i++ {
-		dst[i] = x[i] | y[i]
-	}
-	copy(dst[i:], x[i:])
+	vector.Or(dst, x, y)
+	copy(dst[len(y):], x[len(y):])
 }
 
 func xor(dst, x, y []byte) {

@@ -1,0 +1,15 @@
+//go:build !amd64 || purego
+
+package vector
+
+const wide = false
+
+func countWide(b []byte) int64      { return countWords(b) }
+func andWide(dst, x, y []byte)      { andWords(dst, x, y) }
+func andNotWide(dst, x, y []byte)   { andNotWords(dst, x, y) }
+func orWide(dst, x, y []byte)       { orWords(dst, x, y) }
+func raiseWide(dst, src *Registers) { raiseWords(dst, src) }
+
+func siftWide(dst, values []int64, members []byte, width, drop int) int {
+	return siftWords(dst, values, members, width, drop)
+}

@@ -38,6 +38,10 @@ type Cache[K comparable, V any] struct {
 	chores  chores
 }
 
+// Generic code is compiled in its user's package, where the compiler can inline a function of dict or
+// evict only if this package has inlined it too. One instance here does that for them all.
+var _ = New[int, int]
+
 // New returns an empty cache, or an [ErrInvalid] that names the bad option.
 func New[K comparable, V any](opts Options[K, V]) (*Cache[K, V], error) {
 	if err := opts.check(); err != nil {

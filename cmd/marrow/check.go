@@ -91,7 +91,7 @@ func (c checkup) validate(cmd *cobra.Command) error {
 func (c checkup) run(cmd *cobra.Command, path string) error {
 	in, err := check.Open(vfs.OS{}, path)
 	if err != nil {
-		return failure{printableError{err}}
+		return failure{err}
 	}
 	defer func() { _ = in.Close() }() // it was only read
 	work, label, total := c.verify, "checking", max(in.Size(), 1)
@@ -109,7 +109,7 @@ func (c checkup) run(cmd *cobra.Command, path string) error {
 		f.add("damaged", "%v", err)
 		err = exitDamaged
 	} else if err != nil && !errors.As(err, new(status)) {
-		return failure{printableError{err}}
+		return failure{err}
 	}
 	if _, err := f.WriteTo(cmd.OutOrStdout()); err != nil {
 		return failure{err}

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/marrow/marrow/internal/check"
+	"github.com/marrow/marrow/internal/escape"
 )
 
 const maxListed = 10
@@ -19,7 +18,7 @@ type findings struct{ bytes.Buffer }
 
 func (f *findings) add(label, format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		fmt.Fprintf(&f.Buffer, "%-12s %s\n", label, printable(line))
+		fmt.Fprintf(&f.Buffer, "%-12s %s\n", label, escape.Text(line))
 	}
 }
 
@@ -77,20 +76,3 @@ func (f *findings) judge(data *check.Data) {
 		f.add("sound", "a store opens it")
 	}
 }
-
-// printable escapes what a terminal would act on. The system's errors do not quote names.
-func printable(text string) string {
-	var b strings.Builder
-	for _, c := range text {
-		if unicode.IsPrint(c) {
-			b.WriteRune(c)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
-		}
-	}
-	return b.String()
-}
-
-type printableError struct{ error }
-
-func (e printableError) Error() string { return printable(e.error.Error()) }

@@ -77,7 +77,7 @@ func teach(cmd *cobra.Command, topic explain.Topic, page output, markdown bool) 
 	}
 	in, out := cmd.InOrStdin(), cmd.OutOrStdout()
 	switch {
-	case page != "":
+	case page.path != "":
 		return page.write(lesson.HTML())
 	case markdown:
 		_, err = io.WriteString(out, lesson.Markdown())

@@ -16,8 +16,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/marrow/marrow/internal/escape"
 )
 
 const (
@@ -55,7 +58,10 @@ func execute(root *cobra.Command) int {
 	if s, ok := errors.AsType[status](err); ok {
 		return int(s)
 	}
-	root.PrintErrln("marrow:", err)
+	root.PrintErr("marrow: ")
+	for line := range strings.SplitSeq(err.Error(), "\n") { // the system's errors do not quote names
+		root.PrintErrln(escape.Text(strings.ReplaceAll(line, "\t", "  ")))
+	}
 	if errors.As(err, new(failure)) {
 		return exitFailure
 	}

@@ -2,11 +2,9 @@ package main
 
 import (
 	"io"
-	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 )
 
 // unknownTotal turns a bar into a spinner.
@@ -15,9 +13,8 @@ const unknownTotal = -1
 // newProgress returns a bar that draws only if w is a terminal, and that Finish erases.
 // A failure to draw is no reason to stop work, so callers ignore its errors.
 func newProgress(w io.Writer, label string, total int64) *progressbar.ProgressBar {
-	f, ok := w.(*os.File)
 	return progressbar.NewOptions64(total,
-		progressbar.OptionSetVisibility(ok && term.IsTerminal(int(f.Fd()))),
+		progressbar.OptionSetVisibility(isTerminal(w)),
 		progressbar.OptionSetWriter(w),
 		progressbar.OptionSetDescription(label),
 		progressbar.OptionSetWidth(20),

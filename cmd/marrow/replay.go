@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/marrow/marrow/internal/chart"
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/store"
 )
 
@@ -119,7 +120,7 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 	for _, c := range p.capacities {
 		sizes = append(sizes, c.of(w.distinct()))
 	}
-	if p.plot != "" {
+	if p.plot.path != "" {
 		sizes = slices.Compact(sizes) // in a short trace, several percentages come to one key
 	}
 	curves := newCurves(name, w, p.policies)
@@ -142,7 +143,7 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 		line := &curves.Lines[i%len(p.policies)]
 		line.Points = append(line.Points, chart.Point{X: float64(t.capacity), Y: o.hitPercent()})
 	}
-	if p.plot == "" {
+	if p.plot.path == "" {
 		return nil
 	}
 	return p.plot.write(curves.SVG())
@@ -151,7 +152,7 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 // load reads the trace at path, and returns what to call it.
 func load(cmd *cobra.Command, path string) (name string, w *workload, err error) {
 	err = readInput(cmd, path, unknownTotal, func(called string, in io.Reader) (err error) {
-		name = called
+		name = escape.Text(called)
 		w, err = readWorkload(in)
 		return err
 	})

@@ -27,7 +27,6 @@ quotes with \xNN escapes, as redis-cli takes it, in JSON too.`
 type reportFlags struct {
 	report.Options
 	json bool
-	html string
 }
 
 func newReportCommand() *cobra.Command {
@@ -57,14 +56,14 @@ func newReportCommand() *cobra.Command {
 				return err
 			}
 			if err := f.run(cmd, args[0], page); err != nil {
-				return failure{printableError{err}}
+				return failure{err}
 			}
 			return nil
 		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.json, "json", false, "print JSON, with exact figures, instead of tables")
-	flags.StringVar(&f.html, "html", "", "write a page with charts to `FILE`, instead of printing tables")
+	flags.String("html", "", "write a page with charts to `FILE`, instead of printing tables")
 	flags.StringVar(&f.Separator, "separator", ":", "the `TEXT` between the parts of a key")
 	flags.IntVar(&f.Depth, "depth", 3, "parts of a key that make its prefix")
 	flags.IntVar(&f.Top, "top", 20, "how many prefixes and keys to list")
@@ -77,7 +76,7 @@ func (f reportFlags) run(cmd *cobra.Command, path string, page output) error {
 		return err
 	}
 	var text []byte
-	if page != "" {
+	if page.path != "" {
 		err = page.write(r.HTML())
 	} else if !f.json {
 		text = r.Text()

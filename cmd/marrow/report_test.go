@@ -79,7 +79,7 @@ func TestOutputNeverReplacesTheInput(t *testing.T) {
 	require.NoError(t, os.WriteFile(input, []byte(twoCarts), 0o600))
 	require.NoError(t, os.Link(input, link))
 	for command, flag := range map[string]string{"report": "--html", "replay": "--plot"} {
-		for out, cause := range map[string]string{input: "is the input", link: "is the input", dir: "not a regular file", filepath.Join(dir, "no", "x"): "cannot write in"} {
+		for out, cause := range map[string]string{input: "is the input", link: "is the input", dir: "is a folder", filepath.Join(dir, "no", "x"): "cannot write"} {
 			code, _, stderr := marrow("", command, input, flag, out)
 			assert.NotZero(t, code)
 			assert.Contains(t, stderr, cause)

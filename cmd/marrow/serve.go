@@ -75,6 +75,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&f.maxMemory, "maxmemory", "0", "most memory for data, as a `size` such as 512mb or 1.5gb; 0 is no limit")
 	flags.StringVar(&f.policy, "maxmemory-policy", "noeviction", "`policy` that chooses the keys to evict at that limit")
 	flags.IntVar(&f.maxClients, "maxclients", 10_000, "most connections at once")
+	f.thresholds.add(cmd)
 	f.folder.add(cmd)
 	f.primary.add(cmd)
 	return cmd

@@ -25,6 +25,7 @@ type serveFlags struct {
 	socket, passwordFile string
 	maxMemory, policy    string
 	maxClients           int
+	thresholds           thresholdFlags
 	folder               folderFlags
 	primary              primaryFlags
 }
@@ -36,6 +37,9 @@ func (f serveFlags) service(given func(flag string) bool) (s service, err error)
 	}
 	if s.store.Policy, err = store.ParsePolicy(f.policy); err != nil {
 		return s, fmt.Errorf("--maxmemory-policy: %w", err)
+	}
+	if s.store.Encodings, err = f.thresholds.config(); err != nil {
+		return s, err
 	}
 	if s.server.MaxClients = f.maxClients; f.maxClients < 1 {
 		return s, fmt.Errorf("--maxclients: %d is not above 0", f.maxClients)

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/marrow/marrow/inspect"
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/internal/shell"
+	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
 
@@ -28,8 +30,9 @@ after an error, and then exits with 1.`
 
 // A shellRun is the flags of a shell.
 type shellRun struct {
-	now, raw bool
-	history  string
+	now, raw   bool
+	history    string
+	thresholds thresholdFlags
 }
 
 func newShellCommand() *cobra.Command {
@@ -43,8 +46,12 @@ func newShellCommand() *cobra.Command {
   echo 'INSPECT user:1 svg' | marrow shell dump.rdb > user.svg`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := r.run(cmd, args); err != nil {
-				return failure{printableError{err}}
+			cfg, err := r.thresholds.config()
+			if err != nil {
+				return err
+			}
+			if err := r.run(cmd, args, cfg); err != nil {
+				return failure{err}
 			}
 			return nil
 		},
@@ -56,11 +63,12 @@ func newShellCommand() *cobra.Command {
 	flags.BoolVar(&r.now, "now", false, "use the real time, not that of the file")
 	flags.BoolVar(&r.raw, "raw", false, "print bare values, one a line")
 	flags.StringVar(&r.history, "history", r.history, "keep the prompt's history in `FILE`, or with \"\", nowhere")
+	r.thresholds.add(cmd)
 	return cmd
 }
 
-func (r shellRun) run(cmd *cobra.Command, args []string) error {
-	db, err := r.open(cmd, args)
+func (r shellRun) run(cmd *cobra.Command, args []string, cfg object.Config) error {
+	db, err := r.open(cmd, args, cfg)
 	if err != nil {
 		return err
 	}
@@ -79,12 +87,12 @@ func (r shellRun) run(cmd *cobra.Command, args []string) error {
 	return session.Prompt(cmd.Context(), r.history)
 }
 
-func (r shellRun) open(cmd *cobra.Command, args []string) (*store.DB, error) {
+func (r shellRun) open(cmd *cobra.Command, args []string, cfg object.Config) (*store.DB, error) {
 	if len(args) == 0 {
-		return store.Open(store.Options{})
+		return store.Open(store.Options{Encodings: cfg})
 	}
 	finish := func() error { return nil }
-	dump, err := shell.Load(cmd.Context(), args[0], shell.LoadOptions{Now: r.now, Progress: func(size int64) func(int) {
+	dump, err := shell.Load(cmd.Context(), args[0], shell.LoadOptions{Now: r.now, Encodings: cfg, Progress: func(size int64) func(int) {
 		bar := newProgress(cmd.ErrOrStderr(), "loading", size)
 		finish = bar.Finish
 		return func(bytes int) { _ = bar.Add(bytes) }
@@ -93,7 +101,7 @@ func (r shellRun) open(cmd *cobra.Command, args []string) (*store.DB, error) {
 		return nil, err
 	}
 	for _, line := range describeDump(args[0], dump) {
-		cmd.PrintErrln(printable(line))
+		cmd.PrintErrln(escape.Text(line))
 	}
 	return dump.DB, nil
 }
@@ -112,8 +120,11 @@ func describeDump(path string, dump *shell.Dump) []string {
 	}
 	lines := []string{fmt.Sprintf("Keys from %q, which is only read: %s.", path, strings.Join(counts, ", "))}
 	if !dump.Rewound.IsZero() {
-		lines = append(lines, fmt.Sprintf("The clock runs from %s UTC, when the file was saved, so TTLs are as they were then. --now uses the real time.",
-			dump.Rewound.UTC().Format(time.DateTime)))
+		when := "when the file was saved, so TTLs are as they were then"
+		if dump.Guessed {
+			when = "before any key expires: the file does not say when it was saved, so TTLs are a guess"
+		}
+		lines = append(lines, fmt.Sprintf("The clock runs from %s UTC, %s. --now uses the real time.", dump.Rewound.UTC().Format(time.DateTime), when))
 	}
 	if dump.Expired > 0 {
 		lines = append(lines, fmt.Sprintf("Keys left out, as they had expired: %d.", dump.Expired))

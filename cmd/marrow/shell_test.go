@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -77,4 +79,45 @@ func TestShellRefusesOtherFiles(t *testing.T) {
 	code, _, stderr := marrow("", "shell", t.TempDir())
 	assert.Equal(t, exitFailure, code)
 	assert.Contains(t, stderr, "not a regular file")
+}
+
+func TestShellKeepsTheKeysOfACopiedDump(t *testing.T) {
+	for _, write := range []string{"SET k v EX 5", "HSETEX k EX 5 FIELDS 1 f v"} {
+		path, contents := oldDump(t, write, "SET later v EX 100000")
+		contents = bytes.Replace(contents, []byte("ctime"), []byte("other"), 1)
+		clear(contents[len(contents)-8:]) // no checksum
+		require.NoError(t, os.WriteFile(path, contents, 0o600))
+		code, stdout, stderr := marrow("EXISTS k later", "shell", path)
+		require.Zero(t, code, stderr)
+		assert.Equal(t, "(integer) 2\n", stdout)
+		assert.Contains(t, stderr, "from 2019-12-31 23:00:05 UTC, before any key expires")
+	}
+}
+
+func TestTheSuggestedThresholdsHoldForLoading(t *testing.T) {
+	var writes []string
+	for _, key := range strings.Split("abcdefgh", "") {
+		writes = append(writes, "HSET "+key+" f "+strings.Repeat("v", 100))
+	}
+	path, _ := oldDump(t, writes...)
+	_, stdout, _ := marrow("", "report", path)
+	flags := strings.Fields(regexp.MustCompile("--threshold.*").FindString(stdout))
+	require.Equal(t, []string{"--threshold", "hash-max-listpack-value=128"}, flags, stdout)
+	_, stdout, _ = marrow("OBJECT ENCODING h", append(flags, "shell", path)...)
+	assert.Equal(t, "\"listpack\"\n", stdout)
+
+	dir := filepath.Dir(path)
+	require.NoError(t, os.Rename(path, filepath.Join(dir, "dump.rdb")))
+	addr, code := serving(t, append(flags, "--listen", "127.0.0.1:0", "--dir", dir, "--appendonly", "no")...)
+	client := redis.NewClient(&redis.Options{Addr: addr, MaxRetries: -1})
+	defer func() { _ = client.Close() }()
+	assert.Equal(t, "listpack", client.ObjectEncoding(t.Context(), "h").Val())
+	assert.NoError(t, client.Shutdown(t.Context()).Err())
+	assert.Zero(t, <-code)
+
+	for _, bad := range []string{"maxmemory=1", "hash-max-listpack-value", "hash-max-listpack-value=-1", "hash-typo=1"} {
+		code, _, stderr := marrow("", "shell", "--threshold", bad)
+		assert.Equal(t, exitUsage, code)
+		assert.Contains(t, stderr, bad)
+	}
 }

@@ -18,8 +18,8 @@ import (
 var accounts = []string{"ada", "bob"}
 
 func teachAOF(l *Lesson) error {
-	l.Redis = "Redis's log has no checksums, so it loads a changed value without noticing. It skips lines that start with #, " +
-		"so it can still start from marrow's log. marrow syncs every write by default, where Redis syncs once a second."
+	l.Redis = "Redis's log has no checksums, so it loads a changed value without noticing. Since version 7 it skips lines that start with #, " +
+		"so it can still start from marrow's log. marrow syncs every write by default, where Redis, once its log is turned on, syncs once a second."
 	var file []byte
 	if err := inLoggedLab(func(b *lab, disk *memoryFile) { file = aofWrites(l, b, disk) }); err != nil {
 		return err

@@ -39,7 +39,8 @@ func teachSkiplist(l *Lesson) error {
 	}
 	s.Notice = english.Sprintf("With up to %d entries in a node, the same members need %d towers. "+
 		"The newcomer finds its block full and splits it, which makes %d.", blockSize, nodes, len(blocked.Layout().Nodes))
-	l.Redis = english.Sprintf("Levels and spans work as in Redis, whose nodes hold one member each. marrow's hold up to %d.", skiplist.MaxBlockSize)
+	l.Redis = english.Sprintf("The levels are Redis's, but its nodes hold one member each, and marrow's up to %d. "+
+		"Its spans count the member that a link reaches, not the one that it leaves, so a search there adds up to the rank plus one.", skiplist.MaxBlockSize)
 	return skiplistAtScale(l.step("Chance keeps it balanced, and blocks keep it small"))
 }
 

@@ -87,7 +87,7 @@ func (t *prefixTree) groups() (groups []Group, approximate bool) {
 	var list func(n *node, prefix string)
 	list = func(n *node, prefix string) {
 		for _, next := range n.last.nodes {
-			groups, approximate = append(groups, Group{Quote(prefix + next.name), next.Usage}), approximate || next.late
+			groups, approximate = append(groups, Group{quote(prefix + next.name), next.Usage}), approximate || next.late
 		}
 		for _, next := range n.inner.nodes {
 			approximate = approximate || next.late

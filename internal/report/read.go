@@ -100,7 +100,7 @@ func (s *survey) skip(u rdb.Unsupported) {
 	const maxSorts = 32
 	what := string(u.Feature)
 	if u.Name != "" && u.Feature != rdb.FunctionLibrary {
-		if named := what + " " + Quote(u.Name); len(s.skipped) < maxSorts || s.skipped[named] > 0 {
+		if named := what + " " + quote(u.Name); len(s.skipped) < maxSorts || s.skipped[named] > 0 {
 			what = named
 		}
 	}

@@ -111,12 +111,13 @@ func (r *Report) ttl(deadline int64) string {
 func (r *Report) thresholds() section {
 	s := section{Title: "Other thresholds", Header: []string{"Memory", "Change", "Keys", "Settings"}}
 	var saving int64
-	var commands, fields []string
+	var commands, flags, fields []string
 	for _, o := range r.Thresholds {
 		var pairs []string
 		for _, setting := range o.Settings {
 			pairs = append(pairs, fmt.Sprint(setting.Name, " ", setting.Value))
 			if o.Suggested {
+				flags = append(flags, fmt.Sprintf("--threshold %s=%d", setting.Name, setting.Value))
 				fields = append(fields, fmt.Sprintf("cfg.%s = %d", setting.Field, setting.Value))
 			}
 		}
@@ -141,11 +142,11 @@ func (r *Report) thresholds() section {
 	s.Notes = []string{
 		fmt.Sprintf("The suggested settings save %s (%s) if they are in force when the file is loaded.", size(saving), percent(saving, r.Memory)),
 		"Larger listpacks and intsets, and compressed nodes, are slower to search and to change.",
-		"As commands, and as a value for store.Options.Encodings:",
+		"As flags of marrow serve or shell, as store.Options.Encodings, and as commands, which shrink no key that exists:",
 	}
 	s.plot("with the defaults", r.Memory)
 	s.plot("with the suggested settings", r.Memory-saving)
-	s.Code = slices.Concat(commands, []string{"", "cfg := object.DefaultConfig()"}, fields)
+	s.Code = slices.Concat([]string{strings.Join(flags, " "), "", "cfg := object.DefaultConfig()"}, fields, []string{""}, commands)
 	return s
 }
 

@@ -17,7 +17,7 @@ const disclaimer = "Memory is what these keys would take in marrow, with its def
 // report sums up. Lists are never nil, so that JSON has no nulls.
 func (s *survey) report(c *census, hasTail bool) (*Report, error) {
 	r := &Report{
-		File: Quote(s.opts.Name), FileSize: s.file.Offset(), Format: s.file.Version().String(), Writer: s.writer(),
+		File: quote(s.opts.Name), FileSize: s.file.Offset(), Format: s.file.Version().String(), Writer: s.writer(),
 		Time: s.opts.Time.UTC().Truncate(time.Second), TimeIsOwn: s.timeIsOwn,
 		Types: []Group{}, Encodings: []Group{}, Databases: []Group{}, Skipped: []Skipped{},
 		Biggest: append([]Key{}, c.biggest.ranking()...), Notes: []string{disclaimer},
@@ -26,7 +26,7 @@ func (s *survey) report(c *census, hasTail bool) (*Report, error) {
 	r.addDatabases(c.databases[:])
 	r.addPrefixes(&c.prefixes, s.opts.Top)
 	for i := range r.Biggest {
-		r.Biggest[i].Name = Quote(r.Biggest[i].Name)
+		r.Biggest[i].Name = quote(r.Biggest[i].Name)
 	}
 	for i, u := range c.ttls {
 		r.TTLs = append(r.TTLs, Group{spans[i].name, u})
@@ -47,7 +47,7 @@ func (s *survey) report(c *census, hasTail bool) (*Report, error) {
 func (s *survey) writer() string {
 	for _, w := range [][2]string{{"valkey-ver", "Valkey"}, {"redis-ver", "Redis"}} {
 		if version, ok := s.file.Aux(w[0]); ok {
-			return w[1] + " " + shorten(Quote(version), labelLen)
+			return w[1] + " " + shorten(quote(version), labelLen)
 		}
 	}
 	return ""

@@ -47,13 +47,19 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
+func TestInvisibleCharactersAreSpelledOut(t *testing.T) {
+	for name, want := range map[string]string{"é": "é", "a\u3164": `"a\xe3\x85\xa4"`, "a\ufe0f": `"a\xef\xb8\x8f"`, "a\u200b": `"a\xe2\x80\x8b"`} {
+		assert.Equal(t, want, quote(name))
+	}
+}
+
 func FuzzQuote(f *testing.F) {
 	for _, name := range awkward {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		assert.Equal(t, name, unquote(Quote(name)))
-		assert.LessOrEqual(t, utf8.RuneCountInString(shorten(Quote(name), labelLen)), labelLen)
+		assert.Equal(t, name, unquote(quote(name)))
+		assert.LessOrEqual(t, utf8.RuneCountInString(shorten(quote(name), labelLen)), labelLen)
 		assert.LessOrEqual(t, len(appendFolded(nil, name)), len(name))
 	})
 }

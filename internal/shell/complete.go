@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/internal/resp"
 )
 
@@ -103,7 +104,7 @@ var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`
 func (s *Session) keysLike(typed string) (choices []string) {
 	// An escape may be half typed, so keys are compared in their quoted form.
 	literal, inQuotes := typed, strings.HasPrefix(typed, `"`) || strings.HasPrefix(typed, "'")
-	opening := strings.TrimSuffix(quote(typed), `"`)
+	opening := strings.TrimSuffix(escape.Quote(typed), `"`)
 	if inQuotes {
 		literal, _, _ = strings.Cut(strings.TrimSuffix(typed[1:], typed[:1]), `\`)
 		opening = `"` + typed[1:]
@@ -111,7 +112,7 @@ func (s *Session) keysLike(typed string) (choices []string) {
 	for key, err := range s.selected().KeysSeq(globEscapes.Replace(literal) + "*") {
 		if err != nil || len(choices) > mostKeys {
 			break
-		} else if strings.HasPrefix(quote(key), opening) {
+		} else if strings.HasPrefix(escape.Quote(key), opening) {
 			choices = append(choices, key)
 		}
 	}
@@ -120,7 +121,7 @@ func (s *Session) keysLike(typed string) (choices []string) {
 	stem := typed
 	if inQuotes || slices.ContainsFunc(choices, needsQuotes) {
 		for i, key := range choices {
-			choices[i], stem = quote(key), opening
+			choices[i], stem = escape.Quote(key), opening
 		}
 	}
 	if len(choices) > mostKeys { // the keys that were not reached may share no more than what was typed

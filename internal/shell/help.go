@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/store/command"
 )
 
@@ -43,7 +44,7 @@ func (s *Session) help(topic []string) command.Reply {
 		m := c.named(name)
 		s.printf("%s\n  %s Group: @%s.\n", m.usage(), m.summary, m.group)
 	default:
-		return command.Errorf("ERR there is no command or group %s: HELP lists the groups", quote(name))
+		return command.Errorf("ERR there is no command or group %s: HELP lists the groups", escape.Quote(name))
 	}
 	return command.Reply{}
 }

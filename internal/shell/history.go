@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/renameio/v2/maybe"
 	"github.com/peterh/liner"
+
+	"github.com/marrow/marrow/internal/escape"
 )
 
 const (
@@ -61,7 +64,7 @@ func readHistory(path string) ([]string, error) {
 		err = rewrite(path, strings.Join(latest, "\n")+"\n")
 	}
 	for i, line := range latest {
-		latest[i] = plain(line)
+		latest[i] = escape.Text(line)
 	}
 	return latest, errors.Join(err, os.Chmod(path, private))
 }
@@ -72,16 +75,7 @@ func rewrite(path, text string) error {
 	if err != nil {
 		return err
 	}
-	aside, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(aside.Name()) }()
-	_, err = aside.WriteString(text)
-	if err = errors.Join(err, aside.Close()); err != nil {
-		return err
-	}
-	return os.Rename(aside.Name(), path)
+	return maybe.WriteFile(path, []byte(text), private)
 }
 
 // add gives up on the file after an error.

@@ -58,6 +58,8 @@ func (s *Session) send(ctx context.Context, name string, args []string) command.
 		s.subscriber.end()
 		s.monitor.end()
 	case to.conn.InMulti() || to.conn.AwaitsPushes():
+	case name == "client" && len(args) == 2 && strings.EqualFold(args[1], "unpause"):
+		s.engine.Unpause() // or CLIENT PAUSE ALL would hold this up too, and lock the only user out
 	case name == "monitor" && len(args) == 2 && strings.EqualFold(args[1], "off"):
 		s.monitor.end()
 		return command.OK()

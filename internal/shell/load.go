@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/marrow/marrow/internal/recovery"
-	"github.com/marrow/marrow/rdb"
+	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
 
@@ -20,6 +19,8 @@ import (
 type LoadOptions struct {
 	// Now gives the store the real time, so that whatever has expired since the file was saved is gone.
 	Now bool
+	// Encodings are the store's.
+	Encodings object.Config
 	// Progress is given the file's size, and returns what is told of the bytes read, perhaps from several goroutines.
 	Progress func(size int64) func(bytes int)
 }
@@ -31,6 +32,8 @@ type Dump struct {
 	Expired int64
 	// Rewound is when the file was saved, if the store's clock was set back to then.
 	Rewound time.Time
+	// Guessed means that the file does not say when that was, so Rewound is a time before every deadline in it.
+	Guessed bool
 	// Skipped describes what marrow cannot hold.
 	Skipped []string
 }
@@ -52,44 +55,34 @@ func Load(ctx context.Context, path string, opts LoadOptions) (*Dump, error) {
 	if info, err = f.Stat(); err != nil {
 		return nil, err
 	}
-	saved, err := savedAt(f, info.ModTime())
-	if err != nil {
+	head := make([]byte, len("VALKEY0"))
+	if _, err := f.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
+	} else if !isRDB(head) {
+		return nil, fmt.Errorf("%q is not an RDB file: unpack it if it is compressed, and give a file of commands on standard input", path)
 	}
-	if opts.Now {
-		saved = time.Time{}
+	saved, guessed := time.Time{}, false
+	if !opts.Now {
+		saved, guessed = savedAt(f, info.ModTime())
 	}
-	return load(ctx, path, counted{f, opts.Progress(info.Size())}, info.Size(), saved)
+	d, err := load(ctx, path, counted{f, opts.Progress(info.Size())}, info.Size(), saved, opts.Encodings)
+	if err == nil {
+		d.Guessed = guessed
+	}
+	return d, err
 }
 
 func isRDB(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("REDIS0")) || bytes.HasPrefix(head, []byte("VALKEY0"))
 }
 
-// savedAt returns the time in a file's header, or else the one given.
-func savedAt(f *os.File, modified time.Time) (time.Time, error) {
-	head, err := io.ReadAll(io.NewSectionReader(f, 0, 4<<10))
-	if err != nil {
-		return time.Time{}, err
-	} else if !isRDB(head) {
-		return time.Time{}, fmt.Errorf("%q is not an RDB file: unpack it if it is compressed, and give a file of commands on standard input", f.Name())
-	}
-	r := rdb.NewReader(bytes.NewReader(head), rdb.ReadOptions{SkipUnsupported: true})
-	_, _ = r.Next() // loading reports any damage
-	ctime, _ := r.Aux("ctime")
-	if seconds, err := strconv.ParseUint(ctime, 10, 32); err == nil {
-		return time.Unix(int64(seconds), 0), nil
-	}
-	return modified, nil
-}
-
-func load(ctx context.Context, name string, src io.ReaderAt, size int64, saved time.Time) (*Dump, error) {
+func load(ctx context.Context, name string, src io.ReaderAt, size int64, saved time.Time, cfg object.Config) (*Dump, error) {
 	var behind atomic.Int64
 	now := func() time.Time { return time.Now().Add(-time.Duration(behind.Load())) }
 	if !saved.IsZero() {
 		behind.Store(int64(time.Since(saved)))
 	}
-	loader, err := recovery.NewLoader(recovery.Options{SkipUnsupported: true, Store: store.Options{Now: now}})
+	loader, err := recovery.NewLoader(recovery.Options{SkipUnsupported: true, Store: store.Options{Now: now, Encodings: cfg}})
 	if err != nil {
 		return nil, err
 	}

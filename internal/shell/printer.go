@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/resp"
 	"github.com/marrow/marrow/store/command"
@@ -62,15 +63,15 @@ func (p *printer) value(r command.Reply, indent int) {
 	case command.KindNull, command.KindNullArray:
 		p.write("(nil)")
 	case command.KindStatus:
-		p.write(plain(r.Text()))
+		p.write(escape.Text(r.Text()))
 	case command.KindError:
-		p.write("(error) ", plain(r.Text()))
+		p.write("(error) ", escape.Text(r.Text()))
 	case command.KindInt:
 		p.write("(integer) ", r.Text())
 	case command.KindFloat:
-		p.write("(double) ", plain(r.Text()))
+		p.write("(double) ", escape.Text(r.Text()))
 	case command.KindBigNumber:
-		p.write("(big number) ", plain(r.Text()))
+		p.write("(big number) ", escape.Text(r.Text()))
 	case command.KindBool:
 		p.write("(", strconv.FormatBool(r.Int() != 0), ")")
 	case command.KindVerbatim:
@@ -145,7 +146,7 @@ func (p *printer) quoted(text string) {
 func (p *printer) lines(text string) {
 	separator := ""
 	for line := range strings.Lines(text) {
-		p.write(separator, plain(strings.TrimRight(line, "\r\n")))
+		p.write(separator, escape.Text(strings.TrimRight(line, "\r\n")))
 		separator = "\n"
 	}
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/internal/escape"
 )
 
 func TestCompletion(t *testing.T) {
@@ -56,7 +58,7 @@ func FuzzCompletion(f *testing.F) {
 		words, err := split("GET " + word(text))
 		require.NoError(t, err)
 		require.Equal(t, []string{"GET", text}, words)
-		require.Equal(t, plain(word(text)), word(text))
+		require.Equal(t, escape.Text(word(text)), word(text))
 		isSecret(text)
 		newUser(t).complete(text, utf8.RuneCountInString(text))
 	})

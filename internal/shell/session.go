@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/marrow/marrow/inspect"
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/internal/resp"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
@@ -126,7 +127,7 @@ func (s *Session) line(ctx context.Context, text string) (ok bool) {
 	}
 	times, args := cutRepeat(words)
 	for ok = true; times > 0 && ok && !s.ended && ctx.Err() == nil; times-- {
-		ok = s.show(ctx, s.run(ctx, args))
+		ok = s.show(ctx, s.run(ctx, args)) && s.canWrite()
 	}
 	return ok
 }
@@ -223,11 +224,17 @@ func hasError(reply command.Reply) bool {
 	return reply.IsError()
 }
 
+// canWrite reports whether all output so far has been taken. A buffer keeps its first error.
+func (s *Session) canWrite() bool {
+	_, err := s.out.Write(nil)
+	return err == nil
+}
+
 // printf leaves any error in the buffer, for the next Flush.
 func (s *Session) printf(format string, args ...any) { _, _ = fmt.Fprintf(s.out, format, args...) }
 
 // remark writes a line to Err, after all the output so far.
 func (s *Session) remark(format string, args ...any) {
 	_ = s.out.Flush()
-	_, _ = fmt.Fprintln(s.opts.Err, plain(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(s.opts.Err, escape.Text(fmt.Sprintf(format, args...)))
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/marrow/marrow/inspect"
+	"github.com/marrow/marrow/internal/escape"
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 )
@@ -263,7 +264,7 @@ func TestDataStaysText(t *testing.T) {
 		screen.WriteString(u.types(strings.ReplaceAll(line, "%", evil)))
 	}
 	for line := range strings.SplitSeq(screen.String(), "\n") {
-		assert.Equal(t, plain(line), line)
+		assert.Equal(t, escape.Text(line), line)
 	}
 }
 
@@ -297,4 +298,23 @@ func TestHelp(t *testing.T) {
 			assert.NotEmpty(t, m.arguments, m.name)
 		}
 	}
+}
+
+func TestAPauseDoesNotLockTheUserOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		assert.Equal(t, "OK\nOK\nPONG\n", newUser(t).types("CLIENT PAUSE 1000000", "CLIENT UNPAUSE", "PING"))
+		assert.Zero(t, time.Since(start))
+	})
+}
+
+func TestARepeatEndsWhenNothingCanBeWritten(t *testing.T) {
+	u := newUser(t)
+	r, w := io.Pipe()
+	require.NoError(t, r.Close())
+	u.out = bufio.NewWriterSize(w, 16)
+	require.ErrorIs(t, u.Script(t.Context(), strings.NewReader("1000 INCR n\n")), io.ErrClosedPipe)
+	n, err := u.db.Get("n")
+	require.NoError(t, err)
+	assert.Equal(t, "2", n, "the second reply overflows the buffer")
 }

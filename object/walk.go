@@ -3,6 +3,7 @@ package object
 import (
 	"runtime"
 
+	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/quicklist"
 )
 
@@ -60,7 +61,12 @@ func (z *ZSet) WalkBack(visit func(member string, score float64)) {
 		z.big.WalkBack(visit)
 		return
 	}
-	z.small.walk(0, z.Len(), true, true, func(m Z) { visit(m.Member, m.Score) })
+	texts, p := z.small.texts(z.Len()), listpack.End
+	for range z.Len() {
+		p = z.small.Prev(z.small.Prev(p))
+		m, _ := z.small.read(p, &texts, true)
+		visit(m.Member, m.Score)
+	}
 }
 
 // NodeCount returns how many nodes [List.WalkNodes] visits.

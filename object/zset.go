@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/skiplist"
 	"github.com/marrow/marrow/zset"
 )
@@ -95,7 +96,7 @@ func (z *ZSet) Shrink() {
 func (z *ZSet) convert(n int) {
 	big := zset.New()
 	big.Reserve(max(n, z.small.pairs()))
-	z.small.walk(0, z.small.pairs(), false, true, func(m Z) {
+	z.small.walk(0, z.small.pairs(), true, func(m Z) {
 		_, _ = big.Add(m.Member, m.Score) // a listpack holds nothing that Add refuses
 	})
 	z.small, z.big = zpack{}, big
@@ -110,11 +111,12 @@ func (z *ZSet) Fill(sorted []Z) {
 	if len(sorted) <= cfg.ZSetMaxListpackEntries && !slices.ContainsFunc(sorted, tooLong) && z.small.fill(sorted) {
 		return
 	}
-	z.small = zpack{}
-	z.convert(len(sorted))
-	for _, m := range sorted {
-		_, _ = z.big.Add(m.Member, m.Score)
+	entries := make([]skiplist.Entry, len(sorted))
+	for i, m := range sorted {
+		entries[i], _ = skiplist.NewEntry(m.Member, m.Score)
 	}
+	z.small = zpack{}
+	z.big, _ = zset.FromEntries(entries)
 }
 
 // Add sets a member's score, and reports whether the member is new.
@@ -165,8 +167,10 @@ func (z *ZSet) Score(member string) (float64, bool) {
 
 // Contains reports whether member is in the sorted set.
 func (z *ZSet) Contains(member string) bool {
-	_, ok := z.Score(member)
-	return ok
+	if z.big != nil {
+		return z.big.Contains(member)
+	}
+	return z.small.Lookup(member, 2) != listpack.End
 }
 
 // Rank returns the number of members that sort before member.

@@ -74,22 +74,34 @@ func (in *ZInput) appendTo(dst []Z) []Z {
 	return dst
 }
 
-// score looks up one of about so many members.
-func (in *ZInput) score(member string, searches int) (float64, bool) {
-	switch {
-	case in.index != nil:
-	case in.Set != nil && (in.Set.Encoding() != Listpack || !worthIndexing(searches, in.Set.Len())):
-		return 1, in.Set.Contains(member)
-	case in.Set == nil && (in.ZSet.big != nil || !worthIndexing(searches, in.ZSet.Len())):
-		return in.ZSet.Score(member)
-	default:
+// expect prepares for so many calls of score or contains.
+func (in *ZInput) expect(searches int) {
+	packed := in.Set == nil && in.ZSet.big == nil || in.Set != nil && in.Set.Encoding() == Listpack
+	if in.index == nil && packed && worthIndexing(searches, in.len()) {
 		in.members = in.appendTo(nil)
 		in.buildIndex()
 	}
-	if found := *in.index.slot(member, in.memberAt); found != 0 {
-		return in.members[found-1].Score, true
+}
+
+func (in *ZInput) score(member string) (float64, bool) {
+	switch {
+	case in.index != nil:
+		if found := *in.index.slot(member, in.memberAt); found != 0 {
+			return in.members[found-1].Score, true
+		}
+		return 0, false
+	case in.Set != nil:
+		return 1, in.Set.Contains(member)
 	}
-	return 0, false
+	return in.ZSet.Score(member)
+}
+
+func (in *ZInput) contains(member string) bool {
+	if in.index == nil && in.Set == nil {
+		return in.ZSet.Contains(member)
+	}
+	_, ok := in.score(member)
+	return ok
 }
 
 func (in *ZInput) memberAt(place uint32) string { return in.members[place].Member }
@@ -103,7 +115,12 @@ func (in *ZInput) buildIndex() {
 
 // shortestFirst puts inputs in Redis's order, on which the rounding of a sum depends.
 func shortestFirst(inputs []ZInput) {
-	slices.SortStableFunc(inputs, func(a, b ZInput) int { return cmp.Compare(a.len(), b.len()) })
+	for i := 1; i < len(inputs); i++ {
+		if inputs[i].len() < inputs[i-1].len() {
+			slices.SortStableFunc(inputs, func(a, b ZInput) int { return cmp.Compare(a.len(), b.len()) })
+			return
+		}
+	}
 }
 
 // SortZ puts members in the order of a sorted set.
@@ -156,8 +173,9 @@ func ZIntersection(inputs []ZInput, how Aggregate) []Z {
 	}
 	for i := 1; i < len(inputs); i++ {
 		in, kept := &inputs[i], members[:0]
+		in.expect(len(members))
 		for _, m := range members {
-			if score, ok := in.score(m.Member, len(members)); ok {
+			if score, ok := in.score(m.Member); ok {
 				kept = append(kept, Z{how.combine(m.Score, how.weigh(score, in.Weight)), m.Member})
 			}
 		}
@@ -169,10 +187,12 @@ func ZIntersection(inputs []ZInput, how Aggregate) []Z {
 // ZIntersectionLen is the length of [ZIntersection]. It stops counting at limit, unless that is 0.
 func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
 	shortestFirst(inputs)
-	searches := inputs[0].len()
+	for i := 1; i < len(inputs); i++ {
+		inputs[i].expect(inputs[0].len())
+	}
 	count := func(member string) bool {
 		for i := 1; i < len(inputs); i++ {
-			if _, ok := inputs[i].score(member, searches); !ok {
+			if !inputs[i].contains(member) {
 				return true
 			}
 		}
@@ -182,7 +202,7 @@ func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
 	if set := inputs[0].Set; set != nil {
 		set.scan(0, math.MaxInt, count)
 	} else {
-		inputs[0].ZSet.All()(func(member string, _ float64) bool { return count(member) })
+		inputs[0].ZSet.eachMember(count)
 	}
 	return n
 }
@@ -196,11 +216,8 @@ func ZDifference(inputs []ZInput, _ Aggregate) []Z {
 		others = []ZInput{merged}
 	}
 	for i := range others {
-		searches := len(members)
-		members = slices.DeleteFunc(members, func(m Z) bool {
-			_, ok := others[i].score(m.Member, searches)
-			return ok
-		})
+		others[i].expect(len(members))
+		members = slices.DeleteFunc(members, func(m Z) bool { return others[i].contains(m.Member) })
 	}
 	return members
 }

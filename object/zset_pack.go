@@ -19,13 +19,14 @@ func wrapZPack(trusted []byte) zpack { return zpack{listpack.Wrap(trusted)} }
 func (l *zpack) pairs() int { return l.Len() / 2 }
 
 // scoreOf returns the score of the member at p.
-func (l *zpack) scoreOf(p listpack.Pos) float64 {
-	e := l.At(l.Next(p))
-	if n, ok := e.Int(); ok {
-		return float64(n)
+func (l *zpack) scoreOf(p listpack.Pos) float64 { return scoreIn(l.At(l.Next(p))) }
+
+func scoreIn(e listpack.Entry) float64 {
+	if text, ok := e.View(); ok {
+		return num.Float64(text)
 	}
-	text, _ := e.View()
-	return num.Float64(text)
+	n, _ := e.Int()
+	return float64(n)
 }
 
 func (l *zpack) find(member string) (p listpack.Pos, score float64, found bool) {
@@ -48,56 +49,41 @@ func (l *zpack) remove(member string) bool {
 	return p != listpack.End
 }
 
-// search returns the rank and position of the first member that is not below.
+// search returns the rank and position of the first member that is not below c.
 // Stepping over a score costs far less than parsing it, so it strides, and then bisects the last stride.
-func (l *zpack) search(below func(listpack.Pos) bool) (int, listpack.Pos) {
+func (l *zpack) search(c *skiplist.Cut) (int, listpack.Pos) {
 	const stride = 8
-	n := l.pairs()
-	if n == 0 || below(l.Prev(l.Last())) {
+	n, rank, p := l.pairs(), 0, l.First()
+	if n > stride && l.below(l.Prev(l.Last()), c) { // scores are often times, and so only rise
 		return n, listpack.End
 	}
-	rank, p := 0, l.First()
-	for ; n > stride; rank, n = rank+stride, n-stride {
-		next := l.Skip(p, 2*stride)
-		if !below(next) {
-			n = stride + 1
-			break
-		}
-		p = next
-	}
-	for n--; n > 0; {
-		half := n / 2
-		if mid := l.Skip(p, 2*half); below(mid) {
-			rank, p, n = rank+half+1, l.Skip(mid, 2), n-half-1
+	for n > 0 {
+		skip := min(n/2, stride)
+		if probe := l.Skip(p, 2*skip); l.below(probe, c) {
+			rank, p, n = rank+skip+1, l.Skip(probe, 2), n-skip-1
 		} else {
-			n = half
+			n = skip
 		}
 	}
 	return rank, p
 }
 
-func (l *zpack) countBelow(c skiplist.Cut) int {
+func (l *zpack) below(p listpack.Pos, c *skiplist.Cut) bool {
 	var digits [num.MaxIntLen]byte
-	rank, _ := l.search(func(p listpack.Pos) bool {
-		member := func() string {
-			e := l.At(p)
-			if text, ok := e.View(); ok {
-				return text
-			}
-			return mem.String(e.AppendTo(digits[:0]))
+	e, scoreAt := l.Read(p)
+	member := func() string {
+		if text, ok := e.View(); ok {
+			return text
 		}
-		return c.Above(member, func() float64 { return l.scoreOf(p) })
-	})
-	return rank
+		return mem.String(e.AppendTo(digits[:0]))
+	}
+	return c.Above(member, func() float64 { return scoreIn(l.At(scoreAt)) })
 }
 
 // put stores a member in place of the one at old, which may be End.
 // It reports false if a listpack cannot be that large.
 func (l *zpack) put(old listpack.Pos, member string, score float64) bool {
-	_, p := l.search(func(p listpack.Pos) bool {
-		other := l.scoreOf(p)
-		return other < score || other == score && l.At(p).Compare(member) < 0
-	})
+	_, p := l.search(new(skiplist.CutAt(member, score)))
 	if old != listpack.End {
 		size := l.Size()
 		if l.Delete(old, 2) == listpack.End && p == old {
@@ -128,33 +114,30 @@ func (l *zpack) fill(sorted []Z) bool {
 	return !slices.ContainsFunc(sorted, func(m Z) bool { return !l.insert(listpack.End, m.Member, m.Score) })
 }
 
-// walk visits the ranks from lo up to hi, or the same ranks backward.
-// The members are copies that share an allocation.
-func (l *zpack) walk(lo, hi int, backward, withScores bool, visit func(Z)) {
-	if lo == hi {
-		return
+// texts returns room for copies of about n members.
+func (l *zpack) texts(n int) textBatch {
+	if n <= 1 {
+		return textBatch{}
 	}
-	first := lo
-	if backward {
-		first = hi - 1
+	return textBatch{chunk: l.Size() / max(l.pairs(), 1) * min(n, l.pairs())}
+}
+
+// read returns a copy of the member at p, and the position of the next.
+func (l *zpack) read(p listpack.Pos, texts *textBatch, withScore bool) (m Z, next listpack.Pos) {
+	member, p := l.Read(p)
+	score, next := l.Read(p)
+	if m.Member = texts.copy(member); withScore {
+		m.Score = scoreIn(score)
 	}
-	p := l.Seek(2 * first)
-	var text []byte
-	for left := hi - lo; left > 0; left-- {
-		e, scoreAt := l.Read(p)
-		if n := e.Len(); n > cap(text)-len(text) {
-			text = mem.Alloc(max(n, left*l.Size()/l.pairs()))[:0]
-		}
-		text = e.AppendTo(text[len(text):])
-		m := Z{Member: mem.String(text)}
-		if withScores {
-			m.Score = l.scoreOf(p)
-		}
+	return m, next
+}
+
+// walk visits the ranks from lo up to hi.
+func (l *zpack) walk(lo, hi int, withScores bool, visit func(Z)) {
+	texts := l.texts(hi - lo)
+	for p := l.Seek(2 * lo); lo < hi; lo++ {
+		var m Z
+		m, p = l.read(p, &texts, withScores)
 		visit(m)
-		if backward {
-			p = l.Prev(l.Prev(p))
-		} else {
-			p = l.Next(scoreAt)
-		}
 	}
 }

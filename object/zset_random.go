@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math/rand/v2"
 
-	"github.com/marrow/marrow/skiplist"
+	"github.com/marrow/marrow/listpack"
 )
 
 // Sample yields n different members in random order, or all if there are fewer. Each is equally
@@ -19,17 +19,30 @@ func (z *ZSet) SampleWithRepeats(n int, rng *rand.Rand) iter.Seq2[string, float6
 }
 
 func (z *ZSet) sample(l lottery, yield func(member string, score float64) bool) {
-	var all []Z
-	if z.big == nil && l.n > 1 && l.n > z.Len()/16 { // one walk beats many seeks
-		all = z.AppendRange(nil, skiplist.Range{})
+	if z.big != nil {
+		l.indexes(z.Len(), func(rank int) bool {
+			member, score, _ := z.big.At(rank)
+			return yield(member, score)
+		})
+		return
 	}
-	l.indexes(z.Len(), func(rank int) bool {
-		var pick Z
-		if all != nil {
-			pick = all[rank]
-		} else {
-			z.walk(rank, rank+1, false, true, func(m Z) { pick = m })
+	texts := z.small.texts(l.n)
+	pick := func(p listpack.Pos) bool {
+		m, _ := z.small.read(p, &texts, true)
+		return yield(m.Member, m.Score)
+	}
+	switch size := z.Len(); {
+	case size == 0 || l.n <= 0:
+	case l.n == 1:
+		pick(z.small.Seek(2 * l.intN(size)))
+	case l.n > size: // each member is copied once, however often it is drawn
+		all := z.appendRanks(nil, 0, size, false)
+		l.indexes(size, func(rank int) bool { return yield(all[rank].Member, all[rank].Score) })
+	default:
+		starts := make([]listpack.Pos, 0, 32)
+		for p := z.small.First(); p != listpack.End; p = z.small.Skip(p, 2) {
+			starts = append(starts, p)
 		}
-		return yield(pick.Member, pick.Score)
-	})
+		l.indexes(size, func(rank int) bool { return pick(starts[rank]) })
+	}
 }

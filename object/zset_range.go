@@ -4,66 +4,131 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/skiplist"
 )
 
 // Ranks returns the ranks of the members in r: from lo up to, but not including, hi.
-func (z *ZSet) Ranks(r skiplist.Range) (lo, hi int) {
-	if z.big != nil {
-		return z.big.Ranks(r)
-	}
-	return r.Resolve(z.small.pairs(), z.small.countBelow)
-}
+func (z *ZSet) Ranks(r skiplist.Range) (lo, hi int) { return z.ranks(&r) }
 
-// walk visits the ranks from lo up to hi, or the same ranks backward. Without withScores it may skip the scores.
-func (z *ZSet) walk(lo, hi int, backward, withScores bool, visit func(Z)) {
-	if z.big == nil {
-		z.small.walk(lo, hi, backward, withScores, visit)
-		return
+// ranks spares its callers a copy of the range.
+func (z *ZSet) ranks(r *skiplist.Range) (lo, hi int) { return r.Resolve(z.Len(), z.countBelow) }
+
+func (z *ZSet) countBelow(c skiplist.Cut) int {
+	if z.big != nil {
+		return z.big.CountBelow(c)
 	}
-	r := skiplist.Range{}.Limit(int64(lo), int64(hi-lo))
-	if backward {
-		r = r.Reverse().Limit(int64(z.Len()-hi), int64(hi-lo))
-	}
-	for member, score := range z.big.Range(r) {
-		visit(Z{score, member})
-	}
+	rank, _ := z.small.search(&c)
+	return rank
 }
 
 // Count returns the number of members in r.
 func (z *ZSet) Count(r skiplist.Range) int {
-	lo, hi := z.Ranks(r)
+	lo, hi := z.ranks(&r)
 	return hi - lo
 }
 
 // AppendRange appends the members in r, with their scores, to dst.
 func (z *ZSet) AppendRange(dst []Z, r skiplist.Range) []Z {
-	lo, hi := z.Ranks(r)
-	dst = slices.Grow(dst, hi-lo)
-	z.walk(lo, hi, r.Reversed(), true, func(m Z) { dst = append(dst, m) })
+	lo, hi := z.ranks(&r)
+	return z.appendRanks(dst, lo, hi, r.Reversed())
+}
+
+func (z *ZSet) appendRanks(dst []Z, lo, hi int, backward bool) []Z {
+	dst, out := extend(dst, hi-lo, backward)
+	if z.big == nil {
+		z.small.walk(lo, hi, true, out.put)
+		return dst
+	}
+	z.big.Blocks(lo, hi, func(block []skiplist.Entry) bool {
+		for _, e := range block {
+			out.put(Z{e.Score(), e.Member()})
+		}
+		return true
+	})
 	return dst
 }
 
 // AppendMembers appends the members in r to dst.
 func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
-	lo, hi := z.Ranks(r)
-	dst = slices.Grow(dst, hi-lo)
-	z.walk(lo, hi, r.Reversed(), false, func(m Z) { dst = append(dst, m.Member) })
+	lo, hi := z.ranks(&r)
+	dst, out := extend(dst, hi-lo, r.Reversed())
+	if z.big == nil {
+		z.small.walk(lo, hi, false, func(m Z) { out.put(m.Member) })
+		return dst
+	}
+	z.big.Blocks(lo, hi, func(block []skiplist.Entry) bool {
+		for _, e := range block {
+			out.put(e.Member())
+		}
+		return true
+	})
 	return dst
+}
+
+// A filler fills a slice from either end.
+type filler[T any] struct {
+	items    []T
+	at, step int
+}
+
+func (f *filler[T]) put(item T) {
+	f.items[f.at] = item
+	f.at += f.step
+}
+
+// extend lengthens dst by n items, which are yet to be filled.
+func extend[T any](dst []T, n int, backward bool) ([]T, filler[T]) {
+	first := len(dst)
+	if first+n > cap(dst) {
+		dst = append(make([]T, 0, max(first+n, first+first/2)), dst...)
+	}
+	if dst = dst[:first+n]; backward {
+		return dst, filler[T]{dst, len(dst) - 1, -1}
+	}
+	return dst, filler[T]{dst, first, 1}
+}
+
+// Within visits the members of each band of scores in turn, until visit returns false.
+// A band is from its first score up to, but not including, its second. Visit must not change z.
+func (z *ZSet) Within(bands [][2]float64, visit func(Z) bool) {
+	const usualMembers = 16
+	texts, more := z.small.texts(usualMembers), true
+	for i := 0; i < len(bands) && more; i++ {
+		low := skiplist.CutBelow(bands[i][0])
+		offer := func(m Z) bool {
+			inside := m.Score < bands[i][1]
+			more = !inside || visit(m)
+			return inside && more
+		}
+		if z.big != nil {
+			z.big.Blocks(z.big.CountBelow(low), z.Len(), func(block []skiplist.Entry) bool {
+				return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !offer(Z{e.Score(), e.Member()}) })
+			})
+			continue
+		}
+		for _, p := z.small.search(&low); p != listpack.End; {
+			var m Z
+			if m, p = z.small.read(p, &texts, true); !offer(m) {
+				break
+			}
+		}
+	}
 }
 
 // RemoveRange deletes the members in r, and returns how many there were.
 func (z *ZSet) RemoveRange(r skiplist.Range) int {
-	lo, hi := z.Ranks(r)
-	z.removeRanks(lo, hi)
+	lo, hi := z.ranks(&r)
+	z.RemoveRanks(lo, hi)
 	return hi - lo
 }
 
-func (z *ZSet) removeRanks(lo, hi int) {
-	switch {
-	case lo == hi:
+// RemoveRanks deletes the ranks from lo up to but not including hi, as far as they exist.
+func (z *ZSet) RemoveRanks(lo, hi int) {
+	switch lo, hi = max(lo, 0), min(hi, z.Len()); {
+	case lo >= hi:
 	case z.big != nil:
-		z.big.RemoveRange(skiplist.ByRank(int64(lo), int64(hi-1)))
+		z.big.RemoveRanks(lo, hi)
 	default:
 		z.small.Delete(z.small.Seek(2*lo), 2*(hi-lo))
 	}
@@ -71,21 +136,12 @@ func (z *ZSet) removeRanks(lo, hi int) {
 
 // Pop removes and returns up to n members from the lowest score up, or from the highest down.
 func (z *ZSet) Pop(n int, highest bool) []Z {
-	if n == 1 && z.big != nil && z.Len() > 0 { // a queue's usual step needs no search by rank
-		pop := z.big.PopMin
-		if highest {
-			pop = z.big.PopMax
-		}
-		member, score, _ := pop()
-		return []Z{{score, member}}
-	}
 	lo, hi := 0, min(max(n, 0), z.Len())
 	if highest {
 		lo, hi = z.Len()-hi, z.Len()
 	}
-	popped := make([]Z, 0, hi-lo)
-	z.walk(lo, hi, highest, true, func(m Z) { popped = append(popped, m) })
-	z.removeRanks(lo, hi)
+	popped := z.appendRanks([]Z{}, lo, hi, highest)
+	z.RemoveRanks(lo, hi)
 	return popped
 }
 
@@ -105,6 +161,18 @@ func (z *ZSet) Range(r skiplist.Range) iter.Seq2[string, float64] {
 	}
 }
 
+// eachMember visits the members in order, until visit returns false.
+func (z *ZSet) eachMember(visit func(string) bool) {
+	if z.big != nil {
+		z.big.Blocks(0, z.Len(), func(block []skiplist.Entry) bool {
+			return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !visit(e.Member()) })
+		})
+		return
+	}
+	more := true
+	z.small.walk(0, z.Len(), false, func(m Z) { more = more && visit(m.Member) })
+}
+
 // All yields every member and score, lowest first, under the rule of [ZSet.Range].
 func (z *ZSet) All() iter.Seq2[string, float64] { return z.Range(skiplist.Range{}) }
 
@@ -117,7 +185,7 @@ func (z *ZSet) Backward() iter.Seq2[string, float64] { return z.Range(skiplist.R
 // A [Listpack] is visited whole, whatever the cursor and the count.
 func (z *ZSet) Scan(cursor uint64, count int, visit func(member string, score float64)) uint64 {
 	if z.big == nil {
-		z.small.walk(0, z.Len(), false, true, func(m Z) { visit(m.Member, m.Score) })
+		z.small.walk(0, z.Len(), true, func(m Z) { visit(m.Member, m.Score) })
 		return 0
 	}
 	for visited := 0; ; {

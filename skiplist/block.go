@@ -16,6 +16,22 @@ func (l *List) place(e Entry, member string, score float64) {
 	l.length++
 }
 
+// slide gives entry i a score that keeps it in n.
+func (n *node) slide(i int, score float64) {
+	entries, e := n.entries, n.entries[i]
+	member, wasFirst := e.Member(), i == 0
+	for ; i+1 < len(entries) && entries[i+1].before(member, score); i++ {
+		entries[i] = entries[i+1]
+	}
+	for ; i > 0 && !entries[i-1].before(member, score); i-- {
+		entries[i] = entries[i-1]
+	}
+	entries[i] = e
+	if e.setScore(score); wasFirst {
+		n.publishFirst()
+	}
+}
+
 // makeRoom turns position i of the head or of a full node into the same position in a node with room.
 func (l *List) makeRoom(n *node, i int) (*node, int) {
 	if i == len(n.entries) {

@@ -60,8 +60,8 @@ func ByRank(start, stop int64) Range { return Range{byRank: true, start: start, 
 // ByScore selects the scores from low to high. A NaN bound selects nothing.
 func ByScore(low, high ScoreBound) Range {
 	return Range{
-		low:  Cut{score: low.score, edge: low.edge, byScore: true},
-		high: Cut{score: high.score, edge: high.edge, byScore: true},
+		low:  Cut{score: low.score, edge: low.edge, byScore: true, afterEqual: low.edge == exclusive},
+		high: Cut{score: high.score, edge: high.edge, byScore: true, afterEqual: high.edge == inclusive},
 	}
 }
 
@@ -69,8 +69,8 @@ func ByScore(low, high ScoreBound) Range {
 // one score: where members are not in byte order, which run it selects is unspecified.
 func ByLex(low, high LexBound) Range {
 	return Range{
-		low:  Cut{member: low.member, edge: low.edge, byMember: true},
-		high: Cut{member: high.member, edge: high.edge, byMember: true},
+		low:  Cut{member: low.member, edge: low.edge, byMember: true, afterEqual: low.edge == exclusive},
+		high: Cut{member: high.member, edge: high.edge, byMember: true, afterEqual: high.edge == inclusive},
 	}
 }
 
@@ -102,22 +102,22 @@ func (r Range) After(member string, score float64) Range {
 	if r.reversed {
 		near = &r.high
 	}
-	*near = Cut{member: member, score: score, edge: exclusive, byScore: true, byMember: true}
+	*near = Cut{member: member, score: score, edge: exclusive, byScore: true, byMember: true, afterEqual: !r.reversed}
 	return Range{low: r.low, high: r.high, reversed: r.reversed}
 }
 
 // Reversed reports whether r is read from the highest score down.
-func (r Range) Reversed() bool { return r.reversed }
+func (r *Range) Reversed() bool { return r.reversed }
 
 // Ranked reports whether r comes from [ByRank].
-func (r Range) Ranked() bool { return r.byRank }
+func (r *Range) Ranked() bool { return r.byRank }
 
 // Valid reports whether r is free of NaN.
-func (r Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.high.score) }
+func (r *Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.high.score) }
 
 // Resolve returns the ascending ranks, from lo up to but not including hi, that r selects
 // in any sorted sequence of n entries. countBelow tells it how many of them lie below a cut.
-func (r Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
+func (r *Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 	switch {
 	case !r.Valid():
 		return 0, 0
@@ -134,7 +134,6 @@ func (r Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 		}
 		lo, hi = r.window(0, n, start, stop-start+1)
 	default:
-		r.low.afterEqual, r.high.afterEqual = r.low.edge == exclusive, r.high.edge == inclusive
 		lo = r.low.rank(0, n, countBelow)
 		hi = max(lo, r.high.rank(n, n, countBelow))
 	}
@@ -169,6 +168,14 @@ type Cut struct {
 	byMember   bool
 	afterEqual bool // entries equal to the bound lie below the cut
 }
+
+// CutAt returns the place of an entry with this member and score.
+func CutAt(member string, score float64) Cut {
+	return Cut{member: member, score: score, edge: inclusive, byScore: true, byMember: true}
+}
+
+// CutBelow returns the place before the first entry that has at least this score.
+func CutBelow(score float64) Cut { return Cut{score: score, edge: inclusive, byScore: true} }
 
 // Above reports whether an entry lies below c. It asks only for the parts of the entry that it needs.
 func (c *Cut) Above(member func() string, score func() float64) bool {

@@ -1,6 +1,7 @@
 package skiplist
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
@@ -96,6 +97,9 @@ func (l *List) position(rank int) (*node, int) {
 	if i := rank - (l.length - len(l.tail.entries)); i >= 0 {
 		return l.tail, i
 	}
+	if first := l.head.next(); rank < len(first.entries) {
+		return first, rank
+	}
 	for k := l.top; ; k = k.down {
 		for rank >= k.span {
 			rank -= k.span
@@ -107,20 +111,40 @@ func (l *List) position(rank int) (*node, int) {
 	}
 }
 
-// countBelow returns the number of entries below c.
-func (l *List) countBelow(c Cut) int {
-	below := func(e Entry, score float64) bool {
-		return c.Above(e.Member, func() float64 { return score })
+// CountBelow returns the number of entries below c.
+func (l *List) CountBelow(c Cut) int {
+	switch {
+	case c.byMember:
+		return l.countBelowMember(&c)
+	case !c.afterEqual:
+		return l.countLower(c.score)
+	case math.IsInf(c.score, 1):
+		return l.length
 	}
-	rank := 0
+	return l.countLower(math.Nextafter(c.score, math.Inf(1)))
+}
+
+// countLower returns the number of entries whose score is lower.
+func (l *List) countLower(score float64) (rank int) {
 	for k := l.top; ; k = k.down {
-		for k.next != nil && below(k.next.first, k.next.score) {
+		for ; k.next != nil && k.next.score < score; k = k.next {
 			rank += k.span
-			k = k.next
+		}
+		if k.down == nil {
+			return rank + countScores(k.node.entries, score)
+		}
+	}
+}
+
+func (l *List) countBelowMember(c *Cut) (rank int) {
+	below := func(e Entry) bool { return c.Above(e.Member, e.Score) }
+	for k := l.top; ; k = k.down {
+		for ; k.next != nil && below(k.next.first); k = k.next {
+			rank += k.span
 		}
 		if k.down == nil {
 			entries := k.node.entries
-			return rank + sort.Search(len(entries), func(i int) bool { return !below(entries[i], entries[i].Score()) })
+			return rank + sort.Search(len(entries), func(i int) bool { return !below(entries[i]) })
 		}
 	}
 }

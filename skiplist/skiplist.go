@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"math/rand/v2"
 
@@ -62,7 +61,7 @@ func (l *List) Len() int { return l.length }
 
 // MemoryUsage returns the heap bytes that the list holds, members included.
 func (l *List) MemoryUsage() int {
-	return mem.ScanSize(mem.SizeOf[List]()) + mem.ScanSize(cap(l.nodes)*mem.SizeOf[*node]()) + l.bytes
+	return listSize + mem.ScanSize(cap(l.nodes)*mem.SizeOf[*node]()) + l.bytes
 }
 
 // Insert adds an entry, whether or not its member is already there, and returns its handle.
@@ -97,8 +96,8 @@ func (l *List) SetScore(e Entry, score float64) bool {
 	if !ok || math.IsNaN(score) {
 		return false
 	}
-	if i > 0 && i+1 < len(n.entries) && n.base.score < score && n.entries[i-1].Score() < score && score < n.entries[i+1].Score() {
-		e.setScore(score) // it stays between its neighbours
+	if n.base.score < score && (n.base.next == nil || score < n.base.next.score) {
+		n.slide(i, score)
 	} else {
 		l.cut(n, i, i+1)
 		e.setScore(score)
@@ -150,7 +149,7 @@ func (l *List) PopMax() (Entry, bool) {
 }
 
 // Ranks returns the ranks, from lo up to but not including hi, that r selects.
-func (l *List) Ranks(r Range) (lo, hi int) { return r.Resolve(l.length, l.countBelow) }
+func (l *List) Ranks(r Range) (lo, hi int) { return r.Resolve(l.length, l.CountBelow) }
 
 // Count returns the number of entries in r.
 func (l *List) Count(r Range) int {
@@ -162,7 +161,14 @@ func (l *List) Count(r Range) int {
 // Unless it is nil, removed sees each one, lowest first, and must not use the list.
 func (l *List) DeleteRange(r Range, removed func(Entry)) int {
 	lo, hi := l.Ranks(r)
-	for left := hi - lo; left > 0; {
+	l.DeleteRanks(lo, hi, removed)
+	return hi - lo
+}
+
+// DeleteRanks is [List.DeleteRange] for the ranks from lo up to but not including hi, as far as they exist.
+func (l *List) DeleteRanks(lo, hi int, removed func(Entry)) {
+	lo = max(lo, 0)
+	for left := min(max(hi, 0), l.length) - lo; left > 0; {
 		n, i := l.position(lo)
 		doomed := n.entries[i:min(i+left, len(n.entries))]
 		for _, e := range doomed {
@@ -175,45 +181,4 @@ func (l *List) DeleteRange(r Range, removed func(Entry)) int {
 		left -= len(doomed)
 	}
 	l.verify()
-	return hi - lo
-}
-
-// All yields every member and score, lowest first, under the rule of [List.Range].
-func (l *List) All() iter.Seq2[string, float64] { return l.Range(Range{}) }
-
-// Backward yields every member and score, highest first, under the rule of [List.Range].
-func (l *List) Backward() iter.Seq2[string, float64] { return l.Range(Range{}.Reverse()) }
-
-// Range yields the members and scores in r. If the loop changes the list, entries may be
-// missed or repeated, but the loop still ends.
-func (l *List) Range(r Range) iter.Seq2[string, float64] {
-	return func(yield func(string, float64) bool) { l.walk(r, yield) }
-}
-
-func (l *List) walk(r Range, yield func(string, float64) bool) {
-	lo, hi := l.Ranks(r)
-	if lo == hi {
-		return
-	}
-	first, step := lo, 1
-	if r.reversed {
-		first, step = hi-1, -1
-	}
-	n, i := l.position(first)
-	for range hi - lo {
-		for i < 0 || i >= len(n.entries) {
-			if !r.reversed {
-				n, i = n.next(), 0
-			} else if n = n.prev; n != nil {
-				i = len(n.entries) - 1
-			}
-			if n == nil {
-				return
-			}
-		}
-		if e := n.entries[i]; !yield(e.Member(), e.Score()) {
-			return
-		}
-		i += step
-	}
 }

@@ -183,7 +183,10 @@ func (l *List) newLink(down *link) *link {
 	return &link{down: down, node: down.node}
 }
 
-var linkSize = mem.ScanSize(mem.SizeOf[link]())
+var (
+	listSize = mem.ScanSize(mem.SizeOf[List]())
+	linkSize = mem.ScanSize(mem.SizeOf[link]())
+)
 
 func (l *List) nodeSize() int {
 	return mem.ScanSize(mem.SizeOf[node]()) + mem.ScanSize(l.blockSize*mem.SizeOf[Entry]())

@@ -98,35 +98,29 @@ type geoHit struct {
 	meters float64
 }
 
-func (s geoSearch) find(z *object.ZSet, shape *geo.Shape) (hits []geoHit) {
-	for low, high := range shape.Ranges() {
-		for member, score := range z.Range(ByScore(Incl(low), Excl(high))) {
-			if meters, inside := shape.Locate(score); inside {
-				hits = append(hits, geoHit{Z{Score: score, Member: member}, meters})
-				if s.CountAny && int64(len(hits)) == s.Count {
-					return hits
-				}
-			}
+// usualHits is how many a search keeps on its stack.
+const usualHits = 32
+
+func (s geoSearch) find(hits []geoHit, z *object.ZSet, shape *geo.Shape) []geoHit {
+	z.Within(shape.AppendBands(make([][2]float64, 0, 9)), func(m Z) bool {
+		if meters, inside := shape.Locate(m.Score); inside {
+			hits = append(hits, geoHit{m, meters})
 		}
-	}
+		return !s.CountAny || int64(len(hits)) < s.Count
+	})
 	return hits
 }
 
-// arrange sorts hits by distance, and cuts them to the count.
-func (s geoSearch) arrange(hits []geoHit) []geoHit {
-	if s.direction == 0 {
-		return hits
-	}
-	ranks := make([]sortRank, len(hits))
+// arrange returns the order of the hits, cut to the count.
+func (s geoSearch) arrange(ranks []sortRank, hits []geoHit) []sortRank {
+	ranks = slices.Grow(ranks, len(hits))
 	for i, hit := range hits {
-		ranks[i] = sortRank{numberKey(hit.meters, s.direction), i}
+		ranks = append(ranks, sortRank{numberKey(hit.meters, s.direction), i})
 	}
-	ranks = firstRanks(ranks, cmp.Or(s.Count, math.MaxInt64), nil)
-	sorted := make([]geoHit, len(ranks))
-	for i, rank := range ranks {
-		sorted[i] = hits[rank.index]
+	if s.direction == 0 {
+		return ranks
 	}
-	return sorted
+	return firstRanks(ranks, cmp.Or(s.Count, math.MaxInt64), nil)
 }
 
 // searchPlaces describes each member that a query finds, given its distance in the query's unit.
@@ -135,22 +129,23 @@ func searchPlaces[T any](c *commands, key string, q *GeoSearchQuery, describe fu
 	if err != nil {
 		return nil, err
 	}
-	var hits []geoHit
+	hits := make([]geoHit, 0, usualHits)
 	viewErr := zsets.view(c, key, func(z object.ZSet) {
 		if z.Len() == 0 {
 			return
 		}
 		var shape geo.Shape
 		if shape, err = s.shape(&z); err == nil {
-			hits = s.find(&z, &shape)
+			hits = s.find(hits, &z, &shape)
 		}
 	})
 	if err = cmp.Or(viewErr, err); err != nil {
 		return nil, err
 	}
-	hits = s.arrange(hits)
-	found := make([]T, len(hits))
-	for i, hit := range hits {
+	order := s.arrange(make([]sortRank, 0, usualHits), hits)
+	found := make([]T, len(order))
+	for i, rank := range order {
+		hit := &hits[rank.index]
 		found[i] = describe(hit.Z, hit.meters/s.meters)
 	}
 	return found, nil

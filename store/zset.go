@@ -80,29 +80,35 @@ func (c *commands) zRank(key, member string, reverse, withScore bool) (result Ra
 
 // ZRandMember returns count different members, or all if there are fewer. A negative count
 // asks for that many picks with repeats allowed, up to [MaxRepeats].
-func (c *commands) ZRandMember(key string, count int64) ([]string, error) {
-	return zMembers(c.ZRandMemberWithScores(key, count))
+func (c *commands) ZRandMember(key string, count int64) (picks []string, err error) {
+	err = c.zSample(key, count, func(n int) { picks = make([]string, 0, n) }, func(member string, _ float64) bool {
+		picks = append(picks, member)
+		return true
+	})
+	return picks, err
 }
 
 // ZRandMemberWithScores is [DB.ZRandMember] with scores.
 func (c *commands) ZRandMemberWithScores(key string, count int64) (picks []Z, err error) {
+	err = c.zSample(key, count, func(n int) { picks = make([]Z, 0, n) }, func(member string, score float64) bool {
+		picks = append(picks, Z{Score: score, Member: member})
+		return true
+	})
+	return picks, err
+}
+
+func (c *commands) zSample(key string, count int64, expect func(n int), keep func(string, float64) bool) error {
 	if count < -MaxRepeats {
-		return nil, errTooManyRepeats
+		return errTooManyRepeats
 	}
-	err = zsets.view(c, key, func(z object.ZSet) {
+	return zsets.view(c, key, func(z object.ZSet) {
 		n := sampleSize(count, z.Len())
-		picks = make([]Z, 0, n)
-		keep := func(member string, score float64) bool {
-			picks = append(picks, Z{Score: score, Member: member})
-			return true
-		}
-		if count < 0 {
+		if expect(n); count < 0 {
 			z.SampleWithRepeats(n, nil)(keep)
 		} else {
 			z.Sample(n, nil)(keep)
 		}
 	})
-	return picks, err
 }
 
 // zMembers drops the scores from a reply.

@@ -22,27 +22,27 @@ func (c *commands) ZRem(key string, members ...string) (n int64, err error) {
 
 // ZRemRangeByRank removes what [DB.ZRange] would return, and returns how many members that was.
 func (c *commands) ZRemRangeByRank(key string, start, stop int64) (int64, error) {
-	return c.zRemRange(key, "zremrangebyrank", ByRank(start, stop))
+	return c.zRemRange(key, "zremrangebyrank", new(ByRank(start, stop)))
 }
 
 // ZRemRangeByScore removes the members that [DB.ZCount] would count, and returns how many.
 func (c *commands) ZRemRangeByScore(key string, low, high ScoreBound) (int64, error) {
-	return c.zRemRange(key, "zremrangebyscore", ByScore(low, high))
+	return c.zRemRange(key, "zremrangebyscore", new(ByScore(low, high)))
 }
 
 // ZRemRangeByLex removes the members that [DB.ZLexCount] would count, and returns how many.
 func (c *commands) ZRemRangeByLex(key string, low, high LexBound) (int64, error) {
-	return c.zRemRange(key, "zremrangebylex", ByLex(low, high))
+	return c.zRemRange(key, "zremrangebylex", new(ByLex(low, high)))
 }
 
-func (c *commands) zRemRange(key, event string, r Range) (n int64, err error) {
+func (c *commands) zRemRange(key, event string, r *Range) (n int64, err error) {
 	if !r.Valid() {
 		return 0, errNaNScore
 	}
 	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
-		lo, hi := z.Ranks(r) // unlike a range of names among unequal scores, ranks mean the same in either encoding
+		lo, hi := z.Ranks(*r) // unlike a range of names among unequal scores, ranks mean the same in either encoding
 		if n = int64(hi - lo); n > 0 {
-			z.RemoveRange(ByRank(int64(lo), int64(hi-1)))
+			z.RemoveRanks(lo, hi)
 			c.log("ZREMRANGEBYRANK", key).integer(int64(lo)).integer(int64(hi - 1))
 		}
 		return n > 0, nil
@@ -98,7 +98,7 @@ func (c *commands) ZMPop(end ZEnd, count int64, keys ...string) (key string, pop
 	case !highest && !strings.EqualFold(string(end), string(ZMin)):
 		return "", nil, invalid("the end is neither MIN nor MAX")
 	}
-	err = c.writing(keys, func(c *commands) (err error) {
+	popFirst := func(c *commands) (err error) {
 		for _, candidate := range keys {
 			if popped, err = c.zPop(candidate, highest, count); err != nil {
 				return err
@@ -109,7 +109,12 @@ func (c *commands) ZMPop(end ZEnd, count int64, keys ...string) (key string, pop
 			}
 		}
 		return ErrNotFound
-	})
+	}
+	if len(keys) == 1 {
+		err = popFirst(c)
+	} else {
+		err = c.writing(keys, popFirst)
+	}
 	if err != nil {
 		return "", nil, err
 	}

@@ -2,7 +2,6 @@ package zset
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"math/rand/v2"
 
@@ -64,8 +63,10 @@ func (s *Set) Len() int { return s.table.Len() }
 // MemoryUsage returns the heap bytes that the set holds, members included.
 func (s *Set) MemoryUsage() int {
 	const hashClosure = 16
-	return mem.ScanSize(mem.SizeOf[Set]()) + hashClosure + s.table.MemoryUsage() + s.list.MemoryUsage()
+	return setSize + hashClosure + s.table.MemoryUsage() + s.list.MemoryUsage()
 }
+
+var setSize = mem.ScanSize(mem.SizeOf[Set]())
 
 // Reserve sizes the hash table for n members, which makes adding that many faster.
 // It is a hint: a table for more than 16 million is reached by growing.
@@ -179,6 +180,9 @@ func (s *Set) Remove(member string) bool {
 // RemoveRange deletes the members in r, and returns how many there were.
 func (s *Set) RemoveRange(r skiplist.Range) int { return s.list.DeleteRange(r, s.forget) }
 
+// RemoveRanks deletes the ranks from lo up to but not including hi, as far as they exist.
+func (s *Set) RemoveRanks(lo, hi int) { s.list.DeleteRanks(lo, hi, s.forget) }
+
 // forget deletes from the table an entry that is leaving the list.
 func (s *Set) forget(gone skiplist.Entry) {
 	s.table.Delete(s.hash(gone.Member()), func(e *skiplist.Entry) bool { return *e == gone })
@@ -196,25 +200,6 @@ func (s *Set) popped(e skiplist.Entry, ok bool) (string, float64, bool) {
 	}
 	return open(e, ok)
 }
-
-// Count returns the number of members in r.
-func (s *Set) Count(r skiplist.Range) int { return s.list.Count(r) }
-
-// Ranks returns the ranks, from lo up to but not including hi, that r selects.
-func (s *Set) Ranks(r skiplist.Range) (lo, hi int) { return s.list.Ranks(r) }
-
-// Range yields the members in r with their scores. If the loop changes the set,
-// members may be missed or repeated, but the loop still ends.
-func (s *Set) Range(r skiplist.Range) iter.Seq2[string, float64] { return s.list.Range(r) }
-
-// All yields every member and score, lowest first, under the rule of [Set.Range].
-func (s *Set) All() iter.Seq2[string, float64] { return s.list.All() }
-
-// Backward yields every member and score, highest first, under the rule of [Set.Range].
-func (s *Set) Backward() iter.Seq2[string, float64] { return s.list.Backward() }
-
-// WalkBack is a faster [Set.Backward], during which the set must not change.
-func (s *Set) WalkBack(visit func(member string, score float64)) { s.list.WalkBack(visit) }
 
 // Scan visits a few members, in no order, and returns the cursor for the next call. A scan
 // starts and ends with cursor 0. The set may change between calls, though not during one:

@@ -1,7 +1,6 @@
 package geo
 
 import (
-	"iter"
 	"math"
 	"slices"
 )
@@ -68,24 +67,23 @@ func (s *Shape) grid() grid {
 	return min(g+1, gridBits-1)
 }
 
-// Ranges yields ranges of scores, from low up to but not including high, that hold all of s and do not overlap.
-func (s *Shape) Ranges() iter.Seq2[float64, float64] {
-	return func(yield func(low, high float64) bool) {
-		g := s.grid()
-		for _, sq := range s.squares(g, make([]square, 0, 16)) {
-			// Scores grow with both column and row, so two corners bound the part of a square that matters.
-			rows, low, high := g.lines(sq.row).within(s.rows), uint64(math.MaxUint64), uint64(0)
-			for _, columns := range s.columns {
-				if columns = g.lines(sq.column).within(columns); !columns.empty() && !rows.empty() {
-					low = min(low, interleave(columns.first, rows.first))
-					high = max(high, interleave(columns.last, rows.last)+1)
-				}
-			}
-			if low < high && !yield(roundUp(low), roundUp(high)) {
-				return
+// AppendBands appends ranges of scores, from low up to but not including high, that hold all of s and do not overlap.
+func (s *Shape) AppendBands(bands [][2]float64) [][2]float64 {
+	g := s.grid()
+	for _, sq := range s.squares(g, make([]square, 0, 16)) {
+		// Scores grow with both column and row, so two corners bound the part of a square that matters.
+		rows, low, high := g.lines(sq.row).within(s.rows), uint64(math.MaxUint64), uint64(0)
+		for _, columns := range s.columns {
+			if columns = g.lines(sq.column).within(columns); !columns.empty() && !rows.empty() {
+				low = min(low, interleave(columns.first, rows.first))
+				high = max(high, interleave(columns.last, rows.last)+1)
 			}
 		}
+		if low < high {
+			bands = append(bands, [2]float64{roundUp(low), roundUp(high)})
+		}
 	}
+	return bands
 }
 
 // roundUp returns the first score at or above a hash. On the east edge, past 2^53, scores are even.
@@ -94,6 +92,9 @@ func roundUp(hash uint64) float64 { return float64(hash + hash&(hash>>53)) }
 // squares appends those to look in, in order.
 func (s *Shape) squares(g grid, all []square) []square {
 	add := func(sq square) {
+		if g.lines(sq.row).within(s.rows).empty() {
+			return
+		}
 		if !slices.Contains(all, sq) {
 			all = append(all, sq)
 		}

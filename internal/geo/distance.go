@@ -14,18 +14,26 @@ func degrees(radians float64) float64 { return radians / (math.Pi / 180) }
 // Distance returns the metres between two valid points on a sphere, by the haversine formula.
 func Distance(p, q Point) float64 {
 	t := angles()
-	across := t.sin((radians(q.Longitude) - radians(p.Longitude)) / 2)
+	return t.distance(t.spotOf(p), t.spotOf(q))
+}
+
+// A spot is a point in radians, with the cosine of its latitude.
+type spot struct{ longitude, latitude, cos float64 }
+
+func (t *angleTable) spotOf(p Point) spot {
+	return spot{radians(p.Longitude), radians(p.Latitude), t.cos(radians(p.Latitude))}
+}
+
+func (t *angleTable) distance(p, q spot) float64 {
+	across := t.sin((q.longitude - p.longitude) / 2)
 	if across == 0 {
 		return meridianDistance(p, q)
 	}
-	from, to := radians(p.Latitude), radians(q.Latitude)
-	up := t.sin((to - from) / 2)
-	return 2 * earthRadius * t.asin(math.Sqrt(float64(up*up)+float64(t.cos(from)*t.cos(to)*across*across)))
+	up := t.sin((q.latitude - p.latitude) / 2)
+	return 2 * earthRadius * t.asin(math.Sqrt(float64(up*up)+float64(p.cos*q.cos*across*across)))
 }
 
-func meridianDistance(p, q Point) float64 {
-	return earthRadius * math.Abs(radians(q.Latitude)-radians(p.Latitude))
-}
+func meridianDistance(p, q spot) float64 { return earthRadius * math.Abs(q.latitude-p.latitude) }
 
 // A stored distance shows every digit. Redis's come from a C library that nearly always rounds
 // correctly, which package math does not, so sines are computed here with bits to spare.
@@ -56,7 +64,10 @@ func (a wide) times(b wide) wide {
 	return sum(p.hi, p.lo+a.hi*b.lo+a.lo*b.hi)
 }
 
-const stepsPerRadian = 64
+const (
+	stepsPerRadian = 64
+	halfStep       = 0.5 / stepsPerRadian // below it, which is 100 km, a short series is as exact as the table
+)
 
 // angleTable holds the sine and cosine of each step from 0 to pi.
 type angleTable [202]struct{ sin, cos wide }
@@ -79,18 +90,26 @@ func nearestStep(x float64) (step int, rest float64) {
 	return step, x - float64(step)/stepsPerRadian
 }
 
+// sinTail returns sin(x) - x for x within half a step of 0.
+func sinTail(x float64) float64 {
+	xx := x * x
+	return float64(x * xx * (-1.0/6 + xx*(1.0/120-xx*(1.0/5040))))
+}
+
 // turn returns a*cos(x) + b*sin(x) for x within half a step of 0.
 func turn(a, b wide, x float64) wide {
 	xx := x * x
-	sinTail := x * xx * (-1.0/6 + xx*(1.0/120-xx*(1.0/5040)))
 	cosTail := xx * (-1.0/2 + xx*(1.0/24-xx*(1.0/720)))
 	p := product(b.hi, x)
 	s := sum(a.hi, p.hi)
-	return wide{s.hi, s.lo + p.lo + a.lo + b.lo*x + b.hi*sinTail + a.hi*cosTail}
+	return wide{s.hi, s.lo + p.lo + a.lo + b.lo*x + b.hi*sinTail(x) + a.hi*cosTail}
 }
 
 // sin returns the size of the sine, which is all that a distance needs.
 func (t *angleTable) sin(x float64) float64 {
+	if x = math.Abs(x); x < halfStep {
+		return x + sinTail(x)
+	}
 	step, rest := nearestStep(x)
 	w := turn(t[step].sin, t[step].cos, rest)
 	return w.hi + w.lo
@@ -102,8 +121,11 @@ func (t *angleTable) cos(x float64) float64 {
 	return w.hi + w.lo
 }
 
-// asin improves on package math by one step of Newton's method.
+// asin improves on package math by one step of Newton's method. x is not negative.
 func (t *angleTable) asin(x float64) float64 {
+	if xx := x * x; x < halfStep {
+		return x + float64(x*xx*(1.0/6+xx*(3.0/40+xx*(5.0/112+xx*(35.0/1152)))))
+	}
 	if x >= 1 {
 		return math.Pi / 2
 	}

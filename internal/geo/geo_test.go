@@ -56,7 +56,8 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 			shape = Circle(center, width)
 		}
 		var ranges [][2]float64
-		for low, high := range shape.Ranges() {
+		for _, band := range shape.AppendBands(nil) {
+			low, high := band[0], band[1]
 			ranges = append(ranges, [2]float64{low, high})
 		}
 		require.LessOrEqual(t, len(ranges), 64)
@@ -65,7 +66,7 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 			score := near(rng, center, reach*1.5).Score()
 			p, want, got := At(score), 0, 0
 			if round && Distance(center, p) <= width ||
-				!round && meridianDistance(center, p) <= height/2 && Distance(p, Point{center.Longitude, p.Latitude}) <= width/2 {
+				!round && Distance(center, Point{center.Longitude, p.Latitude}) <= height/2 && Distance(p, Point{center.Longitude, p.Latitude}) <= width/2 {
 				want = 1
 			}
 			for _, r := range ranges {

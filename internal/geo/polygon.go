@@ -13,11 +13,13 @@ func Polygon(corners []Point) Shape {
 		low = Point{min(low.Longitude, p.Longitude), min(low.Latitude, p.Latitude)}
 		high = Point{max(high.Longitude, p.Longitude), max(high.Latitude, p.Latitude)}
 	}
+	mean := Point{degrees(math.Atan2(y, x)), degrees(math.Atan2(z, math.Hypot(x, y)))}
 	return Shape{
 		center:     Point{(low.Longitude + high.Longitude) / 2, (low.Latitude + high.Latitude) / 2},
 		halfWidth:  radians(high.Longitude-low.Longitude) * earthRadius / 2,
 		halfHeight: radians(high.Latitude-low.Latitude) * earthRadius / 2,
-		mean:       Point{degrees(math.Atan2(y, x)), degrees(math.Atan2(z, math.Hypot(x, y)))},
+		origin:     angles().spotOf(mean),
+		angles:     angles(),
 		corners:    corners,
 		rows:       stretch{gridLine(low.Latitude, MaxLatitude), gridLine(high.Latitude, MaxLatitude)},
 		columns:    [2]stretch{{gridLine(low.Longitude, MaxLongitude), gridLine(high.Longitude, MaxLongitude)}, {1, 0}},

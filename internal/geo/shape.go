@@ -9,7 +9,9 @@ type Shape struct {
 	round                 bool
 
 	corners []Point // of a polygon, which the fields above only bound
-	mean    Point
+
+	origin spot // of distances: the center, or the mean of the corners
+	angles *angleTable
 
 	// The grid lines that it may touch. If it crosses the date line, there are two stretches of columns.
 	rows    stretch
@@ -61,6 +63,8 @@ func (s *Shape) bound(reach float64) {
 		}
 		return stretch{gridLine(max(from, -limit), limit), gridLine(min(to, limit), limit)}
 	}
+	s.angles = angles()
+	s.origin = s.angles.spotOf(s.center)
 	s.rows = around(s.center.Latitude, s.latitudeReach(), MaxLatitude)
 	if reach > 179 {
 		s.columns = [2]stretch{{0, gridSize}, {1, 0}}
@@ -71,7 +75,7 @@ func (s *Shape) bound(reach float64) {
 	s.columns[1] = around(longitude-math.Copysign(360, longitude), reach, MaxLongitude)
 }
 
-// Locate reports whether a score from [Shape.Ranges] is in s, and if so its distance from the center.
+// Locate reports whether a score from [Shape.AppendBands] is in s, and if so its distance from the center.
 func (s *Shape) Locate(score float64) (distance float64, inside bool) {
 	hash := uint64(int64(score))
 	column, row := gather(hash>>1), gather(hash)
@@ -79,15 +83,16 @@ func (s *Shape) Locate(score float64) (distance float64, inside bool) {
 		return 0, false
 	}
 	p := Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}
-	if s.corners != nil {
-		return Distance(s.mean, p), encloses(s.corners, p)
-	}
-	if s.round {
-		distance = Distance(s.center, p)
+	t := s.angles
+	switch at := t.spotOf(p); {
+	case s.corners != nil:
+		return t.distance(s.origin, at), encloses(s.corners, p)
+	case s.round:
+		distance = t.distance(s.origin, at)
 		return distance, distance <= s.halfWidth
-	}
-	if meridianDistance(s.center, p) > s.halfHeight || Distance(p, Point{s.center.Longitude, p.Latitude}) > s.halfWidth {
+	case meridianDistance(s.origin, at) > s.halfHeight || t.distance(at, spot{s.origin.longitude, at.latitude, at.cos}) > s.halfWidth:
 		return 0, false
+	default:
+		return t.distance(s.origin, at), true
 	}
-	return Distance(s.center, p), true
 }

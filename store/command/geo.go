@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/marrow/marrow/store"
@@ -69,7 +70,8 @@ func geoAdd(c *Call) Reply {
 		}
 	}
 	p.require(p.more() && len(p.rest)%3 == 0 && (!args.NX || !args.XX), errSyntax)
-	args.Locations = make([]store.GeoLocation, len(p.rest)/3)
+	var few [4]store.GeoLocation
+	args.Locations = slices.Grow(few[:0], len(p.rest)/3)[:len(p.rest)/3]
 	for i := 0; p.more(); i++ {
 		l := &args.Locations[i]
 		l.Longitude, l.Latitude = p.geoPos()

@@ -146,11 +146,11 @@ var (
 func zRandMember(c *Call) Reply {
 	key, p := c.Args[1], c.parse(2)
 	if !p.more() {
-		picks, err := c.DB.ZRandMemberWithScores(key, 1)
+		picks, err := c.DB.ZRandMember(key, 1)
 		if len(picks) == 0 {
 			return unless(err, Null())
 		}
-		return Bulk(picks[0].Member)
+		return Bulk(picks[0])
 	}
 	count, scored := p.signed(), p.word("WITHSCORES")
 	p.end()

@@ -25,7 +25,7 @@ func NewStream(cfg Config) *Stream {
 }
 
 func (c *Config) streamWindow() stream.Window {
-	return stream.Window{Seconds: cmp.Or(c.StreamIDMPDuration, defaults.StreamIDMPDuration), Size: cmp.Or(c.StreamIDMPMaxSize, defaults.StreamIDMPMaxSize)}
+	return stream.WindowOf(cmp.Or(c.StreamIDMPDuration, defaults.StreamIDMPDuration), cmp.Or(c.StreamIDMPMaxSize, defaults.StreamIDMPMaxSize))
 }
 
 // StreamLimits returns the settings that say when a stream's node is full.

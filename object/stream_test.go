@@ -18,6 +18,6 @@ func TestStreamFollowsConfig(t *testing.T) {
 	clone := object.Clone(s)
 	assert.Equal(t, 4, s.Trim(stream.MaxLen(1).Approximately()))
 	assert.Equal(t, 5, clone.Len())
-	assert.Equal(t, stream.Window{Seconds: 100, Size: 7}, s.Window())
+	assert.Equal(t, stream.WindowOf(100, 7), s.Window())
 	assert.ErrorIs(t, object.Config{StreamIDMPDuration: -1}.Validate(), stream.ErrBadWindow)
 }

@@ -120,7 +120,7 @@ func (d *decoder) claim(pending pendingList, take func(*stream.Pending)) {
 }
 
 func (d *decoder) ledger(snap *stream.Snapshot) {
-	snap.Window = stream.Window{Seconds: d.size(), Size: d.size()}
+	snap.Window = stream.WindowOf(d.size(), d.size())
 	d.check(snap.Window.Validate())
 	for n := d.size(); d.more(&n); {
 		p := stream.ProducerSnapshot{Name: d.text()}

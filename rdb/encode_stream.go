@@ -102,7 +102,7 @@ func appendConsumers(dst []byte, g *stream.GroupSnapshot, k kind) []byte {
 }
 
 func appendLedger(dst []byte, snap *stream.Snapshot) []byte {
-	dst = appendNumber(appendNumber(appendNumber(dst, snap.Window.Seconds), snap.Window.Size), len(snap.Producers))
+	dst = appendNumber(appendNumber(appendNumber(dst, snap.Window.Seconds()), snap.Window.Size), len(snap.Producers))
 	for _, p := range snap.Producers {
 		dst = appendNumber(appendText(dst, p.Name), len(p.Receipts))
 		for _, r := range p.Receipts {

@@ -90,7 +90,7 @@ func TestOlderVersionsRefuseByKey(t *testing.T) {
 	once, windowed, nacked, disputed := object.NewStream(cfg), object.NewStream(cfg), object.NewStream(cfg), object.NewStream(cfg)
 	_, _, err := once.AddOnce("p", "i", farFuture, "f", "v")
 	id := stream.ID{Ms: 1}
-	require.NoError(t, errors.Join(err, windowed.SetWindow(stream.Window{Seconds: 1, Size: 1}),
+	require.NoError(t, errors.Join(err, windowed.SetWindow(stream.WindowOf(1, 1)),
 		nacked.Add(id, "f", "v"), disputed.Add(id, "f", strings.Repeat("x", 16378))))
 	g, _ := nacked.AddGroup("g")
 	g.Nack(id, stream.NackOptions{Force: true})

@@ -12,6 +12,7 @@ import (
 type XID = stream.ID
 
 // XMessage is a stream's entry: its ID, and its fields and values in order.
+// If [XReadGroupArgs].Claim took it, Claimed says how idle it was, and how often delivered.
 type XMessage = stream.Entry
 
 var streams boxed[*object.Stream]
@@ -23,11 +24,16 @@ const emptyStreamSize = 320
 func streamCount(count int64) int { return int(min(max(count, 0), math.MaxInt)) }
 
 // openStream lets fn change a stream that exists, and otherwise gives ErrNotFound. It is never refused for room.
-// It hands fn the cursor for events, and to make its change silent.
-func (c *commands) openStream(key string, fn func(*cursor, *object.Stream) (changed bool, err error)) error {
+// Watchers hear of the change only if entries went. It hands fn the cursor for events and effects.
+func (c *commands) openStream(key string, fn func(cursor, *object.Stream) (changed bool, err error)) error {
 	return c.write(key, func(k cursor) error {
 		k.sh.grown = true // so that any growth is repaid
-		return streams.edit(&k, key, 0, nil, func(s *object.Stream) (bool, error) { return fn(&k, s) })
+		return streams.edit(&k, key, 0, nil, func(s *object.Stream) (bool, error) {
+			before := s.Len()
+			changed, err := fn(k, s)
+			k.silent = s.Len() == before
+			return changed, err
+		})
 	})
 }
 

@@ -22,6 +22,7 @@ type XReadGroupArgs struct {
 	// NoAck keeps new entries from becoming pending.
 	NoAck bool
 	// Claim first takes the pending entries that were given up, or have been idle for so long. It applies with [XNew].
+	// Such a message has its Claimed set.
 	Claim Maybe[time.Duration]
 }
 
@@ -65,7 +66,7 @@ func (r *streamRead) deliver(c *commands) error {
 		}
 	}
 	for i, key := range r.Streams {
-		err := c.asConsumer(key, r.Group, r.Consumer, false, func(k *cursor, m member) bool { return r.deliverFrom(k, m, r.From[i]) })
+		err := c.asConsumer(key, r.Group, r.Consumer, false, func(k cursor, m member) bool { return r.deliverFrom(&k, m, r.From[i]) })
 		if err != nil {
 			return err
 		}
@@ -82,6 +83,7 @@ func (r *streamRead) deliver(c *commands) error {
 func (r *streamRead) deliverFrom(k *cursor, m member, from XStart) (changed bool) {
 	got, count := XStream{Stream: m.key}, streamCount(r.Count)
 	if from.kind == startAfter {
+		got.History = true
 		got.Messages, _ = orEmpty(m.History(from.after, count, m.now), nil)
 		k.logDeliveries(m, got.Messages, true)
 		if r.got = append(r.got, got); len(got.Messages) > 0 {
@@ -90,11 +92,8 @@ func (r *streamRead) deliverFrom(k *cursor, m member, from XStart) (changed bool
 		return false // Redis does not count a repeated delivery
 	}
 	if r.mayClaim(m.now) {
-		got.Messages, got.Claimed = m.ClaimIdle(r.Claim.Value.Milliseconds(), count, m.now)
+		got.Messages = m.ClaimIdle(r.Claim.Value, count, m.now)
 		k.logDeliveries(m, got.Messages, false)
-	}
-	if r.Claim.OK && got.Claimed == nil {
-		got.Claimed = []stream.Delivery{}
 	}
 	switch claimed := len(got.Messages); {
 	case !r.NoAck && !k.mayOverdraw(0):
@@ -124,10 +123,10 @@ func (r *streamRead) mayClaim(now int64) bool {
 // setAlarm arranges another attempt for when a pending entry will have been idle long enough.
 func (r *streamRead) setAlarm(c *commands) {
 	r.stopAlarm()
-	soonest, due := int64(0), -1
+	soonest, due := time.Duration(0), -1
 	for i, key := range r.Streams {
-		_ = c.openGroup(key, r.Group, func(_ *cursor, g *stream.Group) bool { // the attempt has just found it
-			if wait, ok := g.UntilIdle(r.Claim.Value.Milliseconds(), c.now()); ok && (due < 0 || wait < soonest) {
+		_ = c.openGroup(key, r.Group, func(_ cursor, g *stream.Group) bool { // the attempt has just found it
+			if wait, ok := g.UntilIdle(r.Claim.Value, c.now()); ok && (due < 0 || wait < soonest) {
 				soonest, due = wait, i
 			}
 			return false
@@ -137,7 +136,7 @@ func (r *streamRead) setAlarm(c *commands) {
 		return
 	}
 	db, key := c.engine.view(c.db), strings.Clone(r.Streams[due])
-	r.alarm = time.AfterFunc(time.Duration(soonest)*time.Millisecond, func() {
+	r.alarm = time.AfterFunc(soonest, func() {
 		_ = db.housekeeping().write(key, func(k cursor) error { k.wake(key); return nil }) // closing the store ends the wait too
 	})
 }

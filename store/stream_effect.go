@@ -66,7 +66,7 @@ func (k *cursor) logNewStream(key string, s *object.Stream) {
 }
 
 func (k *cursor) logWindow(key string, w stream.Window) {
-	k.log("XCFGSET", key).text("IDMP-DURATION").integer(int64(w.Seconds)).text("IDMP-MAXSIZE").integer(int64(w.Size))
+	k.log("XCFGSET", key).text("IDMP-DURATION").integer(int64(w.Seconds())).text("IDMP-MAXSIZE").integer(int64(w.Size))
 }
 
 func (k *cursor) logSetID(key string, lastID XID, a XSetIDArgs) {

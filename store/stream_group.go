@@ -53,11 +53,10 @@ func (c *commands) viewGroup(key, group string, fn func(*stream.Group)) error {
 	})
 }
 
-// openGroup is [commands.openStream] for a silent change to one group.
-func (c *commands) openGroup(key, group string, fn func(*cursor, *stream.Group) (changed bool)) error {
-	return c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
+// openGroup is [commands.openStream] for a change to one group.
+func (c *commands) openGroup(key, group string, fn func(cursor, *stream.Group) (changed bool)) error {
+	return c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
 		g, err := groupOf(s, key, group)
-		k.silent = true
 		return err == nil && fn(k, g), err
 	})
 }
@@ -71,9 +70,9 @@ type member struct {
 }
 
 // asConsumer is openGroup for the commands that create their consumer if need be. With force, fn may make entries pending.
-func (c *commands) asConsumer(key, group, name string, force bool, fn func(*cursor, member) (changed bool)) error {
+func (c *commands) asConsumer(key, group, name string, force bool, fn func(cursor, member) (changed bool)) error {
 	var refusal error
-	err := c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
+	err := c.openGroup(key, group, func(k cursor, g *stream.Group) bool {
 		if force && !k.mayOverdraw(0) || !k.mayJoin(g, name) {
 			refusal = ErrOOM
 			return false
@@ -156,9 +155,9 @@ func (c *commands) XGroupSetID(key, group string, start XStart) error {
 
 // XGroupSetIDArgs is [DB.XGroupSetID] with all its options.
 func (c *commands) XGroupSetIDArgs(a XGroupArgs) error {
-	return c.openStream(a.Stream, func(k *cursor, s *object.Stream) (bool, error) {
+	return c.openStream(a.Stream, func(k cursor, s *object.Stream) (bool, error) {
 		g, err := groupOf(s, a.Stream, a.Group)
-		if k.silent = true; err == nil {
+		if err == nil {
 			a.place(s, g)
 			k.logPlace("SETID", a.Stream, g)
 			k.notify(a.Stream, StreamEvents, "xgroup-setid")
@@ -170,8 +169,8 @@ func (c *commands) XGroupSetIDArgs(a XGroupArgs) error {
 // XGroupDestroy deletes a group, and reports whether there was one. Those who
 // wait on it get [ErrNoGroup]. It may fail with [ErrNotFound].
 func (c *commands) XGroupDestroy(key, group string) (deleted bool, err error) {
-	err = c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
-		if k.silent, deleted = true, s.DeleteGroup(group); deleted {
+	err = c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
+		if deleted = s.DeleteGroup(group); deleted {
 			k.logGroup("DESTROY", key, group)
 			k.notify(key, StreamEvents, "xgroup-destroy")
 			k.wake(key)
@@ -204,7 +203,7 @@ func (c *commands) XGroupCreateConsumer(key, group, consumer string) (added bool
 // XGroupDelConsumer deletes a consumer, and returns how many entries thereby stop
 // being pending. It may fail with [ErrNotFound] or [ErrNoGroup].
 func (c *commands) XGroupDelConsumer(key, group, consumer string) (pending int64, err error) {
-	err = c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
+	err = c.openGroup(key, group, func(k cursor, g *stream.Group) bool {
 		n, deleted := g.DeleteConsumer(consumer)
 		if pending = int64(n); deleted {
 			k.logGroup("DELCONSUMER", key, group).text(consumer)

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"errors"
-	"iter"
 	"math"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 
 // XAck ends entries' being pending in a group, and returns how many were. A missing stream or group has none.
 func (c *commands) XAck(key, group string, ids ...XID) (n int64, err error) {
-	err = c.openGroup(key, group, func(k *cursor, g *stream.Group) bool {
+	err = c.openGroup(key, group, func(k cursor, g *stream.Group) bool {
 		for _, id := range ids {
 			if g.Ack(id) {
 				n++
@@ -48,7 +47,7 @@ func (c *commands) XNack(a XNackArgs) (n int64, err error) {
 	}
 	options := stream.NackOptions{Mode: a.Mode, SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value, Force: a.Force}
 	var refusal error
-	err = c.openGroup(a.Stream, a.Group, func(k *cursor, g *stream.Group) bool {
+	err = c.openGroup(a.Stream, a.Group, func(k cursor, g *stream.Group) bool {
 		if a.Force && !k.mayOverdraw(0) {
 			refusal = ErrOOM
 			return false
@@ -111,30 +110,31 @@ type XPendingExt struct {
 // XPendingExt lists pending entries in order of ID. It may fail with [ErrNoGroup].
 func (c *commands) XPendingExt(a XPendingExtArgs) (list []XPendingExt, err error) {
 	err = c.viewGroup(a.Stream, a.Group, func(g *stream.Group) {
-		now, count := c.now(), a.Count.Or(math.MaxInt64)
-		for p := range a.among(g) {
-			if int64(len(list)) >= count {
-				break
+		const usualPage = 16
+		now, count, end := c.now(), a.Count.Or(math.MaxInt64), a.End.Or(stream.MaxID())
+		if count <= 0 {
+			return
+		}
+		keep := func(p stream.Pending) bool {
+			idle := millisSince(p.Time, now)
+			if p.Nacked {
+				idle = -time.Millisecond
+			} else if idle < a.Idle {
+				return true
 			}
-			if idle := millisSince(p.Time, now); p.Nacked {
-				list = append(list, XPendingExt{p.ID, "", -time.Millisecond, p.Deliveries})
-			} else if idle >= a.Idle {
-				list = append(list, XPendingExt{p.ID, p.Consumer, idle, p.Deliveries})
+			if list == nil {
+				list = make([]XPendingExt, 0, min(count, usualPage))
 			}
+			list = append(list, XPendingExt{p.ID, p.Consumer, idle, p.Deliveries})
+			return int64(len(list)) < count
+		}
+		if !a.Consumer.OK {
+			g.Pending(a.Start, end)(keep)
+		} else if consumer := g.Consumer(a.Consumer.Value); consumer != nil {
+			consumer.Pending(a.Start, end)(keep)
 		}
 	})
 	return orEmpty(list, orNoGroup(a.Stream, a.Group, err))
-}
-
-func (a *XPendingExtArgs) among(g *stream.Group) iter.Seq[stream.Pending] {
-	end := a.End.Or(stream.MaxID())
-	if !a.Consumer.OK {
-		return g.Pending(a.Start, end)
-	}
-	if consumer := g.Consumer(a.Consumer.Value); consumer != nil {
-		return consumer.Pending(a.Start, end)
-	}
-	return func(func(stream.Pending) bool) {}
 }
 
 func millisSince(then, now int64) time.Duration {
@@ -182,16 +182,16 @@ func (c *commands) claim(a *XClaimArgs, justID bool) (messages []XMessage, err e
 	if a.RetryCount.Value < 0 {
 		return nil, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(k *cursor, m member) bool {
+	err = c.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(k cursor, m member) bool {
 		options := stream.ClaimOptions{
-			MinIdle: a.MinIdle.Milliseconds(), Idle: a.Idle.Milliseconds(), Force: a.Force, JustID: justID, LastID: a.LastID,
+			MinIdle: a.MinIdle, Idle: a.Idle, Force: a.Force, JustID: justID, LastID: a.LastID,
 			SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value,
 		}
 		if !a.Time.IsZero() {
 			if c.replaying() { // the clock may have gone back since
 				m.now = max(m.now, a.Time.UnixMilli())
 			}
-			options.Idle = time.UnixMilli(m.now).Sub(a.Time).Milliseconds()
+			options.Idle = time.UnixMilli(m.now).Sub(a.Time)
 		}
 		var changed bool
 		k.logBeforeClaim(m, a)
@@ -227,8 +227,8 @@ func (c *commands) XAutoClaim(a XAutoClaimArgs) (got XAutoClaim, err error) {
 	if a.Count < 0 {
 		return got, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, false, func(k *cursor, m member) bool {
-		got.Messages, got.Deleted, got.Next = m.AutoClaim(a.Start, a.MinIdle.Milliseconds(), streamCount(cmp.Or(a.Count, 100)), a.JustID, m.now)
+	err = c.asConsumer(a.Stream, a.Group, a.Consumer, false, func(k cursor, m member) bool {
+		got.Messages, got.Deleted, got.Next = m.AutoClaim(a.Start, a.MinIdle, streamCount(cmp.Or(a.Count, 100)), a.JustID, m.now)
 		if k.logDeliveries(m, got.Messages, false); len(got.Deleted) > 0 {
 			k.log("XACK", a.Stream).text(a.Group).id(got.Deleted...)
 		}

@@ -50,8 +50,7 @@ func (from XStart) in(s *object.Stream) XID {
 type XStream struct {
 	Stream   string
 	Messages []XMessage
-	// Claimed tells of the leading Messages that [XReadGroupArgs].Claim took. It is nil where that did not apply.
-	Claimed []stream.Delivery
+	History  bool // [DB.XReadGroup] read it with [XAfter], so the Messages are the consumer's own pending ones
 }
 
 // XReadArgs says what to read.

@@ -20,12 +20,11 @@ func (c *commands) XSetID(key string, lastID XID, a XSetIDArgs) error {
 	if a.EntriesAdded.Or(0) < 0 {
 		return invalid("EntriesAdded is negative")
 	}
-	return c.openStream(key, func(k *cursor, s *object.Stream) (bool, error) {
+	return c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
 		if err := s.SetCounters(lastID, a.EntriesAdded.Or(-1), a.MaxDeletedID); err != nil {
 			return false, err
 		}
 		k.logSetID(key, lastID, a)
-		k.silent = true
 		k.notify(key, StreamEvents, "xsetid")
 		return true, nil
 	})
@@ -41,14 +40,13 @@ type XCfgSetArgs struct {
 // XCfgSet changes a stream's idempotency window, and if it differs forgets all idempotent IDs.
 // It may fail with [ErrNotFound] or [stream.ErrBadWindow].
 func (c *commands) XCfgSet(a XCfgSetArgs) error {
-	seconds := a.Duration / time.Second
-	if a.Duration%time.Second != 0 || seconds < 0 || seconds > stream.MaxWindowSeconds || a.MaxSize < 0 || a.MaxSize > stream.MaxWindowSize {
+	if a.Duration%time.Second != 0 || a.Duration < 0 || a.Duration > stream.MaxWindowDuration || a.MaxSize < 0 || a.MaxSize > stream.MaxWindowSize {
 		return stream.ErrBadWindow
 	}
-	return c.openStream(a.Stream, func(k *cursor, s *object.Stream) (bool, error) {
+	return c.openStream(a.Stream, func(k cursor, s *object.Stream) (bool, error) {
 		old := s.Window()
-		window := stream.Window{Seconds: cmp.Or(int(seconds), old.Seconds), Size: cmp.Or(int(a.MaxSize), old.Size)}
-		if k.silent = true; window != old {
+		window := stream.Window{Duration: cmp.Or(a.Duration, old.Duration), Size: cmp.Or(int(a.MaxSize), old.Size)}
+		if window != old {
 			k.logWindow(a.Stream, window)
 		}
 		return window != old, s.SetWindow(window)
@@ -69,7 +67,10 @@ func (c *commands) XIdmpRecord(key, producerID, idempotentID string, id XID) err
 				return true, nil
 			}
 			now := c.now()
-			_, known := s.Recall(producerID, idempotentID, now)
+			known := false
+			if k.sh.unit != nil { // only the log needs to know
+				_, known = s.Recall(producerID, idempotentID, now)
+			}
 			err := s.Record(producerID, idempotentID, id, now)
 			if err == nil && !known {
 				k.log("XIDMPRECORD", key).text(producerID, idempotentID).id(id)

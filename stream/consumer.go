@@ -1,6 +1,9 @@
 package stream
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // Consumer is a member of a [Group]. It must not be used after it, or its group, has been deleted.
 type Consumer struct {
@@ -8,7 +11,7 @@ type Consumer struct {
 	name    string
 	seen    int64 // when it last asked for entries
 	active  int64 // when it last got any to acknowledge, or Unknown
-	pending index[*pending]
+	pending pendingList
 }
 
 // Read delivers up to count entries that are new to the group. Unless noAck is set, they become pending.
@@ -26,7 +29,7 @@ func (c *Consumer) Read(count int, noAck bool, now int64) []Entry {
 	out.node.finger = int32(out.at)
 	first, _ := s.edge(forward)
 	// Entries are pending already only if the group has been moved back, or they were claimed by force.
-	mayBePending := !noAck && g.pending.ceiling(start) != nil
+	mayBePending := !noAck && g.pending.Len() > 0 && !g.pending.highest().id.Less(start)
 	for _, e := range out.entries {
 		if g.advance(e.ID, first); noAck {
 			continue
@@ -51,7 +54,10 @@ func (c *Consumer) History(after ID, count int, now int64) []Entry {
 	)
 	c.seen, count = now, orAll(count)
 	out.expect(min(count, c.pending.Len(), pageSize))
-	for p := c.pending.higher(after); p != nil && len(out.entries) < count; p = c.pending.higher(p.id) {
+	c.pending.from(after, func(p *pending) bool {
+		if p.id == after {
+			return true
+		}
 		if out.due <= 0 {
 			out.due = pageSize
 		}
@@ -62,19 +68,14 @@ func (c *Consumer) History(after ID, count int, now int64) []Entry {
 		} else {
 			out.entries = append(out.entries, Entry{ID: p.id})
 		}
-	}
+		return len(out.entries) < count
+	})
 	return out.entries
 }
 
-// Delivery is the state of a pending entry just before it was claimed.
-type Delivery struct {
-	Idle       int64 // milliseconds
-	Deliveries int64
-}
-
-// ClaimIdle takes up to count pending entries that have been idle for minIdle milliseconds:
-// the unowned, and then the longest idle. It passes over those that have been deleted.
-func (c *Consumer) ClaimIdle(minIdle int64, count int, now int64) ([]Entry, []Delivery) {
+// ClaimIdle takes up to count pending entries that have been idle for minIdle, in whole milliseconds:
+// the unowned, and then the longest idle. It sets their Claimed, and passes over those that have been deleted.
+func (c *Consumer) ClaimIdle(minIdle time.Duration, count int, now int64) []Entry {
 	var (
 		out    collector
 		r      row
@@ -94,26 +95,27 @@ func (c *Consumer) ClaimIdle(minIdle int64, count int, now int64) ([]Entry, []De
 		before = make([]Delivery, len(taken))
 	}
 	for i, p := range taken {
-		before[i] = Delivery{max(now-p.time, 0), p.deliveries}
+		before[i] = Delivery{p.idle(now), p.deliveries}
 		c.take(&out, p, g.stream.visit(&r, p.id), &r, now, now, false)
+		out.entries[i].Claimed = &before[i]
 	}
-	return out.entries, before
+	return out.entries
 }
 
-// UntilIdle returns the milliseconds until [Consumer.ClaimIdle] will find an entry, if any is pending.
-func (g *Group) UntilIdle(minIdle, now int64) (wait int64, ok bool) {
+// UntilIdle returns how long it is until [Consumer.ClaimIdle] will find an entry, if any is pending.
+func (g *Group) UntilIdle(minIdle time.Duration, now int64) (wait time.Duration, ok bool) {
 	for p := range g.claimable {
 		if p.idleFor(minIdle, now) {
 			return 0, true
 		}
-		return minIdle - max(now-p.time, 0), true
+		return minIdle.Truncate(time.Millisecond) - p.idle(now), true
 	}
 	return 0, false
 }
 
 // take claims a pending entry that is in the stream.
-func (c *Consumer) take(out *collector, p *pending, n *node, r *row, time, now int64, justID bool) {
-	c.group.hand(p, c, time)
+func (c *Consumer) take(out *collector, p *pending, n *node, r *row, at, now int64, justID bool) {
+	c.group.hand(p, c, at)
 	c.active = now
 	if justID {
 		out.entries = append(out.entries, Entry{ID: p.id})
@@ -125,10 +127,10 @@ func (c *Consumer) take(out *collector, p *pending, n *node, r *row, time, now i
 
 // ClaimOptions are the options of [Consumer.Claim].
 type ClaimOptions struct {
-	// MinIdle is the milliseconds that must have passed since an entry was last delivered.
-	MinIdle int64
-	// Idle backdates the new delivery by so many milliseconds. It is ignored if negative, or if it reaches before 1970.
-	Idle int64
+	// MinIdle must have passed since an entry was last delivered.
+	MinIdle time.Duration
+	// Idle backdates the new delivery. It is ignored if negative, or if it reaches before 1970.
+	Idle time.Duration
 	// With SetDeliveries, the count of deliveries becomes Deliveries.
 	SetDeliveries bool
 	Deliveries    int64
@@ -147,9 +149,9 @@ func (c *Consumer) Claim(ids []ID, o ClaimOptions, now int64) (claimed []Entry, 
 		out collector
 		r   row
 	)
-	g, time := c.group, now
-	if c.seen = now; o.Idle > 0 && o.Idle <= now {
-		time -= o.Idle
+	g, at, idle := c.group, now, o.Idle.Milliseconds()
+	if c.seen = now; idle > 0 && idle <= now {
+		at -= idle
 	}
 	if g.lastID.Less(o.LastID) {
 		g.lastID, changed = o.LastID, true
@@ -170,7 +172,7 @@ func (c *Consumer) Claim(ids []ID, o ClaimOptions, now int64) (claimed []Entry, 
 		if p == nil || !p.idleFor(o.MinIdle, now) {
 			continue
 		}
-		if c.take(&out, p, n, &r, time, now, o.JustID); o.SetDeliveries {
+		if c.take(&out, p, n, &r, at, now, o.JustID); o.SetDeliveries {
 			p.deliveries = max(o.Deliveries, 0)
 		}
 	}
@@ -179,7 +181,7 @@ func (c *Consumer) Claim(ids []ID, o ClaimOptions, now int64) (claimed []Entry, 
 
 // AutoClaim is [Consumer.Claim] for the pending entries from start on, until it has claimed or found deleted
 // count of them, or looked at ten times as many. It returns where to go on from, which is zero at the end.
-func (c *Consumer) AutoClaim(start ID, minIdle int64, count int, justID bool, now int64) (claimed []Entry, deleted []ID, next ID) {
+func (c *Consumer) AutoClaim(start ID, minIdle time.Duration, count int, justID bool, now int64) (claimed []Entry, deleted []ID, next ID) {
 	const looksEach = 10
 	var (
 		out collector
@@ -187,11 +189,15 @@ func (c *Consumer) AutoClaim(start ID, minIdle int64, count int, justID bool, no
 	)
 	g := c.group
 	c.seen, count = now, min(orAll(count), math.MaxInt/looksEach)
-	p := g.pending.ceiling(start)
-	for looks := count * looksEach; p != nil && looks > 0 && count > 0; p, looks = g.pending.higher(p.id), looks-1 {
+	looks := count * looksEach
+	g.pending.from(start, func(p *pending) bool {
+		if looks--; looks < 0 || count == 0 {
+			next = p.id
+			return false
+		}
 		switch n := g.stream.visit(&r, p.id); {
 		case n == nil:
-			g.forget(p)
+			g.Ack(p.id)
 			deleted = append(deleted, p.id)
 			count--
 		case p.idleFor(minIdle, now):
@@ -201,9 +207,7 @@ func (c *Consumer) AutoClaim(start ID, minIdle int64, count int, justID bool, no
 			c.take(&out, p, n, &r, now, now, justID)
 			count--
 		}
-	}
-	if p != nil {
-		next = p.id
-	}
+		return true
+	})
 	return out.entries, deleted, next
 }

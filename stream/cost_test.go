@@ -2,6 +2,7 @@ package stream
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,18 +14,18 @@ func TestClaimPassesOverADeletedEntryOnlyOnce(t *testing.T) {
 	c, _ := g.AddConsumer("ann", 0)
 	c.Read(0, false, 10)
 	s.Trim(MaxLen(0))
-	claimed, _ := c.ClaimIdle(0, 0, 20)
+	claimed := c.ClaimIdle(0, 0, 20)
 	assert.Empty(t, claimed)
 	assert.Same(t, &g.byTime, g.byTime.next)
 	assert.Equal(t, 3, g.Info().Pending)
 
 	// An ID that is used again can be claimed again.
 	require.NoError(t, s.SetCounters(ID{Ms: 1}, -1, ID{}))
-	claimed, _ = c.ClaimIdle(0, 0, 30)
+	claimed = c.ClaimIdle(0, 0, 30)
 	assert.Empty(t, claimed)
 	require.NoError(t, s.Add(ID{Ms: 2}, "f", "v"))
-	claimed, _ = c.ClaimIdle(0, 0, 40)
-	assert.Equal(t, []Entry{{ID{Ms: 2}, []string{"f", "v"}}}, claimed)
+	claimed = c.ClaimIdle(0, 0, 40)
+	assert.Equal(t, []Entry{{ID{Ms: 2}, []string{"f", "v"}, &Delivery{30 * time.Millisecond, 1}}}, claimed)
 }
 
 func TestAckedTrimStopsAtTheSlowestGroup(t *testing.T) {

@@ -28,7 +28,7 @@
 //	                  '--'  |  \ Nack
 //	                 Claim  '-- unowned
 //
-// Pending entries are indexed by ID, and queued by the time of their last delivery.
+// Pending entries are kept in sorted blocks under a radix tree, and queued by the time of their last delivery.
 //
 // # Costs
 //

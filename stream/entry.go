@@ -2,7 +2,7 @@ package stream
 
 import (
 	"iter"
-	"slices"
+	"time"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
@@ -15,6 +15,14 @@ type Entry struct {
 	// Values holds field, value, field, value and so on, in the order in which they were added.
 	// It is nil for a pending entry that has been deleted, and where only IDs were asked for.
 	Values []string
+	// Claimed is nil, unless the entry was read by [Consumer.ClaimIdle].
+	Claimed *Delivery
+}
+
+// Delivery is the state of a pending entry just before it was claimed.
+type Delivery struct {
+	Idle       time.Duration // since it was last delivered, or since 1970 if it was given up
+	Deliveries int64
 }
 
 // Get returns the first value of a field.
@@ -63,7 +71,7 @@ const maxBlock = 16 << 10
 func (c *collector) expect(entries int) {
 	c.due = entries
 	if need := len(c.entries) + entries; need > cap(c.entries) {
-		c.entries = slices.Grow(c.entries, max(entries, len(c.entries)))
+		c.entries = append(make([]Entry, 0, max(need, 2*len(c.entries))), c.entries...)
 	}
 }
 
@@ -92,7 +100,7 @@ func (c *collector) addSpan(n *node, from, to listpack.Pos, count int, dir direc
 func (c *collector) addOnce(n *node, r *row) {
 	const large = 256
 	if values := c.large[r.id]; values != nil {
-		c.entries = append(c.entries, Entry{r.id, values})
+		c.entries = append(c.entries, Entry{ID: r.id, Values: values})
 		return
 	}
 	if c.add(n, r); c.large != nil && (r.next-r.body > large || n.pack.Size() > maxBlock) {
@@ -118,7 +126,7 @@ func (c *collector) add(n *node, r *row) {
 		c.copyOut(values, 1, 2, n, r.body, bytes)
 		c.model, c.modelNode = values, n
 	}
-	c.entries = append(c.entries, Entry{r.id, values})
+	c.entries = append(c.entries, Entry{ID: r.id, Values: values})
 	c.node, c.at = n, r.at
 	c.due--
 }
@@ -131,15 +139,20 @@ func (c *collector) copyOut(dst []string, first, step int, n *node, p listpack.P
 	for i := first; i < len(dst); i += step {
 		var e listpack.Entry
 		e, p = n.pack.Read(p)
+		text, isText := e.View()
 		need := num.MaxIntLen
-		if text, ok := e.View(); ok {
+		if isText {
 			need = len(text)
 		}
 		if need > cap(c.text)-len(c.text) {
 			c.text = mem.Alloc(max(need, bytes*c.batch(bytes)) + num.MaxIntLen)[:0]
 		}
 		start := len(c.text)
-		c.text = e.AppendTo(c.text)
+		if isText {
+			c.text = append(c.text, text...)
+		} else {
+			c.text = e.AppendTo(c.text)
+		}
 		dst[i] = mem.String(c.text[start:])
 	}
 }

@@ -2,6 +2,7 @@ package stream_test
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/marrow/marrow/stream"
 )
@@ -33,9 +34,10 @@ func ExampleConsumer_ClaimIdle() {
 	// Ann takes both jobs, and finishes one. A minute later, Bob looks for what is stuck.
 	jobs := ann.Read(10, false, 0)
 	workers.Ack(jobs[0].ID)
-	stuck, before := bob.ClaimIdle(30_000, 10, 60_000)
-	fmt.Printf("%v %+v\n", stuck, before)
-	// Output: [{2-0 [job email]}] [{Idle:60000 Deliveries:1}]
+	for _, job := range bob.ClaimIdle(30*time.Second, 10, 60_000) {
+		fmt.Println(job.ID, job.Values, job.Claimed.Idle, job.Claimed.Deliveries)
+	}
+	// Output: 2-0 [job email] 1m0s 1
 }
 
 func ExampleStream_AddOnce() {

@@ -18,7 +18,7 @@ type Group struct {
 	read   int64 // how many entries had ever been added once lastID was, or Unknown
 
 	consumers rax.Tree[*Consumer]
-	pending   index[*pending]
+	pending   pendingList
 	queues
 }
 
@@ -161,11 +161,11 @@ func (g *Group) DeleteConsumer(name string) (pending int, ok bool) {
 		return 0, false
 	}
 	pending = c.pending.Len()
-	for p := range c.pending.Values() {
-		g.forget(p)
+	for p := range c.pending.all {
+		g.Ack(p.id)
 	}
 	before := g.consumers.MemoryUsage()
 	g.consumers.Delete(name)
-	g.stream.bytes -= sizeOf[Consumer](name) + before - g.consumers.MemoryUsage()
+	g.stream.bytes -= sizeOf[Consumer](name) + c.pending.MemoryUsage() + before - g.consumers.MemoryUsage()
 	return pending, true
 }

@@ -57,7 +57,7 @@ func (g *Group) Info() GroupInfo {
 // PendingSpan returns how many entries are pending, and the lowest and highest of their IDs.
 func (g *Group) PendingSpan() (n int, first, last ID) {
 	if n = g.pending.Len(); n > 0 {
-		first, last = g.pending.ceiling(ID{}).id, g.pending.floor(MaxID()).id
+		first, last = g.pending.first.slots[0].id, g.pending.highest().id
 	}
 	return n, first, last
 }
@@ -85,10 +85,14 @@ type Pending struct {
 }
 
 // Pending yields the group's pending entries from start to end, both included. The loop body may change the group.
-func (g *Group) Pending(start, end ID) iter.Seq[Pending] { return pendingIn(&g.pending, start, end) }
+func (g *Group) Pending(start, end ID) iter.Seq[Pending] {
+	return func(yield func(Pending) bool) { g.pending.describe(start, end, yield) }
+}
 
 // Pending is [Group.Pending] for those that the consumer owns.
-func (c *Consumer) Pending(start, end ID) iter.Seq[Pending] { return pendingIn(&c.pending, start, end) }
+func (c *Consumer) Pending(start, end ID) iter.Seq[Pending] {
+	return func(yield func(Pending) bool) { c.pending.describe(start, end, yield) }
+}
 
 // Lookup describes an entry that is pending in the group.
 func (g *Group) Lookup(id ID) (Pending, bool) {
@@ -98,12 +102,8 @@ func (g *Group) Lookup(id ID) (Pending, bool) {
 	return Pending{}, false
 }
 
-func pendingIn(x *index[*pending], start, end ID) iter.Seq[Pending] {
-	return func(yield func(Pending) bool) {
-		for p := x.ceiling(start); p != nil && !end.Less(p.id) && yield(p.describe()); {
-			p = x.higher(p.id)
-		}
-	}
+func (l *pendingList) describe(start, end ID, yield func(Pending) bool) {
+	l.from(start, func(p *pending) bool { return !end.Less(p.id) && yield(p.describe()) })
 }
 
 func (p *pending) describe() Pending {

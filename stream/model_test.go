@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -63,7 +64,7 @@ func (m *model) add() {
 		values = append(values, strconv.Itoa(m.rng.IntN(2)), strings.Repeat("v", m.rng.IntN(150)))
 	}
 	require.NoError(m, m.s.Add(id, values...))
-	m.entries = append(m.entries, Entry{id, values})
+	m.entries = append(m.entries, Entry{ID: id, Values: values})
 }
 
 // remove deletes from the model, and says what the stream should have done.
@@ -133,7 +134,7 @@ func (m *model) answer() {
 
 func (m *model) claim() {
 	c, id, idle := m.consumer(), m.id(), m.rng.Int64N(500)
-	got, _ := c.Claim([]ID{id}, ClaimOptions{Idle: idle}, m.now)
+	got, _ := c.Claim([]ID{id}, ClaimOptions{Idle: time.Duration(idle) * time.Millisecond}, m.now)
 	p, ok := m.pending[id]
 	if want := m.between(id, id, 1); !ok || want == nil {
 		require.Empty(m, got)
@@ -151,11 +152,11 @@ func (m *model) claimIdle() {
 		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(m.turn[a.ID], m.turn[b.ID]))
 	}) {
 		if e := m.between(p.ID, p.ID, 1); e != nil && m.now-p.Time >= minIdle && len(want) < 4 {
-			want = append(want, e...)
+			want = append(want, Entry{p.ID, e[0].Values, &Delivery{time.Duration(m.now-p.Time) * time.Millisecond, p.Deliveries}})
 			m.set(Pending{ID: p.ID, Consumer: c.name, Time: m.now, Deliveries: p.Deliveries + 1})
 		}
 	}
-	got, _ := c.ClaimIdle(minIdle, 4, m.now)
+	got := c.ClaimIdle(time.Duration(minIdle)*time.Millisecond, 4, m.now)
 	require.Equal(m, want, got)
 }
 

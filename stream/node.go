@@ -10,6 +10,9 @@ const (
 	flagSameFields = 2
 )
 
+// oneByte is the highest number that a listpack stores as its own first byte, which its length then follows.
+const oneByte = 1<<7 - 1
+
 // node is one listpack of entries. All else in it could be read from the bytes.
 type node struct {
 	pack       listpack.List
@@ -24,6 +27,7 @@ type node struct {
 
 // row is a decoded entry, still in its node.
 type row struct {
+	node           *node
 	id             ID
 	flags          int64
 	pairs          int
@@ -36,6 +40,9 @@ func (r *row) isLive() bool { return r.flags&flagDeleted == 0 }
 func (n *node) end() listpack.Pos { return listpack.Pos(n.pack.Size() - 1) }
 
 func (n *node) int(p listpack.Pos) (int64, listpack.Pos) {
+	if first := n.pack.Bytes()[p]; first <= oneByte {
+		return int64(first), p + 2
+	}
 	e, next := n.pack.Read(p)
 	value, _ := e.Int()
 	return value, next
@@ -47,9 +54,8 @@ func (n *node) names() listpack.Pos { return n.pack.Skip(n.pack.First(), 3) }
 // read decodes the entry at p.
 func (n *node) read(r *row, p listpack.Pos) {
 	var ms, seq int64
-	r.at = p
-	r.flags, p = n.int(p)
-	ms, p = n.int(p)
+	r.node, r.at, r.flags = n, p, int64(n.pack.Bytes()[p])
+	ms, p = n.int(p + 2)
 	seq, p = n.int(p)
 	r.id = ID{n.base.Ms + uint64(ms), n.base.Seq + uint64(seq)}
 	r.pairs = int(n.fields)
@@ -75,8 +81,8 @@ func (n *node) before(p listpack.Pos) listpack.Pos {
 }
 
 // seek returns the position of the first entry from the front on that is not below id, or the end.
-// It scans from the nearest of the front, the finger and the end, as far as IDs can tell.
-func (n *node) seek(id ID) listpack.Pos {
+// It scans from the nearest of the front, the finger and the end, as far as IDs can tell, and decodes into r.
+func (n *node) seek(r *row, id ID) listpack.Pos {
 	low, high := listpack.Pos(n.front), n.end()
 	if !n.base.Less(id) || low == high {
 		return low
@@ -84,9 +90,8 @@ func (n *node) seek(id ID) listpack.Pos {
 	if n.last.Less(id) {
 		return high
 	}
-	var r row
 	lowID, highID := n.base, n.last
-	if n.read(&r, listpack.Pos(max(n.front, n.finger))); r.id == id {
+	if n.read(r, listpack.Pos(max(n.front, n.finger))); r.id == id {
 		return r.at
 	} else if r.id.Less(id) {
 		low, lowID = r.next, r.id
@@ -95,7 +100,7 @@ func (n *node) seek(id ID) listpack.Pos {
 	}
 	if distance(id, highID).Less(distance(lowID, id)) {
 		for ; low < high; high = r.at {
-			if n.read(&r, n.before(high)); r.id == id {
+			if n.read(r, n.before(high)); r.id == id {
 				return r.at
 			} else if r.id.Less(id) {
 				break
@@ -104,7 +109,7 @@ func (n *node) seek(id ID) listpack.Pos {
 		return high
 	}
 	for ; low < high; low = r.next {
-		if n.read(&r, low); !r.id.Less(id) {
+		if n.read(r, low); !r.id.Less(id) {
 			break
 		}
 	}
@@ -171,7 +176,6 @@ func (n *node) strike(r *row) {
 
 // recount writes the counts to the header, and moves the front past deleted entries.
 func (n *node) recount() {
-	const oneByte = 1<<7 - 1
 	b, at := n.pack.Bytes(), n.pack.First()
 	if max(n.live, n.deleted, int32(b[at]), int32(b[at+2])) <= oneByte {
 		b[at], b[at+2] = byte(n.live), byte(n.deleted)

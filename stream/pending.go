@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 )
 
 // pending is an entry that a group has delivered, and that has not been acknowledged.
@@ -31,7 +32,7 @@ type queues struct {
 }
 
 func (q *queues) init() {
-	for _, head := range []*pending{&q.unowned, &q.byTime, &q.strays, &q.ghosts} {
+	for _, head := range [...]*pending{&q.unowned, &q.byTime, &q.strays, &q.ghosts} {
 		head.link = link{head, head}
 	}
 }
@@ -112,18 +113,23 @@ func (q *queues) revive() {
 }
 
 // idleFor reports whether the entry has waited long enough to be claimed.
-func (p *pending) idleFor(minIdle, now int64) bool {
-	return p.owner == nil || minIdle <= 0 || now-p.time >= minIdle
+func (p *pending) idleFor(minIdle time.Duration, now int64) bool {
+	ms := minIdle.Milliseconds()
+	return p.owner == nil || ms <= 0 || now-p.time >= ms
+}
+
+func (p *pending) idle(now int64) time.Duration {
+	return time.Duration(max(now-p.time, 0)) * time.Millisecond
 }
 
 // redelivered raises the count of deliveries, which stops at its highest.
 func (p *pending) redelivered() { p.deliveries = min(p.deliveries, math.MaxInt64-1) + 1 }
 
 // track makes an entry pending with an owner, which may be nil.
-func (g *Group) track(id ID, owner *Consumer, time, deliveries int64) *pending {
-	p := &pending{id: id, time: time, deliveries: deliveries}
+func (g *Group) track(id ID, owner *Consumer, at, deliveries int64) *pending {
+	p := &pending{id: id, time: at, deliveries: deliveries}
 	before := g.pending.MemoryUsage()
-	g.pending.set(id, p)
+	g.pending.add(p)
 	g.stream.bytes += pendingSize + g.pending.MemoryUsage() - before
 	g.setOwner(p, owner)
 	g.enqueue(p)
@@ -131,19 +137,11 @@ func (g *Group) track(id ID, owner *Consumer, time, deliveries int64) *pending {
 }
 
 // hand gives a pending entry another owner and time.
-func (g *Group) hand(p *pending, owner *Consumer, time int64) {
+func (g *Group) hand(p *pending, owner *Consumer, at int64) {
 	g.dequeue(p)
 	g.setOwner(p, owner)
-	p.time = time
+	p.time = at
 	g.enqueue(p)
-}
-
-func (g *Group) forget(p *pending) {
-	g.dequeue(p)
-	g.setOwner(p, nil)
-	before := g.pending.MemoryUsage()
-	g.pending.delete(p.id)
-	g.stream.bytes -= pendingSize + before - g.pending.MemoryUsage()
 }
 
 func (g *Group) setOwner(p *pending, owner *Consumer) {
@@ -152,23 +150,27 @@ func (g *Group) setOwner(p *pending, owner *Consumer) {
 	}
 	if c := p.owner; c != nil {
 		before := c.pending.MemoryUsage()
-		c.pending.delete(p.id)
+		c.pending.remove(p.id)
 		g.stream.bytes += c.pending.MemoryUsage() - before
 	}
 	if p.owner = owner; owner != nil {
 		before := owner.pending.MemoryUsage()
-		owner.pending.set(p.id, p)
+		owner.pending.add(p)
 		g.stream.bytes += owner.pending.MemoryUsage() - before
 	}
 }
 
 // Ack ends an entry's being pending, and reports whether it was.
 func (g *Group) Ack(id ID) bool {
-	p := g.pending.get(id)
-	if p != nil {
-		g.forget(p)
+	before := g.pending.MemoryUsage()
+	p := g.pending.remove(id)
+	if p == nil {
+		return false
 	}
-	return p != nil
+	g.stream.bytes -= pendingSize + before - g.pending.MemoryUsage()
+	g.dequeue(p)
+	g.setOwner(p, nil)
+	return true
 }
 
 // NackMode says what giving an entry up does to its count of deliveries.

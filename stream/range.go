@@ -38,16 +38,25 @@ func (s *Stream) step(n *node, dir direction) *node {
 	return s.nodes.higher(n.base)
 }
 
-// find decodes a live entry and returns its node, or nil.
+// find decodes a live entry and returns its node, or nil. If r holds the entry before, that needs
+// no search; so r must be new, or from since the entries last changed.
 func (s *Stream) find(r *row, id ID) *node {
-	if n := s.nodeAt(id); n != nil {
-		if p := n.seek(id); p < n.end() {
-			if n.read(r, p); r.id == id && r.isLive() {
-				return n
-			}
+	n := r.node
+	if n != nil && r.id.Less(id) && r.next < n.end() {
+		n.read(r, r.next)
+	}
+	if n == nil || r.id != id {
+		if n = s.nodeAt(id); n == nil {
+			return nil
+		}
+		if p := n.seek(r, id); p < n.end() && (r.node != n || r.at != p) {
+			n.read(r, p)
 		}
 	}
-	return nil
+	if r.node == nil || r.id != id || !r.isLive() {
+		return nil
+	}
+	return n
 }
 
 // visit is find for a change, which may move the node's finger.
@@ -134,10 +143,10 @@ func (s *Stream) collect(c *collector, start, end ID, count int, dir direction) 
 		n = s.nodeAt(end)
 	}
 	for ; n != nil && !end.Less(n.base) && !n.last.Less(start); n = s.step(n, dir) {
-		from, to := n.seek(start), n.end()
+		from, to := n.seek(new(row), start), n.end()
 		if end.Less(n.last) {
 			after, _ := end.Next()
-			to = n.seek(after)
+			to = n.seek(new(row), after)
 		}
 		if c.addSpan(n, from, to, count, dir); len(c.entries) >= count {
 			return

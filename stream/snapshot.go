@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -83,7 +84,7 @@ func (g *Group) snapshot() GroupSnapshot {
 	for c := range g.Consumers() {
 		snap.Consumers = append(snap.Consumers, c.Info())
 	}
-	for p := range g.pending.Values() {
+	for p := range g.pending.all {
 		if p.owner != nil {
 			snap.Pending = append(snap.Pending, p.describe())
 		}
@@ -190,9 +191,10 @@ func (s *Stream) restoreLedger(snap Snapshot) error {
 	l.recorded, l.duplicates = snap.Recorded, snap.Duplicates
 	for _, p := range snap.Producers {
 		for _, r := range p.Receipts {
-			if !l.insert(p.Name, r.IID, r.ID, l.expiry(r.ID)) {
+			if l.find(p.Name, r.IID, math.MinInt64) != nil {
 				return corrupt("idempotent ID %q appears twice", r.IID)
 			}
+			l.insert(p.Name, r.IID, r.ID, l.expiry(r.ID))
 		}
 	}
 	return nil

@@ -45,7 +45,7 @@ type Stream struct {
 
 // New returns an empty stream with Redis's default limits and window.
 func New() *Stream {
-	return &Stream{Limits: Limits{NodeMaxBytes: 4096, NodeMaxEntries: 100}, ledger: ledger{window: Window{Seconds: 100, Size: 100}}}
+	return &Stream{Limits: Limits{NodeMaxBytes: 4096, NodeMaxEntries: 100}, ledger: ledger{window: WindowOf(100, 100)}}
 }
 
 // Len returns the number of entries.
@@ -53,8 +53,10 @@ func (s *Stream) Len() int { return s.length }
 
 // MemoryUsage returns the heap bytes held, groups and all.
 func (s *Stream) MemoryUsage() int {
-	return sizeOf[Stream]("") + s.bytes + s.nodes.MemoryUsage() + treeSize(s.groups) + s.ledger.memoryUsage()
+	return streamSize + s.bytes + s.nodes.MemoryUsage() + treeSize(s.groups) + s.ledger.memoryUsage()
 }
+
+var streamSize = sizeOf[Stream]("")
 
 func treeSize[V any](t *rax.Tree[V]) int {
 	if t == nil {
@@ -185,7 +187,10 @@ func (s *Stream) Growth(values ...string) int {
 // SetCounters overrides the last ID, the count of entries ever added unless that is negative,
 // and the highest deleted ID unless that is zero. It is XSETID.
 func (s *Stream) SetCounters(lastID ID, added int64, maxDeletedID ID) error {
-	top, _ := s.edge(backward)
+	var top ID
+	if s.tail != nil && lastID.Less(s.tail.last) {
+		top, _ = s.edge(backward)
+	}
 	switch {
 	case lastID.Less(maxDeletedID) || lastID.Less(s.maxDeletedID):
 		return ErrBelowDeleted

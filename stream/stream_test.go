@@ -114,7 +114,7 @@ func TestContentIDIsRedis(t *testing.T) {
 
 func TestIdempotentWindow(t *testing.T) {
 	s := New()
-	require.NoError(t, s.SetWindow(Window{Seconds: 10, Size: 2}))
+	require.NoError(t, s.SetWindow(WindowOf(10, 2)))
 	isNew := func(producer, iid string, now int64) bool {
 		_, added, err := s.AddOnce(producer, iid, now, "f", "v")
 		require.NoError(t, err)

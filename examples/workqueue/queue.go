@@ -56,10 +56,10 @@ func (q Queue) Take(ctx context.Context, worker string) (Job, error) {
 		if err != nil {
 			return Job{}, err
 		}
-		entry, claimed := got[0].Messages[0], got[0].Claimed
+		entry := got[0].Messages[0]
 		payload, _ := entry.Get("payload")
 		job := Job{entry.ID, payload}
-		if len(claimed) == 0 || claimed[0].Deliveries < maxTries {
+		if entry.Claimed == nil || entry.Claimed.Deliveries < maxTries {
 			return job, nil
 		}
 		if err := q.setAside(job); err != nil {

@@ -127,7 +127,7 @@ func (v View) describeStream(s *object.Stream, line func(string, ...any)) {
 	}
 	for _, p := range snap.Producers {
 		for _, r := range p.Receipts {
-			if r.ID.Ms > uint64(v.Receipts-1000*int64(snap.Window.Seconds)) {
+			if r.ID.Ms > uint64(v.Receipts-snap.Window.Duration.Milliseconds()) {
 				line("receipt %q %q %v", p.Name, r.IID, r.ID)
 			}
 		}

@@ -161,7 +161,7 @@ func xcfgset(c *Call) Reply {
 	for p.more() {
 		switch {
 		case p.option("IDMP-DURATION", 1):
-			setting("IDMP-DURATION", &seconds, stream.MaxWindowSeconds, "seconds")
+			setting("IDMP-DURATION", &seconds, int64(stream.MaxWindowDuration/time.Second), "seconds")
 		case p.option("IDMP-MAXSIZE", 1):
 			setting("IDMP-MAXSIZE", &size, stream.MaxWindowSize, "entries")
 		default:

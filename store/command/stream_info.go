@@ -82,7 +82,7 @@ var streamFacts = [...]struct {
 	{"max-deleted-entry-id", func(s *stream.Info) Reply { return idReply(s.MaxDeletedID) }},
 	{"entries-added", func(s *stream.Info) Reply { return Int(s.EntriesAdded) }},
 	{"recorded-first-entry-id", func(s *stream.Info) Reply { return idReply(s.FirstID) }},
-	{"idmp-duration", func(s *stream.Info) Reply { return Int(int64(s.Window.Seconds)) }},
+	{"idmp-duration", func(s *stream.Info) Reply { return Int(int64(s.Window.Seconds())) }},
 	{"idmp-maxsize", func(s *stream.Info) Reply { return Int(int64(s.Window.Size)) }},
 	{"pids-tracked", func(s *stream.Info) Reply { return Int(int64(s.Producers)) }},
 	{"iids-tracked", func(s *stream.Info) Reply { return Int(int64(s.Receipts)) }},

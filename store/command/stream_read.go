@@ -47,7 +47,7 @@ func xread(c *Call, grouped bool) Reply {
 	if err != nil {
 		return failRead(err)
 	}
-	return streamsReply(got, c.RESP3)
+	return streamsReply(got, a.Claim.OK, c.RESP3)
 }
 
 func (p *parser) readOptions(c *Call, grouped bool) (a store.XReadGroupArgs, ids []string) {
@@ -126,30 +126,32 @@ func failRead(err error) Reply {
 	return r
 }
 
-func streamsReply(got []store.XStream, resp3 bool) Reply {
-	if resp3 {
-		return pairsOf(got, false, splitStream).as(KindMap)
+func streamsReply(got []store.XStream, claims, resp3 bool) Reply {
+	split := splitStream
+	if claims {
+		split = splitClaims
 	}
-	return pairsOf(got, true, splitStream)
+	if resp3 {
+		return pairsOf(got, false, split).as(KindMap)
+	}
+	return pairsOf(got, true, split)
 }
 
 func splitStream(s store.XStream) (key, messages Reply) {
-	if s.Claimed != nil {
-		return Bulk(s.Stream), aggregate(KindArray, claimedItems(s))
-	}
 	return Bulk(s.Stream), messagesReply(s.Messages)
 }
 
-// claimedItems adds each message's idle time and count of deliveries, which are 0 for a new one.
-type claimedItems store.XStream
-
-func (s claimedItems) len() int { return len(s.Messages) }
-
-func (s claimedItems) at(i int) Reply {
-	var before stream.Delivery
-	if i < len(s.Claimed) {
-		before = s.Claimed[i]
+// splitClaims adds each message's idle time and count of deliveries, which are 0 for a new one.
+func splitClaims(s store.XStream) (key, messages Reply) {
+	if s.History {
+		return splitStream(s)
 	}
-	m := messageReply(&s.Messages[i])
-	return Array(m.At(0), m.At(1), Int(before.Idle), Int(before.Deliveries))
+	return Bulk(s.Stream), arrayOf(s.Messages, func(message store.XMessage) Reply {
+		var before stream.Delivery
+		if message.Claimed != nil {
+			before = *message.Claimed
+		}
+		m := messageReply(&message)
+		return Array(m.At(0), m.At(1), Int(before.Idle.Milliseconds()), Int(before.Deliveries))
+	})
 }

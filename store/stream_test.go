@@ -228,3 +228,24 @@ func TestTimeoutAloneMakesAReadWait(t *testing.T) {
 		assert.Equal(t, want, <-grouped)
 	})
 }
+
+func TestAClaimedMessageTellsOfItsLastDelivery(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db, args := openWithGroup(t, store.Options{}), asConsumer("ann")
+		xadd(db)
+		must(db.XReadGroup(t.Context(), args))
+		time.Sleep(90 * time.Second)
+		xadd(db)
+
+		args.Claim = store.Some(time.Minute)
+		got := must(db.XReadGroup(t.Context(), args))[0]
+		require.Len(t, got.Messages, 2)
+		assert.Equal(t, &stream.Delivery{Idle: 90 * time.Second, Deliveries: 1}, got.Messages[0].Claimed)
+		assert.Nil(t, got.Messages[1].Claimed)
+		assert.False(t, got.History)
+
+		args.From = []store.XStart{store.XAfter(store.XID{})}
+		assert.True(t, must(db.XReadGroup(t.Context(), args))[0].History)
+		assert.Equal(t, 100*time.Second, must(db.XInfoStream("s")).Window.Duration)
+	})
+}

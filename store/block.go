@@ -118,7 +118,7 @@ func (c *commands) readyAmong(keys []string) *audience {
 		return nil
 	}
 	for _, key := range keys {
-		if a := e.shardFor(key).audiences[place{c.db, key}]; a != nil && a.ready {
+		if a := e.shardFor(key).audiences.Get(place{c.db, key}); a != nil && a.ready {
 			return a
 		}
 	}

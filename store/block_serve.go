@@ -52,7 +52,7 @@ func (a *audience) wake(c *commands, sh *shard) {
 
 // wake is for a silent change that blocked callers should look at.
 func (k *cursor) wake(key string) {
-	if a := k.sh.audiences[place{k.sp.db, key}]; a != nil {
+	if a := k.sh.audiences.Get(place{k.sp.db, key}); a != nil {
 		a.wake(k.c, k.sh)
 	}
 }
@@ -109,11 +109,11 @@ func (c *commands) serveInTurn(a *audience, hash uint64) {
 // releaseAll ends every wait in a store that is closing, with all its shards locked.
 func (e *engine) releaseAll() {
 	for sh := range e.each(e.allShards()) {
-		for _, a := range sh.audiences {
+		for _, a := range sh.audiences.All() {
 			for a.waiters.Len() > 0 {
 				e.release(a.waiters.Front().Value.(*waiter), e.whyClosed())
 			}
 		}
-		sh.audiences = nil
+		sh.audiences.Clear()
 	}
 }

@@ -59,11 +59,13 @@ func (f *feed) observing() []*bridge.Observer {
 }
 
 // heard reports whether anyone may care about a change in a locked shard.
-func (e *engine) heard(sh *shard) bool { return sh.audiences != nil || e.feed.observers.Load() != nil }
+func (e *engine) heard(sh *shard) bool {
+	return sh.audiences.Len() > 0 || e.feed.observers.Load() != nil
+}
 
 // signal reports a change to a key. The commands are nil if it was the store's own doing.
 func (e *engine) signal(c *commands, sh *shard, db int, key string) {
-	if a := sh.audiences[place{db, key}]; a != nil {
+	if a := sh.audiences.Get(place{db, key}); a != nil {
 		a.spoilWatches()
 		a.wake(c, sh)
 	}
@@ -95,7 +97,7 @@ func (e *engine) lose(sh *shard, sp *space, entry *record.Entry, why Reason) {
 
 // signalAll reports that the keys of a space are about to leave, or to join, a database.
 func (c *commands) signalAll(sh *shard, sp *space, db int) {
-	for at, a := range sh.audiences {
+	for at, a := range sh.audiences.All() {
 		if at.db != db {
 			continue
 		}
@@ -123,28 +125,27 @@ type place struct {
 // audience is those who care about one key, whether it exists or not. Its shard's lock guards it.
 type audience struct {
 	place
-	watches []*Watch
+	watches    []*Watch
+	firstWatch [1]*Watch // room for watches, while there is only one
+	dismissed  bool      // its key may have another by now
 	queue
 }
 
 // audienceOf returns a key's audience, which must then be given a member.
 func (sh *shard) audienceOf(db int, key string) *audience {
-	a := sh.audiences[place{db, key}]
+	a := sh.audiences.Get(place{db, key})
 	if a == nil {
-		if sh.audiences == nil {
-			sh.audiences = map[place]*audience{}
-		}
 		a = &audience{place: place{db, strings.Clone(key)}}
-		sh.audiences[a.place] = a
+		a.watches = a.firstWatch[:0]
+		sh.audiences.Put(a.place, a)
 	}
 	return a
 }
 
 // dismiss forgets an audience if its last member has left.
 func (sh *shard) dismiss(a *audience) {
-	if len(a.watches) == 0 && a.waiters.Len() == 0 && sh.audiences[a.place] == a {
-		if delete(sh.audiences, a.place); len(sh.audiences) == 0 {
-			sh.audiences = nil
-		}
+	if len(a.watches) == 0 && a.waiters.Len() == 0 && !a.dismissed {
+		a.dismissed = true
+		sh.audiences.Delete(a.place)
 	}
 }

@@ -4,7 +4,7 @@ package store
 func Audiences(db *DB) (n int) {
 	_ = db.transact(wholeStore, shared, func(c *commands) error {
 		for sh := range c.engine.each(c.tx.shards) {
-			n += len(sh.audiences)
+			n += sh.audiences.Len()
 		}
 		return nil
 	})

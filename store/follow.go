@@ -89,7 +89,7 @@ func (c *commands) deleteFrom(sp *space, match func(key string) bool) {
 	view, _ := c.in(sp.db) // it exists, and the store is held
 	for _, key := range keys {
 		k := view.seekWhole(c.engine.hash(key), key)
-		k.silent = k.sh.audiences == nil // observers hear of one flush
+		k.silent = k.sh.audiences.Len() == 0 // observers hear of one flush
 		k.remove(Deleted)
 	}
 }
@@ -111,7 +111,7 @@ func (c *commands) adopt(sh *shard, sp, from *space) {
 	for entry := range from.table.All() {
 		k, moved := view.seekWhole(e.hash(entry.Key()), entry.Key()), *entry
 		moved.SetFieldDeadlines(false) // until this space counts it
-		k.silent = sh.audiences == nil
+		k.silent = sh.audiences.Len() == 0
 		k.put(moved, Replaced)
 	}
 }

@@ -37,21 +37,21 @@ func (c *commands) channels(kind pubsub.Kind, pattern string) ([]string, error) 
 	return askHub(c, func(h *pubsub.Hub) []string { return h.Topics(kind, pattern) })
 }
 
-// PubSubNumSub counts the subscribers of each channel, leaving out those to patterns.
-func (c *commands) PubSubNumSub(channels ...string) (map[string]int64, error) {
+// PubSubNumSub counts the subscribers of each channel in turn, leaving out those to patterns.
+func (c *commands) PubSubNumSub(channels ...string) ([]int64, error) {
 	return c.numSub(pubsub.Channel, channels)
 }
 
 // PubSubShardNumSub is [DB.PubSubNumSub] for shard channels.
-func (c *commands) PubSubShardNumSub(channels ...string) (map[string]int64, error) {
+func (c *commands) PubSubShardNumSub(channels ...string) ([]int64, error) {
 	return c.numSub(pubsub.Shard, channels)
 }
 
-func (c *commands) numSub(kind pubsub.Kind, channels []string) (map[string]int64, error) {
-	return askHub(c, func(h *pubsub.Hub) map[string]int64 {
-		counts := make(map[string]int64, len(channels))
-		for _, channel := range channels {
-			counts[channel] = int64(h.Subscribers(kind, channel))
+func (c *commands) numSub(kind pubsub.Kind, channels []string) ([]int64, error) {
+	return askHub(c, func(h *pubsub.Hub) []int64 {
+		counts := make([]int64, len(channels))
+		for i, channel := range channels {
+			counts[i] = int64(h.Subscribers(kind, channel))
 		}
 		return counts
 	})

@@ -38,7 +38,7 @@ func TestPubSub(t *testing.T) {
 
 		assert.Equal(t, []string{"news", "sport"}, must(db.PubSubChannels("")))
 		assert.Equal(t, []string{"news"}, must(db.PubSubShardChannels("n*")))
-		assert.Equal(t, map[string]int64{"news": 1, "x": 0}, must(db.PubSubNumSub("news", "x")))
+		assert.Equal(t, []int64{1, 0}, must(db.PubSubNumSub("news", "x")))
 		assert.EqualValues(t, 1, must(db.PubSubNumPat()))
 
 		both.Unsubscribe()

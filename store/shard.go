@@ -7,6 +7,7 @@ import (
 	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/internal/expiry"
 	"github.com/marrow/marrow/internal/record"
+	"github.com/marrow/marrow/internal/tidy"
 )
 
 // shard is one lock, and what it guards besides its spaces.
@@ -29,7 +30,7 @@ type shard struct {
 	logged  bridge.Position // of the last unit that held the shard
 
 	errands   []errand
-	audiences map[place]*audience // nil while no key here is watched or waited on
+	audiences tidy.Map[place, audience] // of the keys here that are watched or waited on
 
 	counts
 	changes int64

@@ -167,7 +167,7 @@ func (s *Stats) addShard(sh *shard) {
 	s.ExpiredKeys += sh.expired
 	s.ExpiredFields += sh.expiredFields
 	s.EvictedKeys += sh.evicted
-	for _, a := range sh.audiences {
+	for _, a := range sh.audiences.All() {
 		s.BlockedKeys += int64(min(a.waiters.Len(), 1))
 		s.BlockedOnDeletion += int64(min(a.orGone, 1))
 		s.WatchedKeys += int64(min(len(a.watches), 1))

@@ -15,12 +15,14 @@ type Watch struct {
 	db      *DB
 	keys    []*audience // nil once it has ended
 	spoiled atomic.Bool
+	inline  [2]*audience // room for keys, while they are few
 }
 
 // Watch starts watching keys. Read them, decide with no lock held, and commit with
 // [Watch.Atomic]; on [ErrWatchFailed], start again. Close a watch that is not committed.
 func (db *DB) Watch(keys ...string) (*Watch, error) {
-	w := &Watch{db: db, keys: make([]*audience, 0, len(keys))}
+	w := &Watch{db: db}
+	w.keys = w.inline[:0]
 	if err := w.Add(db, keys...); err != nil {
 		return nil, err
 	}
@@ -37,24 +39,41 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	case len(keys) == 0:
 		return errNoKeys
 	}
-	return db.housekeeping().writing(keys, func(c *commands) error {
-		for _, key := range keys {
-			k := c.seekWhole(c.engine.hash(key), key) // one that has already expired goes now, unnoticed
-			if w.Spoiled() {
-				break // and it could not tell which keys it already has
-			}
-			if a := k.sh.audienceOf(c.db, key); !slices.Contains(a.watches, w) {
-				a.watches, w.keys = append(a.watches, w), append(w.keys, a)
-			}
+	c := db.housekeeping()
+	for _, key := range keys {
+		// One that has already expired goes now, unnoticed.
+		if err := c.writeWith(&cursor{whole: true}, key, func(k cursor) error { w.join(k.sh, c.db, key); return nil }); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
+}
+
+// join and leave need the shard's lock.
+func (w *Watch) join(sh *shard, db int, key string) {
+	if w.Spoiled() {
+		return // and it could not tell which keys it already has
+	}
+	if a := sh.audienceOf(db, key); !slices.Contains(a.watches, w) {
+		a.watches, w.keys = append(a.watches, w), append(w.keys, a)
+	}
+}
+
+func (w *Watch) leave(sh *shard, a *audience) {
+	if i := slices.Index(a.watches, w); i >= 0 {
+		a.watches = slices.Delete(a.watches, i, i+1)
+	}
+	sh.dismiss(a)
 }
 
 // Atomic is [DB.Atomic] on the watched keys and any others, in the database that the watch began in.
 // If a watched key was modified it returns [ErrWatchFailed] without calling fn. Either way the watch ends.
 func (w *Watch) Atomic(others []string, fn func(tx *Tx) error) error {
-	return w.commit(append(w.names(), others...), fn)
+	keys := make([]string, 0, 8)
+	for _, a := range w.keys {
+		keys = append(keys, a.key)
+	}
+	return w.commit(append(keys, others...), fn)
 }
 
 // AtomicAll is [Watch.Atomic] with the whole store locked.
@@ -73,7 +92,10 @@ func (w *Watch) commit(keys []string, fn func(*Tx) error) error {
 			c, _ := tx.in(at.db)
 			c.seekWhole(c.engine.hash(at.key), at.key) // notices an expiry that nobody has yet
 		}
-		if w.leave(); w.Spoiled() {
+		for _, a := range w.keys {
+			w.leave(tx.engine.shardFor(a.key), a)
+		}
+		if w.end(); w.Spoiled() {
 			return ErrWatchFailed
 		}
 		return fn(tx)
@@ -88,28 +110,18 @@ func (w *Watch) Len() int { return len(w.keys) }
 
 // Close ends the watch, and does nothing if it has ended. It must not be called inside another transaction.
 func (w *Watch) Close() {
-	if w.keys != nil {
-		_ = w.db.housekeeping().writing(w.names(), func(*commands) error { w.leave(); return nil }) // a closed store has no audiences
-		w.keys = nil
-	}
-}
-
-func (w *Watch) names() []string {
-	names := make([]string, 0, len(w.keys))
-	for _, at := range w.keys {
-		names = append(names, at.key)
-	}
-	return names
-}
-
-// leave needs the keys' locks.
-func (w *Watch) leave() {
 	for _, a := range w.keys {
-		a.watches = slices.DeleteFunc(a.watches, func(other *Watch) bool { return other == w })
-		w.db.engine.shardFor(a.key).dismiss(a)
+		e := w.db.engine
+		sh := e.shardFor(a.key)
+		e.guard.check()
+		sh.lock.Lock()
+		w.leave(sh, a)
+		sh.lock.Unlock()
 	}
-	w.keys = nil
+	w.end()
 }
+
+func (w *Watch) end() { w.keys, w.inline = nil, [2]*audience{} }
 
 // spoilWatches also drops them, so that further writes to the key cost nothing.
 func (a *audience) spoilWatches() {

@@ -3,13 +3,13 @@
 package pubsub
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/marrow/marrow/internal/glob"
+	"github.com/marrow/marrow/internal/tidy"
 )
 
 // Kind is a way to subscribe. Shard channels are a name space of their own, which patterns do not see.
@@ -34,13 +34,14 @@ type Message struct {
 // Hub is ready to use, from any goroutine. All subscribers see messages in the same order.
 type Hub struct {
 	mu     sync.Mutex
-	topics [kinds]map[string]*topic
+	topics [kinds]tidy.Map[string, topic]
 	active atomic.Int64 // the number of topics, so that publishing to nobody takes no lock
 }
 
 type topic struct {
 	name    string
-	members []*Subscriber
+	members []member
+	first   [1]member // room for members, while there is only one
 }
 
 // Idle reports whether nobody is subscribed to anything.
@@ -61,18 +62,18 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (deliveries int) {
 			m.Channel, m.Payload = strings.Clone(channel), strings.Clone(payload)
 		}
 		m.Kind, m.Pattern = kind, pattern
-		for _, s := range t.members {
-			if !s.deaf {
+		for _, to := range t.members {
+			if s := to.subscriber; !s.deaf {
 				s.deliver(m)
 				deliveries++
 			}
 		}
 	}
-	if t := h.topics[kind][channel]; t != nil {
+	if t := h.topics[kind].Get(channel); t != nil {
 		send(t, kind, "")
 	}
-	if kind == Channel && len(h.topics[Pattern]) > 0 {
-		for pattern, t := range h.topics[Pattern] {
+	if kind == Channel && h.topics[Pattern].Len() > 0 {
+		for pattern, t := range h.topics[Pattern].All() {
 			if glob.Match(pattern, channel) {
 				send(t, Pattern, pattern)
 			}
@@ -84,7 +85,10 @@ func (h *Hub) Publish(kind Kind, channel, payload string) (deliveries int) {
 // Topics returns, in order, the names of a kind that have a subscriber and match a glob.
 func (h *Hub) Topics(kind Kind, pattern string) []string {
 	h.mu.Lock()
-	names := slices.AppendSeq([]string{}, maps.Keys(h.topics[kind]))
+	names := make([]string, 0, h.topics[kind].Len())
+	for name := range h.topics[kind].All() {
+		names = append(names, name)
+	}
 	h.mu.Unlock()
 	if pattern != "*" { // which also matches the empty name
 		names = slices.DeleteFunc(names, func(name string) bool { return !glob.Match(pattern, name) })
@@ -97,14 +101,14 @@ func (h *Hub) Topics(kind Kind, pattern string) []string {
 func (h *Hub) Len(kind Kind) int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return len(h.topics[kind])
+	return h.topics[kind].Len()
 }
 
 // Subscribers counts the subscribers to one name.
 func (h *Hub) Subscribers(kind Kind, name string) int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if t := h.topics[kind][name]; t != nil {
+	if t := h.topics[kind].Get(name); t != nil {
 		return len(t.members)
 	}
 	return 0

@@ -31,7 +31,7 @@ func TestHubFollowsAModel(t *testing.T) {
 	}
 	rng, model := rand.New(rand.NewPCG(1, 2)), map[subscription]bool{}
 	for range 5000 {
-		s := subscription{rng.IntN(len(members)), pubsub.Kind(rng.IntN(3)), []string{"a", "b", "*"}[rng.IntN(3)]}
+		s := subscription{rng.IntN(len(members)), pubsub.Kind(rng.IntN(3)), []string{"a", "b", "c", "d", "*"}[rng.IntN(5)]}
 		switch rng.IntN(3) {
 		case 0:
 			members[s.who].Add(s.kind, s.name, nil)
@@ -40,6 +40,13 @@ func TestHubFollowsAModel(t *testing.T) {
 			members[s.who].Remove(s.kind, s.name, nil)
 			delete(model, s)
 		default:
+			names := []string{}
+			for m := range model {
+				if m.who == s.who && m.kind == s.kind {
+					names = append(names, m.name)
+				}
+			}
+			require.ElementsMatch(t, names, members[s.who].Names(s.kind))
 			if s.kind == pubsub.Pattern {
 				continue
 			}

@@ -46,44 +46,74 @@ func allowedWhileListening(spec *Spec) bool {
 	return strings.HasSuffix(spec.Name, "subscribe") || spec.Name == "ping" || spec.Name == "quit" || spec.Name == "reset"
 }
 
-func (c *Conn) deliver(m pubsub.Message) {
-	switch m.Kind {
-	case pubsub.Pattern:
-		c.push(Strings("pmessage", m.Pattern, m.Channel, m.Payload).as(KindPush))
-	case pubsub.Shard:
-		c.push(Strings("smessage", m.Channel, m.Payload).as(KindPush))
-	default:
-		c.push(Strings("message", m.Channel, m.Payload).as(KindPush))
+func (c *Conn) deliver(m pubsub.Message) { c.push(aggregate(KindPush, delivery(m))) }
+
+// delivery is the items of a message's push.
+type delivery pubsub.Message
+
+var deliveryNames = [...]string{pubsub.Channel: "message", pubsub.Pattern: "pmessage", pubsub.Shard: "smessage"}
+
+func (d *delivery) len() int { return 3 + int(oneIf(d.Kind == pubsub.Pattern)) }
+
+func (d *delivery) at(i int) Reply {
+	switch {
+	case i == 0:
+		return Bulk(deliveryNames[d.Kind])
+	case i == d.len()-1:
+		return Bulk(d.Payload)
+	case i == d.len()-2:
+		return Bulk(d.Channel)
 	}
+	return Bulk(d.Pattern)
 }
 
-// confirmer answers each name of a (UN)SUBSCRIBE with a push, which the hub
-// puts in order with the messages. In EXEC the first answer is the command's reply.
+// confirmation is the items of the answer to one name of a (UN)SUBSCRIBE.
+type confirmation struct {
+	command *Spec
+	name    string
+	count   int
+}
+
+func (*confirmation) len() int { return 3 }
+
+func (f *confirmation) at(i int) Reply {
+	switch i {
+	case 0:
+		return Bulk(f.command.Name)
+	case 1:
+		return Bulk(f.name)
+	}
+	return Int(int64(f.count))
+}
+
+// confirmer sends those answers as pushes, which the hub puts in order
+// with the messages. In EXEC the first answer is the command's reply.
 type confirmer struct {
 	call  *Call
 	kind  pubsub.Kind
 	reply Reply
 }
 
-func (f *confirmer) confirm(name Reply, counts pubsub.Counts) {
+func (f *confirmer) confirm(name string, counts pubsub.Counts) {
+	f.send(aggregate(KindPush, confirmation{f.call.Spec, name, f.count(counts)}))
+}
+
+// count returns the number that an answer gives, and notes whether the client has any subscription.
+func (f *confirmer) count(counts pubsub.Counts) int {
 	n := counts[pubsub.Channel] + counts[pubsub.Pattern]
 	f.call.conn.subscribed.Store(n+counts[pubsub.Shard] > 0)
 	if f.kind == pubsub.Shard {
-		n = counts[pubsub.Shard]
+		return counts[pubsub.Shard]
 	}
-	answer := Push(Bulk(f.call.Spec.Name), name, Int(int64(n)))
+	return n
+}
+
+func (f *confirmer) send(answer Reply) {
 	if f.call.InTx && f.reply.Kind() == KindNone {
 		f.reply = answer
 	} else {
 		f.call.conn.push(answer)
 	}
-}
-
-func (f *confirmer) each(names []string, change func(pubsub.Kind, string, func(pubsub.Counts))) Reply {
-	for _, name := range names {
-		change(f.kind, name, func(counts pubsub.Counts) { f.confirm(Bulk(strings.Clone(name)), counts) })
-	}
-	return f.reply
 }
 
 func subscribing(kind pubsub.Kind) func(*Call) Reply {
@@ -92,7 +122,10 @@ func subscribing(kind pubsub.Kind) func(*Call) Reply {
 			return Errorf("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
 		}
 		f := confirmer{call: c, kind: kind}
-		return f.each(c.Args[1:], c.conn.subscriber.Add)
+		for _, name := range c.Args[1:] {
+			c.conn.subscriber.Add(kind, name, f.confirm)
+		}
+		return f.reply
 	}
 }
 
@@ -103,9 +136,12 @@ func unsubscribing(kind pubsub.Kind) func(*Call) Reply {
 			names = subscriber.Names(kind)
 		}
 		if len(names) == 0 {
-			f.confirm(Null(), subscriber.Counts())
+			f.send(Push(Bulk(c.Spec.Name), Null(), Int(int64(f.count(subscriber.Counts())))))
 		}
-		return f.each(names, subscriber.Remove)
+		for _, name := range names {
+			subscriber.Remove(kind, name, f.confirm)
+		}
+		return f.reply
 	}
 }
 

@@ -107,6 +107,7 @@ func (m *VM) launch(co *Coroutine) {
 	thread.Push(co.body)
 	co.resume, co.cancel = iter.Pull(func(yield func(struct{}) bool) {
 		co.yield = yield
+		thread.Insert(guard, 1)
 		co.failure = m.protect(thread, thread.GetTop()-1)
 	})
 	if m.coroutines == nil {

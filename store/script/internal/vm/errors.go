@@ -79,7 +79,8 @@ func (c Call) Protect(nargs int) *Error {
 		c.Fail(stackOverflow)
 	}
 	c.nest()
-	failure := c.protect(c.L, nargs)
+	c.L.Insert(guard, c.L.GetTop()-nargs)
+	failure := c.protect(c.L, nargs+1)
 	c.nesting--
 	if c.stopped != nil {
 		c.Stop(c.stopped)
@@ -87,29 +88,36 @@ func (c Call) Protect(nargs int) *Error {
 	return failure
 }
 
+// protect calls a function from [guarded].
 func (m *VM) protect(l *lua.LState, nargs int) *Error {
 	nesting := m.nesting
-	l.Insert(guard, l.GetTop()-nargs)
-	err := l.PCall(nargs+1, lua.MultRet, nil)
+	err := l.PCall(nargs, lua.MultRet, nil)
 	*keepOpenField.In(l) = true
 	if err == nil {
 		return nil
 	}
 	m.nesting = nesting
-	return err.(*lua.ApiError).Object.(*Error) //nolint:errorlint // guard lets nothing else through
+	return err.(*lua.ApiError).Object.(*Error) //nolint:errorlint // guarded lets nothing else through
 }
 
-// guard makes a call, and examines an error while its frames are still there.
-var guard = Function(func(c Call) int {
-	*keepOpenField.In(c.L) = true
-	open := endOfOpen(c.L)
-	defer func() {
-		if problem := recover(); problem != nil {
-			failure := c.examine(problem)
-			closeFrom(open)
-			panic(&lua.ApiError{Object: failure, StackTrace: "none"}) // an empty trace would be filled in
-		}
-	}()
+// guarded is [Function] for an f whose errors are examined while their frames are still there.
+func guarded(f Func) *lua.LFunction {
+	return Function(func(c Call) int {
+		*keepOpenField.In(c.L) = true
+		open := endOfOpen(c.L)
+		defer func() {
+			if problem := recover(); problem != nil {
+				failure := c.examine(problem)
+				closeFrom(open)
+				panic(&lua.ApiError{Object: failure, StackTrace: "none"}) // an empty trace would be filled in
+			}
+		}()
+		return f(c)
+	})
+}
+
+// guard calls its first argument with the others.
+var guard = guarded(func(c Call) int {
 	c.L.Call(c.N-1, lua.MultRet)
 	return c.L.GetTop()
 })

@@ -10,7 +10,6 @@ package vm
 
 import (
 	"errors"
-	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -74,26 +73,30 @@ func New(library *Library, host Host) *VM {
 	return m
 }
 
-// List returns the table in a global that the host fills before each script; see [VM.Refill].
+// List returns the table in a global that the host fills before each script; see [VM.Fill].
 func (m *VM) List(name string) *lua.LTable {
 	t := NewList(nil)
 	SetField(m.globals, name, t)
 	return t
 }
 
-// Refill makes t a plain list of the given strings, whatever a script did to it.
-func (m *VM) Refill(t *lua.LTable, items []string) {
+// Fill puts strings in a list that is new, or has been through [Empty].
+func (m *VM) Fill(t *lua.LTable, items []string) {
+	array := arrayField.In(t)
+	for _, item := range items {
+		*array = append(*array, String(item))
+		m.note(int64(len(item)))
+	}
+}
+
+// Empty makes t a plain list with no items, whatever a script did to it.
+func Empty(t *lua.LTable) {
 	array := Items(t)
 	if clear(array); cap(array) > MaxResults {
 		array = nil
 	}
-	array = slices.Grow(array[:0], len(items))
-	for _, item := range items {
-		array = append(array, String(item))
-		m.note(int64(len(item)))
-	}
 	*t = lua.LTable{Metatable: lua.LNil}
-	*arrayField.In(t) = array
+	*arrayField.In(t) = array[:0]
 }
 
 // Run runs a chunk that may hold so many bytes. It returns the error that ended it, if any,
@@ -112,7 +115,7 @@ func (m *VM) Run(chunk *lua.FunctionProto, maxMemory int64) (failure *Error, reu
 	return failure, reusable
 }
 
-var runScript = Function(func(c Call) int {
+var runScript = guarded(func(c Call) int {
 	c.L.Push(&c.script)
 	c.L.Call(0, 1)
 	c.N = 1

@@ -1,5 +1,6 @@
 // Package clock tells the time at three prices: to the millisecond for one read of the monotonic
 // clock, as an upper bound for a third of that, and to the second for one load. An idle Clock runs nothing.
+// An [Uptime] times short operations.
 package clock
 
 import (

@@ -59,11 +59,11 @@ var (
 )
 
 // adopt copies the arguments, so that the caller's slice can stay on its stack.
-// For so few strings, the loops here and in recycle are quicker than copy and clear.
+// For so few strings, the loops here and in recycle are quicker than calls of copy and clear.
 func (c *Call) adopt(args []string) []string {
 	own := slices.Grow(c.Args, len(args))[:len(args)]
-	for i := len(args) - 1; i >= 0; i-- {
-		own[i] = args[i]
+	for i, arg := range slices.Backward(args) {
+		own[i] = arg
 	}
 	c.Args = own
 	return own
@@ -74,7 +74,7 @@ func (c *Call) recycle(args []string) {
 	if len(args) > mostKept {
 		return
 	}
-	for i := len(args) - 1; i >= 0; i-- {
+	for i := range slices.Backward(args) { // the compiler would turn a forward loop into that call
 		args[i] = ""
 	}
 	c.Context, c.DB, c.Args = nil, nil, args[:0]

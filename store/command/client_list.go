@@ -77,7 +77,7 @@ func (c *Conn) appendInfo(dst []byte, args []string) []byte {
 		command = spec.Name
 	}
 	request, argBytes := requestSize(args)
-	queued, idle := c.transaction.size.Load(), max(int64(c.engine.uptime()/time.Second)-c.lastActive.Load(), 0)
+	queued, idle := c.transaction.size.Load(), max(int64(c.engine.uptime.Now()/time.Second)-c.lastActive.Load(), 0)
 	dst = fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d",
 		c.id, peer.Addr, peer.LocalAddr, p.name, int64(time.Since(c.opened).Seconds()), idle, c.flags(p),
 		p.db, counts[pubsub.Channel], counts[pubsub.Pattern], counts[pubsub.Shard], c.transaction.length.Load()-1, p.watched)

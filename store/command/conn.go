@@ -75,7 +75,7 @@ func (e *Engine) Attach(t Transport, password func() string) *Conn {
 	c.subscriber = e.hub().Join(c.deliver)
 	c.call, c.waiter = Call{engine: e, conn: c}, waiter{conn: c}
 	c.authenticated = c.password() == ""
-	c.lastActive.Store(int64(e.uptime() / time.Second))
+	c.lastActive.Store(int64(e.uptime.Now() / time.Second))
 	c.use(e.db)
 	e.clients.add(c)
 	return c

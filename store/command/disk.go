@@ -90,7 +90,7 @@ func lastSave(c *Call) Reply { return Int(c.engine.diskState().LastSave.Unix()) 
 
 func (e *Engine) diskState() DiskState {
 	if e.disk == nil {
-		return DiskState{LastSave: e.started} // as in a Redis that has never saved
+		return DiskState{LastSave: e.uptime.Started()} // as in a Redis that has never saved
 	}
 	return e.disk.State()
 }

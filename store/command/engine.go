@@ -2,9 +2,9 @@ package command
 
 import (
 	"sync/atomic"
-	"time"
 
 	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/clock"
 	"github.com/marrow/marrow/store"
 )
 
@@ -21,7 +21,7 @@ type Engine struct {
 	shutdown []func()
 	disk     Disk // may be nil
 
-	started   time.Time
+	uptime    clock.Uptime
 	runID     string
 	stats     callStats
 	slowLog   slowLog
@@ -65,7 +65,8 @@ type InfoSection struct {
 
 // New returns an Engine whose connections start in db's database. It starts no goroutine.
 func New(db *store.DB, extensions ...Extension) *Engine {
-	e := &Engine{db: db, started: time.Now(), runID: newRunID()}
+	e := &Engine{db: db, runID: newRunID()}
+	e.uptime.Start()
 	groups := append(builtinGroups(), absentGroups()...)
 	e.settings.add(storeSettings()...)
 	if db != nil {

@@ -49,8 +49,8 @@ func (r *report) server() {
 	r.add("run_id", e.runID)
 	r.addZeros("tcp_port")
 	r.addInt("server_time_usec", r.call.wallTime().UnixMicro())
-	r.addInt("uptime_in_seconds", int64(e.uptime()/time.Second))
-	r.addInt("uptime_in_days", int64(e.uptime()/day))
+	r.addInt("uptime_in_seconds", int64(e.uptime.Now()/time.Second))
+	r.addInt("uptime_in_days", int64(e.uptime.Now()/day))
 	r.add("config_file", "")
 }
 

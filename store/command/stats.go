@@ -13,16 +13,16 @@ import (
 )
 
 // run is the one path of every command that a Conn, an EXEC or a script runs.
-// Its statistics cost two reads of the clock and two atomic additions.
+// Its statistics cost two reads of the tick counter and two atomic additions.
 func (e *Engine) run(c *Call) (reply Reply) {
-	spec, args, start := c.Spec, c.Args, e.uptime()
+	spec, args, start := c.Spec, c.Args, e.uptime.Now()
 	var end time.Duration
 	if spec.Flags&Blocking != 0 && !c.InTx {
 		reply, end = e.runBlocking(c, start)
 	} else {
-		reply, end = c.perform(start), e.uptime()
+		reply, end = c.perform(start), e.uptime.Now()
 	}
-	took, record := end-start, e.stats.recordOf(c.conn.id, spec)
+	took, record := max(end-start, 0), e.stats.recordOf(c.conn.id, spec)
 	record.add(took, e.stats.tracking.Load())
 	if reply.IsError() {
 		record.failed.Add(1)
@@ -42,9 +42,6 @@ func (e *Engine) run(c *Call) (reply Reply) {
 	return reply
 }
 
-// uptime reads only the monotonic clock, where time.Now reads two.
-func (e *Engine) uptime() time.Duration { return time.Since(e.started) }
-
 // stopwatch notes when a blocking command starts to wait, which is no part of its cost.
 type stopwatch struct {
 	context.Context
@@ -53,7 +50,7 @@ type stopwatch struct {
 }
 
 func (s *stopwatch) Block() context.Context {
-	s.stopped = store.Some(s.engine.uptime())
+	s.stopped = store.Some(s.engine.uptime.Now())
 	return waitingContext(s.Context)
 }
 
@@ -72,7 +69,7 @@ func (e *Engine) runBlocking(c *Call, start time.Duration) (Reply, time.Duration
 	reply := c.perform(start)
 	c.Context = watch.Context
 	if !watch.stopped.OK {
-		return reply, e.uptime()
+		return reply, e.uptime.Now()
 	}
 	return reply, watch.stopped.Value
 }

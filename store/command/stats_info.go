@@ -47,7 +47,7 @@ func (e *Engine) lazyFreedInfo(add func(name, value string)) {
 func (e *Engine) totalsInfo(add func(name, value string)) {
 	calls := e.stats.calls()
 	add("total_commands_processed", infoInt(calls))
-	add("instantaneous_ops_per_sec", infoInt(e.stats.rate.perSecond(calls, e.uptime())))
+	add("instantaneous_ops_per_sec", infoInt(e.stats.rate.perSecond(calls, e.uptime.Now())))
 
 	errs := &e.stats.errors
 	errs.mu.Lock()

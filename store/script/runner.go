@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -48,7 +47,8 @@ type session struct {
 }
 
 func (r *runner) init(opts Options) {
-	r.opts, r.watch.epoch = opts, time.Now()
+	r.opts = opts
+	r.watch.uptime.Start()
 	if opts.BusyThreshold > 0 {
 		r.watch.threshold.Store(max(opts.BusyThreshold.Milliseconds(), 1))
 	}
@@ -85,12 +85,12 @@ func (r *runner) execute() command.Reply {
 		r.keys, r.args = r.machine.List("KEYS"), r.machine.List("ARGV")
 		r.built.Store(true)
 	}
-	r.machine.Refill(r.keys, r.request.keys)
-	r.machine.Refill(r.args, r.request.args)
+	r.machine.Fill(r.keys, r.request.keys)
+	r.machine.Fill(r.args, r.request.args)
 	failure, reusable := r.machine.Run(r.program.chunk, r.opts.MaxMemory)
 	if reusable {
-		r.machine.Refill(r.keys, nil)
-		r.machine.Refill(r.args, nil)
+		vm.Empty(r.keys)
+		vm.Empty(r.args)
 	} else {
 		r.machine, r.keys, r.args = nil, nil, nil
 	}

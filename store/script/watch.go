@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/marrow/marrow/internal/clock"
 	"github.com/marrow/marrow/store/command"
 )
 
@@ -22,9 +23,9 @@ const (
 // A watch is what other connections know of the running script.
 type watch struct {
 	threshold atomic.Int64 // milliseconds; 0 for never busy
-	epoch     time.Time
+	uptime    clock.Uptime
 	state     atomic.Int32
-	started   atomic.Int64                  // since epoch
+	started   atomic.Int64                  // in uptime
 	ended     atomic.Pointer[chan struct{}] // made by the first to wait
 	waiting   atomic.Int32
 }
@@ -37,7 +38,7 @@ func (w *watch) giveWay() {
 }
 
 func (w *watch) begin() {
-	w.started.Store(int64(time.Since(w.epoch)))
+	w.started.Store(int64(w.uptime.Now()))
 	w.state.Store(reading)
 }
 
@@ -47,7 +48,7 @@ func (w *watch) end() {
 	}
 }
 
-func (w *watch) elapsed() time.Duration { return time.Since(w.epoch) - time.Duration(w.started.Load()) }
+func (w *watch) elapsed() time.Duration { return w.uptime.Now() - time.Duration(w.started.Load()) }
 
 // mayWrite reports whether the script was not killed, and then makes sure that it cannot be.
 func (w *watch) mayWrite() bool { return w.wrote() || w.state.CompareAndSwap(reading, writing) }

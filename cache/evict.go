@@ -5,15 +5,6 @@ import (
 	"github.com/marrow/marrow/internal/evict"
 )
 
-const (
-	// A shard evicts its own entries if it has enough to choose from and needs few.
-	localChoice = 32
-	localLimit  = 4
-
-	// One eviction in this many compares shards instead, which lets room flow to those that use it best.
-	balanceEvery = 32
-)
-
 // makeRoom claims what an entry needs, of which so much is still owed. If it fails it holds none of it.
 func (t *tables[K, V, P]) makeRoom(sh *shard[K, V], need, owed tally) bool {
 	b, sp := &t.cache.budget, &t.spaces[sh.index]
@@ -23,7 +14,7 @@ func (t *tables[K, V, P]) makeRoom(sh *shard[K, V], need, owed tally) bool {
 		}
 		var freed tally
 		sp.evicting = true
-		if sp.table.Len() >= localChoice && n < localLimit && (len(t.spaces) == 1 || sp.history.Random()%balanceEvery != 0) {
+		if sp.table.Len() >= evict.LocalChoice && n < evict.LocalLimit && (len(t.spaces) == 1 || !sp.history.Balances()) {
 			freed = t.evict(sh, sp, t.nominate(sp))
 		} else if freed = t.evictAnywhere(sh); freed.entries == 0 {
 			b.release(need.minus(owed))

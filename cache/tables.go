@@ -92,7 +92,7 @@ func (t *tables[K, V, P]) Put(sh *shard[K, V], hash uint64, key K, value V, term
 	c, sp := t.cache, &t.spaces[sh.index]
 	if sp.evicting {
 		sp.evicting = false
-		sp.history.Prefetch(hash) // here, so that its cache miss overlaps the key's
+		evict.Prefetch(&sp.sampler, &sp.table, &sp.history, hash)
 	}
 	e, slot := sp.table.Guess(hash)
 	if e != nil && e.key != key {

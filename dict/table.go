@@ -118,10 +118,10 @@ func (t *Table[E]) Delete(hash uint64, match func(*E) bool) (E, bool) {
 
 // DeleteAt removes the entry in a slot, if there is one.
 func (t *Table[E]) DeleteAt(s Slot) {
-	if t.At(s) == nil {
+	a, i := t.bucketOf(s.Bucket())
+	if b := a.at(i); b == nil || b.tags.get(s.Index()) == 0 {
 		return
 	}
-	a, i := t.bucketOf(s.Bucket())
 	a.remove(i, s.Index(), t.hash)
 	t.len--
 	if t.sparse() {

@@ -5,20 +5,12 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/internal/record"
 )
 
 // errNoRoom makes a command release its locks, evict elsewhere, and start again. Callers never see it.
 var errNoRoom = errors.New("store: no room under the locks held")
-
-const (
-	// A shard evicts its own keys, without unlocking, if it has enough to choose from and needs few.
-	localChoice = 32
-	localLimit  = 4
-
-	// One eviction in this many compares several shards instead, which lets room flow to those that use it best.
-	balanceEvery = 32
-)
 
 // spared holds the sorted identities of the keys that a command uses, which it must not evict.
 type spared []uint64
@@ -82,7 +74,7 @@ func (e *engine) admit(sh *shard, need, own tally, keep spared) error {
 	if err := e.canEvictFor(need, own); err != nil {
 		return err
 	}
-	if balance := len(e.shards) > 1 && sh.history.Random()%balanceEvery == 0; !balance && !e.sweepIsLate() {
+	if balance := len(e.shards) > 1 && sh.history.Balances(); !balance && !e.sweepIsLate() {
 		for n := 0; e.evictLocally(sh, n, keep); n++ {
 			if e.budget.reserve(sh, need) {
 				return nil
@@ -103,7 +95,7 @@ func (e *engine) repayLocally(sh *shard, keep spared) {
 // evictLocally evicts a key from a locked shard that has already given up so many.
 func (e *engine) evictLocally(sh *shard, already int, keep spared) bool {
 	choice := e.opts.Policy.evictable(sh.held)
-	if choice == 0 || len(e.shards) > 1 && (choice < localChoice || already >= localLimit) {
+	if choice == 0 || len(e.shards) > 1 && (choice < evict.LocalChoice || already >= evict.LocalLimit) {
 		return false
 	}
 	return e.evictFrom(sh, keep)
@@ -185,7 +177,7 @@ func (e *engine) repay(keep spared, g *grant) bool {
 func (e *engine) unlock(sh *shard) (errands []errand) {
 	e.commit(sh)
 	e.budget.post(sh.pending)
-	sh.pending, sh.spare, sh.grown = tally{}, record.Spare{}, false
+	sh.settle()
 	if sh.errands != nil {
 		errands, sh.errands = sh.errands, nil
 	}

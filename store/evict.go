@@ -30,10 +30,10 @@ func (e *engine) nominate(sh *shard, keep spared) (in *space, best evict.Podium)
 // evictFrom evicts one key from a locked shard, if the policy allows any.
 func (e *engine) evictFrom(sh *shard, keep spared) bool {
 	// Checking samples against keep means reading their keys, so first hope that the winner is not there.
-	for _, filter := range [2]spared{nil, keep} {
+	for filter := spared(nil); ; filter = keep {
 		sp, podium := e.nominate(sh, filter)
 		if sp == nil {
-			break
+			return false
 		}
 		slot := podium.First.Slot()
 		victim := sp.table.At(slot)
@@ -55,7 +55,6 @@ func (e *engine) evictFrom(sh *shard, keep spared) bool {
 		e.remove(sh, sp, victim, slot, why)
 		return true
 	}
-	return false
 }
 
 // evictAnywhere compares shards, one lock at a time, and evicts from the best unless the store has come

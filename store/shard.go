@@ -52,6 +52,9 @@ func (sh *shard) quiet() bool {
 	return !sh.grown && sh.pending == tally{} && sh.errands == nil
 }
 
+// settle forgets what was pending, of which the budget has heard all that it needs.
+func (sh *shard) settle() { sh.pending, sh.spare, sh.grown = tally{}, record.Spare{}, false }
+
 // space is the part of one database that lies in one shard. Only the functions
 // in this file add entries to it or take them away, so that its tally stays true.
 type space struct {

@@ -1,5 +1,7 @@
 package store
 
+import "github.com/marrow/marrow/internal/evict"
+
 // write calls fn with the key locked. If fn passes on the error of [cursor.admit] it may
 // be called again, so it must change nothing before it has been admitted.
 func (c *commands) write(key string, fn func(cursor) error) error {
@@ -34,7 +36,7 @@ func (k *cursor) lock(c *commands, key string, g *grant) error {
 		}
 		if k.sh.evicting {
 			k.sh.evicting = false
-			k.sh.history.Prefetch(k.hash) // here, so that its cache miss overlaps the key's
+			evict.Prefetch(&k.sp.sampler, &k.sp.table, &k.sh.history, k.hash)
 		}
 	} else if err := c.tx.covers(k.hash); err != nil {
 		return err
@@ -68,6 +70,9 @@ func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
 		return false, outcome
 	}
 	k.c = nil
+	if sh.grown && e.budget.counted(sh.pending) == (tally{}) { // it reserved, or evicted, just what it added
+		sh.settle()
+	}
 	if outcome == nil && sh.quiet() && sh.unit == nil && g.errands == nil && !e.tracker.RefitDue() {
 		sh.lock.Unlock()
 		return false, nil

@@ -94,7 +94,7 @@ func (t *Tracker) admitAdaptive(s *Shard, hash uint64, residents int) Usage {
 		t.tick.Add(1)
 	}
 	now := t.tick.Load()
-	if last, ok := s.ghosts.take(hash); ok {
+	if last, ok := s.recall(hash); ok {
 		t.Witness(Usage(last), hash)
 		return Usage(last.returned(now))
 	}
@@ -111,10 +111,12 @@ func (t *Tracker) Evicted(s *Shard, hash uint64, u Usage, residents int) {
 		m.interval.CompareAndSwap(dormant, 0)
 	}
 	s.ghosts.fit(residents)
-	now := t.tick.Load()
-	if lost, ok := s.ghosts.add(hash, sighting(u&orderMask)); ok && t.counted(hash, now) {
-		m.newLosses[lost.class()][ageBin(lost.age(now))].Add(1)
+	if d, now := s.departed, t.tick.Load(); d.ok {
+		if lost, ok := s.ghosts.add(d.hash, d.last); t.counted(d.hash, now) && ok {
+			m.newLosses[lost.class()][ageBin(lost.age(now))].Add(1)
+		}
 	}
+	s.departed = departure{hash, sighting(u & orderMask), true}
 }
 
 // Ranker scores keys under Adaptive, as of one moment.

@@ -39,22 +39,15 @@ func (g *ghosts) fit(residents int) {
 	}
 }
 
-// trim forgets everything once too few residents are left to justify it.
-func (g *ghosts) trim(residents int) {
-	if len(*g)*bucketBytes > residents*maxHistory {
-		*g = nil
-	}
-}
-
 // add remembers a key, and returns the one forgotten to make room.
 func (g ghosts) add(hash uint64, s sighting) (lost sighting, ok bool) {
 	if len(g) == 0 {
 		return s, true
 	}
 	b := g.bucket(hash)
-	oldest := b[ways-1]
-	newer := [ways - 1]uint32(b[:])
-	b[0], *(*[ways - 1]uint32)(b[1:]) = fingerprint(hash)<<orderBits|uint32(s), newer
+	oldest := b[7]
+	b[7], b[6], b[5], b[4], b[3], b[2], b[1] = b[6], b[5], b[4], b[3], b[2], b[1], b[0] // a copy would be a call
+	b[0] = fingerprint(hash)<<orderBits | uint32(s)
 	return sighting(oldest & orderMask), oldest != 0
 }
 

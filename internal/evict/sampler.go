@@ -36,14 +36,22 @@ func Advance[E any](s *Sampler, table *dict.Table[E]) ([]E, dict.Slot) {
 	return table.Bucket(s.hand - 1), dict.SlotOf(s.hand-1, 0)
 }
 
+// Prefetch starts loading what an eviction for this key will need. Called before the key is looked up, it makes four cache misses overlap.
+func Prefetch[E any](s *Sampler, table *dict.Table[E], history *Shard, hash uint64) {
+	history.ghosts.prefetch(hash)
+	history.ghosts.prefetch(history.departed.hash)
+	table.Prefetch(s.hand)
+}
+
 // Sample finds Adaptive's victims in a table that is not empty. It has enter rank a run of entries
 // at a time, and includes the newest, since Adaptive can tell whether a newcomer has any promise.
 func Sample[E any](s *Sampler, table *dict.Table[E], samples int, enter func(Podium, []E, dict.Slot) Podium) Podium {
 	podium := NewPodium()
-	for _, slot := range [2]dict.Slot{s.RunnerUp, s.Newest} {
-		if entries, k := table.Bucket(slot.Bucket()), slot.Index(); k < len(entries) {
-			podium = enter(podium, entries[k:k+1], slot)
-		}
+	if entries, k := table.Bucket(s.RunnerUp.Bucket()), s.RunnerUp.Index(); k < len(entries) {
+		podium = enter(podium, entries[k:k+1], s.RunnerUp)
+	}
+	if entries, k := table.Bucket(s.Newest.Bucket()), s.Newest.Index(); k < len(entries) {
+		podium = enter(podium, entries[k:k+1], s.Newest)
 	}
 	// A key that ranks no higher than the last sample's winner will do, for a few turns.
 	if s.coasted++; s.coasted <= maxCoast && podium.First>>32 <= s.bar>>32 {

@@ -51,7 +51,13 @@ func (x *Index) Note(hash uint64, deadline int64) {
 
 // Fit keeps the regions in proportion to the number of keys in the table.
 func (x *Index) Fit(keys int) {
-	if n := len(x.regions); n > 0 && (keys > n*keysPerRegion || n > 1 && keys < n*keysPerRegion/4) {
+	if len(x.regions) > 0 { // all that can be inlined
+		x.fit(keys)
+	}
+}
+
+func (x *Index) fit(keys int) {
+	if n := len(x.regions); keys > n*keysPerRegion || n > 1 && keys < n*keysPerRegion/4 {
 		x.resize(keys)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -128,7 +129,7 @@ func (o options) measure(ctx context.Context, tables []table) ([]byte, error) {
 		out = &raw
 	}
 	for range o.count {
-		for _, t := range tables {
+		for _, t := range slices.CompactFunc(slices.Clone(tables), func(a, b table) bool { return a.name == b.name }) {
 			err := execute(ctx, out, o.program, "-test.run=^$", "-test.bench=^Benchmark"+t.name+"$",
 				"-test.benchtime="+o.length(t), "-test.short="+strconv.FormatBool(o.quick), "-filter="+o.filter,
 				"-sides="+o.cases.sides, "-profile="+o.cases.profile)

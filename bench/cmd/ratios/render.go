@@ -70,7 +70,9 @@ func (p *page) mark(met bool) string {
 }
 
 func (p *page) table(t table) {
-	peers := slices.DeleteFunc(slices.Clone(p.impls[t.name]), func(impl string) bool { return impl == subject })
+	peers := slices.DeleteFunc(slices.Clone(p.impls[t.name]), func(impl string) bool {
+		return impl == subject || !p.has(t, p.shapes[t.name], []string{impl})
+	})
 	fmt.Fprintf(&p.text, "### %s\n\nEach cell: %s%s.\n\n", t.title, t.unit, notations[t.style].legend)
 	header := []string{"shape", subject}
 	for _, unit := range slices.Sorted(maps.Keys(t.ceilings)) {
@@ -84,6 +86,9 @@ func (p *page) table(t table) {
 	}
 	p.header(header...)
 	for _, shape := range p.shapes[t.name] {
+		if !p.has(t, []string{shape}, p.impls[t.name]) {
+			continue
+		}
 		cells := []string{strings.ReplaceAll(shape, "/", " "), p.cell(t, shape, subject) + p.overCeilings(t, shape)}
 		for _, peer := range peers {
 			cells = append(cells, p.cell(t, shape, peer))
@@ -96,6 +101,13 @@ func (p *page) table(t table) {
 		p.geometricMeans(t, peers)
 	}
 	p.text.WriteString("\n")
+}
+
+// has reports whether a table has a figure in any of some rows and columns.
+func (p *page) has(t table, shapes, impls []string) bool {
+	return slices.ContainsFunc(shapes, func(shape string) bool {
+		return slices.ContainsFunc(impls, func(impl string) bool { return p.samples[figure{t.name, shape, impl, t.unit}] != nil })
+	})
 }
 
 func (p *page) cell(t table, shape, impl string) string {

@@ -31,7 +31,7 @@ const (
 	plain                 // no comparison
 )
 
-// A table shows one benchmark.
+// A table shows one benchmark, which its neighbour may share.
 type table struct {
 	name, title string
 	length      length
@@ -116,6 +116,7 @@ var suites = []suite{
 	}},
 	{"persist", persistTables},
 	replicaSuite,
+	tailsSuite,
 }
 
 func suiteNames() (names []string) {

@@ -3,10 +3,11 @@ package bench
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
-	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 )
 
@@ -84,7 +85,7 @@ func goMap() container {
 	}
 }
 
-// A rise is what filling a container to n items, and emptying it, measured.
+// A rise is what was measured while a container was filled, and lost a tenth of its items.
 type rise struct {
 	costs figures // for each item
 	calls *laps   // the additions and removals
@@ -97,21 +98,28 @@ func (c container) rise(n int) rise {
 
 	before := steadyHeap()
 	calls := newLaps().each(0, n, c.add)
-	adding, heap := calls.last, testenv.LiveHeap()-before
+	runtime.GC()
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	adding, heap := calls.last, int64(memory.HeapAlloc)-before
 	reading := newLaps().each(0, reads, func(uint32) { c.read(rand.Uint32N(uint32(n))) }).last
-	removing := calls.each(0, n, c.remove).last - adding
+	removing := calls.each(0, n/10, c.remove).last - adding
 	return rise{figures{
-		"add-ns": each(adding, n), "read-ns": each(reading, reads), "remove-ns": each(removing, n), "bytes": float64(heap) / float64(n),
+		"add-ns": each(adding, n), "read-ns": each(reading, reads), "remove-ns": each(removing, n/10), "bytes": float64(heap) / float64(n),
 	}, calls}
 }
 
 // BenchmarkGrowth sets the cost of an item among 10M beside its cost among 1M. A Go map shows how much of the
 // difference the processor's caches make. Times include making the item's name, and leave out reading the clock.
+//
+// The collector is off, so the longest call bounds the longest work under a lock. The machine's stalls still count.
 func BenchmarkGrowth(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	for _, kind := range containerKinds {
 		reportGrowth(b, kind.name, "marrow", func(tb testing.TB) container { return kind.in(openStore(tb)) })
 	}
 	reportGrowth(b, "keys", "map", func(testing.TB) container { return goMap() })
+	stalls(b)
 }
 
 func reportGrowth(b *testing.B, kind, impl string, open func(testing.TB) container) {
@@ -120,7 +128,8 @@ func reportGrowth(b *testing.B, kind, impl string, open func(testing.TB) contain
 	row := func(name string, result func() figures) {
 		single(b, kind+"/"+name, impl, func(tb testing.TB) figures {
 			if few.calls == nil {
-				few, many = open(tb).rise(int(n/10)), open(tb).rise(int(n))
+				within(tb, func(tb testing.TB) { few = open(tb).rise(int(n / 10)) })
+				many = open(tb).rise(int(n))
 			}
 			return result()
 		})

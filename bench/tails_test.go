@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/metrics"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -61,17 +60,18 @@ func (l *laps) figures() figures {
 func stalls(b *testing.B) {
 	single(b, "an_empty_loop", "machine", func(testing.TB) figures {
 		l := newLaps()
-		for _, length := pace(0, 5*time.Second); l.last < length; {
+		for _, length := pace(0, 3*time.Second); l.last < length; {
 			l.lap()
 		}
 		return l.figures()
 	})
 }
 
-// An expiring cache is filled to its limit by a life.
+// An expiring cache gives each key an hour.
 type expiring struct {
-	set    func(key, value string, ttl time.Duration)
+	set    func(key, value string)
 	get    func(key string) bool
+	expire func(key string, ttl time.Duration)
 	remove func(key string)
 	size   func() int
 }
@@ -79,8 +79,9 @@ type expiring struct {
 func expiringMarrow(tb testing.TB, limit int) expiring {
 	db := openStoreWith(tb, store.Options{MaxKeys: limit, Policy: store.Adaptive})
 	return expiring{
-		set:    func(key, value string, ttl time.Duration) { check(db.Set(key, value, ttl)) },
+		set:    func(key, value string) { check(db.Set(key, value, time.Hour)) },
 		get:    func(key string) bool { _, err := db.Get(key); return err == nil },
+		expire: func(key string, ttl time.Duration) { must(db.PExpire(key, ttl)) },
 		remove: func(key string) { must(db.Del(key)) },
 		size:   func() int { return int(must(db.DBSize())) },
 	}
@@ -88,44 +89,44 @@ func expiringMarrow(tb testing.TB, limit int) expiring {
 
 // expiringOtter has its table sized up front, which marrow has not.
 func expiringOtter(tb testing.TB, limit int) expiring {
-	var next atomic.Int64
 	cache := otter.Must(&otter.Options[string, string]{
-		MaximumSize: limit, InitialCapacity: limit,
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(otter.Entry[string, string]) time.Duration { return time.Duration(next.Load()) }),
+		MaximumSize: limit, InitialCapacity: limit, ExpiryCalculator: otter.ExpiryWriting[string, string](time.Hour),
 	})
 	tb.Cleanup(func() { cache.StopAllGoroutines() })
 	return expiring{
-		set:    func(key, value string, ttl time.Duration) { next.Store(int64(ttl)); cache.Set(key, value) },
+		set:    func(key, value string) { cache.Set(key, value) },
 		get:    func(key string) bool { _, ok := cache.GetIfPresent(key); return ok },
+		expire: cache.SetExpiresAfter,
 		remove: func(key string) { cache.Invalidate(key) },
 		size:   cache.EstimatedSize,
 	}
 }
 
-var phases = []string{"growth", "eviction", "deletion", "regrowth", "expiry"}
+var phases = []string{"growth", "eviction", "deletion", "deadlines", "expiry"}
 
 // life takes a cache through the phases from one goroutine, and returns the laps of each.
 // A lap includes making the key and the value, where the collector may ask for help too.
 func (c expiring) life(n int) []*laps {
-	set := func(id uint32, ttl time.Duration) { c.set(text(id, usualSize.key), text(id, usualSize.value), ttl) }
-	growth := newLaps().each(0, n, func(id uint32) { set(id, time.Hour) })
-	eviction := newLaps().each(n, n+n/4, func(id uint32) { set(id, time.Hour) })
-	deletion := newLaps().each(0, n+n/4, func(id uint32) { c.remove(text(id, usualSize.key)) })
+	set := func(id uint32) { c.set(member(id), text(id, usualSize.value)) }
+	tenth := n / 10
+	growth := newLaps().each(0, n, set)
+	eviction := newLaps().each(n, n+tenth, set)
+	deletion := newLaps().each(0, tenth, func(id uint32) { c.remove(member(id)) })
 
-	// All the keys end at one instant, but for a few that the caller goes on using.
-	const lasting = 1 << 12
-	end := time.Now().Add(growth.last * 9 / 8)
-	regrowth := newLaps().each(0, n-lasting, func(id uint32) { set(lasting+id, max(time.Until(end), time.Millisecond)) })
+	// The rest are to end at one instant, soon after the last has heard of it.
+	end := time.Now().Add(growth.last * 3 / 4)
+	deadlines := newLaps().each(tenth, n+tenth, func(id uint32) { c.expire(member(id), max(time.Until(end), time.Millisecond)) })
 	time.Sleep(time.Until(end))
+	const inUse = 1 << 12
 	expiry := newLaps()
-	for c.size() > lasting {
-		expiry.each(0, lasting, func(id uint32) {
-			if !c.get(text(id, usualSize.key)) || id%4 == 0 {
-				set(id, time.Hour)
+	for c.size() > inUse {
+		expiry.each(0, inUse, func(id uint32) {
+			if !c.get(member(id)) || id%4 == 0 {
+				set(id)
 			}
 		})
 	}
-	return []*laps{growth, eviction, deletion, regrowth, expiry}
+	return []*laps{growth, eviction, deletion, deadlines, expiry}
 }
 
 // collectorSeconds is the CPU time of the collector's cycles so far, on idle cores too.
@@ -135,7 +136,7 @@ func collectorSeconds() float64 {
 	return sample[0].Value.Float64()
 }
 
-// BenchmarkTails times every call while a cache grows, evicts, is emptied, grows again, and loses its keys to one deadline.
+// BenchmarkTails times every call while a cache grows, evicts, has keys deleted, and loses the rest to one deadline.
 func BenchmarkTails(b *testing.B) {
 	n := manyItems()
 	for _, impl := range []struct {

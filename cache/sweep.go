@@ -43,15 +43,15 @@ func (t *tables[K, V, P]) Sweep(sh *shard[K, V], now int64) (next int64, busy bo
 	c, sp := t.cache, &t.spaces[sh.index]
 	read := func(e *entry[K, P]) (K, int64) { return e.key, c.windows.end(&e.stamp) }
 	var expired []K
-	for range sweepSteps {
+	for range sh.lock.Chore(sweepSteps) {
 		switch {
+		case sp.table.Rehashing(): // first, or each removal would take a step of it
+			sp.table.Rehash()
 		case sp.deadlines.Soonest() < now:
 			expired = expiry.Due(expired[:0], &sp.deadlines, &sp.table, now, read, c.hash)
 			for _, key := range expired {
 				t.Drop(sh, c.hash(key), key)
 			}
-		case sp.table.Rehashing():
-			sp.table.Rehash()
 		default:
 			sp.settling = false
 			return sp.deadlines.Soonest(), false

@@ -68,8 +68,8 @@ func (k *keyed) compaction() iter.Seq[int] {
 		return oneStep(k.pack.Size(), k.pack.Shrink)
 	}
 	return func(yield func(int) bool) {
-		if q := t.queue; q != nil && len(q.entries) <= mem.MaxCopy/mem.SizeOf[queued]() {
-			q.entries = slices.Clone(q.entries)
+		if q := t.queue; q != nil {
+			q.first = slices.Clone(q.first)
 		}
 		t.items.Compact(t.move)(yield)
 	}
@@ -77,7 +77,7 @@ func (k *keyed) compaction() iter.Seq[int] {
 
 func (t *itemTable) move(it *tableItem) (bytes int) {
 	if it.p, bytes = it.p.Move(t.sizeOf(*it)); it.timed() {
-		t.queue.entries[it.place()].item = *it
+		t.queue.at(it.place()).item = *it
 	}
 	return bytes
 }

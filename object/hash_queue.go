@@ -2,7 +2,6 @@ package object
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
 )
@@ -12,7 +11,7 @@ const queueFanout = 4
 
 // deadlineQueue is a heap of the fields of an [itemTable] that have deadlines, soonest first.
 // Each item knows its place, so a deadline is read in O(1), and changed without hashing any other field.
-type deadlineQueue struct{ entries []queued }
+type deadlineQueue struct{ slots }
 
 type queued struct {
 	deadline int64
@@ -24,7 +23,7 @@ func (it tableItem) place() int {
 }
 
 func (q *deadlineQueue) put(i int, e queued) {
-	q.entries[i] = e
+	*q.at(i) = e
 	binary.LittleEndian.PutUint32(e.item.p.Bytes(timedHeadSize)[1:], uint32(i))
 }
 
@@ -32,19 +31,19 @@ func (q *deadlineQueue) soonest() int64 {
 	if q == nil {
 		return 0
 	}
-	return q.entries[0].deadline
+	return q.at(0).deadline
 }
 
 func (q *deadlineQueue) memoryUsage() int {
 	if q == nil {
 		return 0
 	}
-	return mem.ScanSize(mem.SizeOf[deadlineQueue]()) + mem.ScanSize(cap(q.entries)*mem.SizeOf[queued]())
+	return mem.ScanSize(mem.SizeOf[deadlineQueue]()) + q.slots.memoryUsage()
 }
 
 // overdue counts the deadlines before now, at place i and below it.
 func (q *deadlineQueue) overdue(i int, now int64) int {
-	if q == nil || i >= len(q.entries) || q.entries[i].deadline >= now {
+	if q == nil || i >= q.len || q.at(i).deadline >= now {
 		return 0
 	}
 	n := 1
@@ -56,40 +55,34 @@ func (q *deadlineQueue) overdue(i int, now int64) int {
 
 // settle puts e in the vacant place i, or as far above or below it as its deadline belongs.
 func (q *deadlineQueue) settle(i int, e queued) {
-	for parent := (i - 1) / queueFanout; i > 0 && e.deadline < q.entries[parent].deadline; parent = (i - 1) / queueFanout {
-		q.put(i, q.entries[parent])
+	for parent := (i - 1) / queueFanout; i > 0 && e.deadline < q.at(parent).deadline; parent = (i - 1) / queueFanout {
+		q.put(i, *q.at(parent))
 		i = parent
 	}
-	for first := i*queueFanout + 1; first < len(q.entries); first = i*queueFanout + 1 {
+	for first := i*queueFanout + 1; first < q.len; first = i*queueFanout + 1 {
 		least := first
-		for child := first + 1; child < min(first+queueFanout, len(q.entries)); child++ {
-			if q.entries[child].deadline < q.entries[least].deadline {
+		for child := first + 1; child < min(first+queueFanout, q.len); child++ {
+			if q.at(child).deadline < q.at(least).deadline {
 				least = child
 			}
 		}
-		if q.entries[least].deadline >= e.deadline {
+		if q.at(least).deadline >= e.deadline {
 			break
 		}
-		q.put(i, q.entries[least])
+		q.put(i, *q.at(least))
 		i = least
 	}
 	q.put(i, e)
 }
 
 func (q *deadlineQueue) push(e queued) {
-	q.entries = append(q.entries, e)
-	q.settle(len(q.entries)-1, e)
+	q.grow()
+	q.settle(q.len-1, e)
 }
 
 func (q *deadlineQueue) remove(i int) {
-	n := len(q.entries) - 1
-	last := q.entries[n]
-	q.entries[n] = queued{}
-	if q.entries = q.entries[:n]; i < n {
+	if last := q.pop(); i < q.len {
 		q.settle(i, last)
-	}
-	if n < cap(q.entries)/4 {
-		q.entries = slices.Clone(q.entries)
 	}
 }
 
@@ -97,7 +90,7 @@ func (t *itemTable) deadline(it tableItem) int64 {
 	if t.queue == nil || !it.timed() {
 		return 0
 	}
-	return t.queue.entries[it.place()].deadline
+	return t.queue.at(it.place()).deadline
 }
 
 // allocateUntil is allocate with a deadline, or 0 for none.
@@ -123,7 +116,7 @@ func (t *itemTable) discard(it tableItem) {
 	if t.release(it); !it.timed() {
 		return
 	}
-	if t.queue.remove(it.place()); len(t.queue.entries) == 0 {
+	if t.queue.remove(it.place()); t.queue.len == 0 {
 		t.queue = nil
 	}
 }

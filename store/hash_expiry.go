@@ -175,8 +175,9 @@ func (c *commands) viewLive(key string, fn func(object.Hash)) error {
 	})
 }
 
-// sweepHashes removes up to limit expired fields from the hashes in a region of a locked space, and returns what is left of the limit.
-func (e *engine) sweepHashes(sp *space, from, to uint64, now int64, limit int) int {
+// sweepHashes removes up to limit expired fields from the hashes in the next region of a locked space.
+func (e *engine) sweepHashes(sp *space, now int64, limit int) {
+	from, to := sp.fieldDeadlines.Next(now)
 	due := make([]string, 0, 64)
 	sp.table.Range(from, to, func(entry *record.Entry) {
 		if !entry.HasFieldDeadlines() {
@@ -189,7 +190,7 @@ func (e *engine) sweepHashes(sp *space, from, to uint64, now int64, limit int) i
 		}
 	})
 	if len(due) == 0 {
-		return limit
+		return
 	}
 	c := e.view(sp.db)
 	c.upkeep = true
@@ -202,5 +203,4 @@ func (e *engine) sweepHashes(sp *space, from, to uint64, now int64, limit int) i
 			limit -= k.expireSoonest(key, now, limit) // the edit indexes the hash again
 		}
 	}
-	return limit
 }

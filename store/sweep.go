@@ -8,11 +8,15 @@ import (
 // sweepSteps bounds one hold of a lock: each step is a region of some 32 keys, or a step of a resize.
 const sweepSteps = 8
 
-// sweepFields bounds the hash fields that those steps remove. It is also the most that Redis names in one event.
-const sweepFields = 1000
+const (
+	// sweepFields bounds the hash fields that one step removes.
+	sweepFields = 64
+	// eventFields takes its place while those are announced: it is the most that Redis names in one event.
+	eventFields = 1000
+)
 
 // sweep frees the keys and hash fields that have expired, finishes resizes, and returns the next deadline.
-func (e *engine) sweep() int64 { return e.sweepWhile(func() bool { return true }) }
+func (e *engine) sweep() int64 { return e.sweepWhile(nil) }
 
 // sweepIsLate reports whether expired keys have lingered, and should go before any live one.
 func (e *engine) sweepIsLate() bool {
@@ -27,17 +31,18 @@ func (e *engine) sweepIsLate() bool {
 }
 
 // sweepWhile goes round the shards, so that each is unlocked for most of a long sweep.
-func (e *engine) sweepWhile(wanted func() bool) (next int64) {
+// A write that needs room passes full, and the sweep ends as soon as it has some.
+func (e *engine) sweepWhile(full func() bool) (next int64) {
 	now := e.clock.Millis()
 	for busy := true; busy; {
 		busy, next = false, expiry.Never
 		for sh := range e.each(e.allShards()) {
-			if !wanted() {
+			if full != nil && !full() {
 				return now
 			}
 			sh.lock.Lock()
 			for sp := range e.spacesOf(sh) {
-				e.sweepSpace(sh, sp, now)
+				e.sweepSpace(sh, sp, now, full != nil)
 				next = min(next, sp.deadlines.Soonest(), sp.fieldDeadlines.Soonest())
 				busy = busy || next < now || sp.table.Rehashing()
 			}
@@ -48,20 +53,22 @@ func (e *engine) sweepWhile(wanted func() bool) (next int64) {
 	return next
 }
 
-func (e *engine) sweepSpace(sh *shard, sp *space, now int64) {
-	fields := sweepFields
-	for range sweepSteps {
-		switch {
-		case sp.deadlines.Soonest() < now:
-			e.sweepRegion(sh, sp, now)
-		case sp.fieldDeadlines.Soonest() < now && fields > 0:
-			from, to := sp.fieldDeadlines.Next(now)
-			fields = e.sweepHashes(sp, from, to, now, fields)
-		case sp.table.Rehashing():
+// sweepSpace finishes a resize first, unless room is urgent: each removal takes a step of one, which makes a region's turn long.
+func (e *engine) sweepSpace(sh *shard, sp *space, now int64, urgent bool) {
+	for range sh.lock.Chore(sweepSteps) {
+		switch keysDue, fieldsDue := sp.deadlines.Soonest() < now, sp.fieldDeadlines.Soonest() < now; {
+		case sp.table.Rehashing() && (!urgent || !keysDue && !fieldsDue):
 			sp.table.Rehash()
 			e.count(sh, sp, tally{})
-		default:
+		case keysDue:
+			e.sweepRegion(sh, sp, now)
+		case !fieldsDue:
 			return
+		case e.wants(HashEvents):
+			e.sweepHashes(sp, now, eventFields)
+			return
+		default:
+			e.sweepHashes(sp, now, sweepFields)
 		}
 	}
 }

@@ -28,6 +28,7 @@ func (l *Lock) contend() {
 		g.sought.Or(l.bit)
 	}
 	if g.parked.Load()&l.bit == 0 || g.parked.And(^l.bit)&l.bit == 0 {
+		l.outlastChore()
 		l.mu.Lock()
 	}
 	l.waiting.Add(-1)

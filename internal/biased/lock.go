@@ -40,6 +40,8 @@ type Lock struct {
 	mask   uint32
 	stride uint32 // a power of two
 	count  uint32 // likewise
+
+	chore atomic.Bool // see [Lock.Chore]
 }
 
 // Init prepares a group of up to 64 locks, and returns the heap bytes that it took.

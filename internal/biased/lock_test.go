@@ -3,6 +3,7 @@ package biased
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 
@@ -143,4 +144,24 @@ func TestGroupExcludesEveryOtherWayToLock(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestAChoreGivesWayAfterOneStep(t *testing.T) {
+	l := newLock()
+	steps := func() int { return len(slices.Collect(l.Chore(8))) }
+	l.Lock()
+	assert.Equal(t, 8, steps())
+
+	var reader sync.WaitGroup
+	for step := range l.Chore(8) {
+		assert.Zero(t, step)
+		reader.Go(func() { read(l, 1) })
+		for l.waiting.Load() == 0 {
+			runtime.Gosched()
+		}
+	}
+	assert.Equal(t, 1, steps(), "a lock that is always wanted still gets its chores done")
+	assert.False(t, l.chore.Load())
+	l.Unlock()
+	reader.Wait()
 }

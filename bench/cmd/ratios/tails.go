@@ -6,7 +6,7 @@ var tailsSuite = suite{"tails", []table{
 		name: "Tails", title: "The collector's CPU time in that life", length: once, style: share,
 		unit: "collector-s", targets: goals{"otter": 0.5},
 	},
-	latencyTable("Growth", "Every call that fills and empties the keyspace, or one value"),
+	latencyTable("Growth", "Every addition and removal in the keyspace or one value, with the collector off"),
 	{
 		name: "Growth", title: "The cost of an item at ten times the size", length: once, style: plain,
 		unit: "growth", beside: []string{"smaller", "larger"},

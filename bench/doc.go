@@ -28,6 +28,11 @@
 // The persist suite saves, loads and logs 1M and 10M keys beside Redis and buntdb, in the temporary
 // folder, whose disk should be a real one. -filter '=1M' picks a size, and -quick runs 100k keys.
 //
+// The tails suite times every call at 10M keys or items, and needs an idle machine with 8 GB; -quick
+// runs 1M. A long mixed run, which fails if the heap or the goroutines drift, needs no quiet:
+//
+//	go test -run Soak -soak 10m -timeout 15m -v
+//
 // Memory is compared with the servers that $MARROW_REDIS and $MARROW_VALKEY name, and hit
 // ratios use the traces in $MARROW_DATA/traces. What is not set is skipped.
 //

@@ -33,7 +33,7 @@ var soakScenes string
 
 const (
 	soakClients = 4
-	soakPause   = 4 * time.Millisecond // between one client's scenes, which keeps the run to a small share of a core
+	soakPause   = 5 * time.Millisecond // between one client's scenes, which keeps the run to a small share of a core
 	soakMemory  = 8 << 20
 	soakKeys    = 4000 // of each type: together they overfill the store
 

@@ -35,13 +35,14 @@ var containerKinds = []struct {
 			func(uint32) { must(db.LPop("k")) },
 		}
 	}},
-	{"hash", hashIn},
 	{"hash_with_TTLs", func(db *store.DB) container {
-		c := hashIn(db)
-		c.add = func(id uint32) {
-			must(db.HSetEXWithArgs("k", store.HSetEXOptions{TTL: time.Hour}, member(id), clientValue))
+		return container{
+			func(id uint32) {
+				must(db.HSetEXWithArgs("k", store.HSetEXOptions{TTL: time.Hour}, member(id), clientValue))
+			},
+			func(id uint32) { must(db.HGet("k", member(id))) },
+			func(id uint32) { must(db.HDel("k", member(id))) },
 		}
-		return c
 	}},
 	{"set", func(db *store.DB) container {
 		return container{
@@ -66,14 +67,6 @@ var containerKinds = []struct {
 			func(id uint32) { must(db.XDel("k", at(id))) },
 		}
 	}},
-}
-
-func hashIn(db *store.DB) container {
-	return container{
-		func(id uint32) { must(db.HSet("k", member(id), clientValue)) },
-		func(id uint32) { must(db.HGet("k", member(id))) },
-		func(id uint32) { must(db.HDel("k", member(id))) },
-	}
 }
 
 func goMap() container {
@@ -119,7 +112,7 @@ func BenchmarkGrowth(b *testing.B) {
 		reportGrowth(b, kind.name, "marrow", func(tb testing.TB) container { return kind.in(openStore(tb)) })
 	}
 	reportGrowth(b, "keys", "map", func(testing.TB) container { return goMap() })
-	stalls(b)
+	single(b, "an_empty_loop", "machine", idleStalls)
 }
 
 func reportGrowth(b *testing.B, kind, impl string, open func(testing.TB) container) {

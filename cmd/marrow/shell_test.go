@@ -96,7 +96,7 @@ func TestShellKeepsTheKeysOfACopiedDump(t *testing.T) {
 
 func TestTheSuggestedThresholdsHoldForLoading(t *testing.T) {
 	var writes []string
-	for _, key := range strings.Split("abcdefgh", "") {
+	for key := range strings.SplitSeq("abcdefgh", "") {
 		writes = append(writes, "HSET "+key+" f "+strings.Repeat("v", 100))
 	}
 	path, _ := oldDump(t, writes...)

@@ -56,7 +56,7 @@ func (f *family[T, P]) review(k *cursor, items, grow int, exact func(T) int) int
 		if value, err = f.open(e, k.entry); err != nil {
 			return 0
 		}
-		if kind, _ := k.entry.Value(); kind != record.Boxed { // a record grows by whole size classes
+		if k.entry.Kind() != record.Boxed { // a record grows by whole size classes
 			need = mem.Size(k.entry.Size()+grow) - k.entry.Size()
 		}
 	}

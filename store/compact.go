@@ -120,7 +120,7 @@ func (c *compaction) space(sp *space) {
 	var boxed []string // the keys of the last step whose values have steps of their own
 	move := func(entry *record.Entry) int {
 		bytes := entry.Move()
-		if kind, _ := entry.Value(); kind == record.Boxed {
+		if entry.Kind() == record.Boxed {
 			boxed = append(boxed, entry.Key())
 		}
 		return bytes
@@ -166,7 +166,7 @@ func (sp *space) editable(hash uint64, key string) (*record.Entry, object.Value)
 	if entry == nil || sp.unsaved != nil && sp.unsaved.pins[hash] != nil {
 		return nil, nil
 	}
-	if kind, _ := entry.Value(); kind != record.Boxed {
+	if entry.Kind() != record.Boxed {
 		return nil, nil
 	}
 	return entry, entry.Object()

@@ -97,8 +97,7 @@ func (k *cursor) restore(key string, entry record.Entry, args RestoreArgs) error
 	}
 	var old object.Type
 	if k.entry != nil {
-		old = k.c.vacate(k.hash, key)
-		k.find(key)
+		old = k.vacate()
 	}
 	k.logEntry(&entry)
 	if k.put(entry, Replaced); args.IdleTime != 0 || args.Freq.OK {

@@ -140,7 +140,9 @@ func (e *engine) database(index int) []space {
 			e.chargeFixed(mem.ScanSize(len(spaces) * mem.SizeOf[space]()))
 		}
 	}
-	e.inUse.Or(1 << index)
+	if e.inUse.Load()&(1<<index) == 0 {
+		e.inUse.Or(1 << index)
+	}
 	return *slot.Load()
 }
 

@@ -12,6 +12,7 @@ func (c *commands) Del(keys ...string) (n int64, err error) {
 	err = c.transactHashed(keys, hashes, exclusive, func(c *commands) error {
 		k := cursor{whole: true}
 		for i, key := range keys {
+			c.prefetch(hashes, i)
 			if k.seek(c, hashes[i], key); k.remove(Deleted) {
 				n++
 			}

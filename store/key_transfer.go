@@ -124,12 +124,12 @@ func (t *transfer) run(c, target *commands) (done bool, err error) {
 		source.remove(unreported)
 	}
 	entry := rekey(held, t.to, t.clone)
-	var old object.Type
-	if occupied && e.wants(NewKeyEvents|OverwrittenEvents|TypeChangedEvents) {
-		old = target.vacate(t.toHash, t.to)
-	}
 	if occupied { // any removal since may have moved it
 		k.find(t.to)
+	}
+	var old object.Type
+	if k.entry != nil && e.wants(NewKeyEvents|OverwrittenEvents|TypeChangedEvents) {
+		old = k.vacate()
 	}
 	if k.put(entry, Replaced); !t.clone {
 		k.stored(t.to).SetUsage(e.tracker.AfterWrite(usage))
@@ -155,14 +155,13 @@ func (t *transfer) admit(c, target *commands, source tally, size int) error {
 }
 
 // vacate removes a key that is about to be replaced, since Redis's events call what takes its place a new key.
-// It returns the type that the key had, or "".
-func (c *commands) vacate(hash uint64, key string) (old object.Type) {
-	if k := c.seekWhole(hash, key); k.entry != nil {
-		old = typeOf(k.entry)
-		c.engine.announce(k.sh, k.sp, k.entry, Replaced)
-		k.silent = true // the put that follows is the change
-		k.remove(unreported)
-	}
+// It returns the type that the key had.
+func (k *cursor) vacate() object.Type {
+	old := typeOf(k.entry)
+	k.c.engine.announce(k.sh, k.sp, k.entry, Replaced)
+	k.silent = true // the put that follows is the change
+	k.remove(unreported)
+	k.silent = false
 	return old
 }
 
@@ -175,19 +174,19 @@ func rekeyedSize(entry *record.Entry, key string) int {
 	return entry.Size() + mem.Size(len(key)) - mem.Size(len(entry.Key()))
 }
 
-// rekey returns an entry with the same value and deadline under another key. Without clone, that is the end of the old one.
+// rekey returns an entry with the same value and deadline under another key. Without clone, the old one is spent.
 func rekey(entry *record.Entry, key string, clone bool) record.Entry {
-	if f := freeze(entry); f != nil {
-		return record.NewBoxed(key, f, entry.Deadline())
-	}
 	kind, value := entry.View()
+	if clone || kind != record.Boxed {
+		if f := freeze(entry); f != nil {
+			return record.NewBoxed(key, f, entry.Deadline())
+		}
+	}
 	switch {
-	case kind != record.Boxed && clone:
-		return record.New(kind, key, mem.String(value), entry.Deadline())
-	case kind != record.Boxed:
-		return entry.Salvage().New(kind, key, mem.String(value), entry.Deadline())
-	case clone:
+	case !clone:
+		return entry.Rekey(key)
+	case kind == record.Boxed:
 		return record.NewBoxed(key, object.Clone(entry.Object()), entry.Deadline())
 	}
-	return record.NewBoxed(key, entry.Object(), entry.Deadline())
+	return record.New(kind, key, mem.String(value), entry.Deadline())
 }

@@ -43,6 +43,7 @@ func (c *commands) readEach(keys []string, fn func(c *commands, i int, l lookup)
 	hashes := c.engine.hashAll(new([fewKeys]uint64), keys)
 	return c.transactHashed(keys, hashes, shared, func(c *commands) error {
 		for i, key := range keys {
+			c.prefetch(hashes, i)
 			if l, err := c.resolve(lookup{hash: hashes[i]}, key); err == nil {
 				fn(c, i, l)
 			}

@@ -25,20 +25,35 @@ func (e *engine) Prefetch(db int, keys []string) (worthwhile bool) {
 			n++
 		}
 	}
-
-	var entries [bridge.MaxPrefetch]*record.Entry
-	spaces, size := *e.databases[db].Load(), 0
-	for i, hash := range hashes[:n] {
-		table := &spaces[e.shardOf(hash)].table
-		entries[i], _ = table.Guess(hash)
-		size += table.Len()
-	}
-	warm(entries[:n])
-
+	size := e.warmKeys(*e.databases[db].Load(), hashes[:n])
 	for ; held != 0; held &= held - 1 {
 		e.shards[bits.TrailingZeros64(held)].lock.Unlock()
 	}
 	return size*len(e.shards) > n*cachedKeys
+}
+
+// prefetch is for a loop over the hashes of keys that are locked. Called at each index, it loads them a batch ahead of their use.
+func (c *commands) prefetch(hashes []uint64, i int) {
+	if i%bridge.MaxPrefetch == 0 && c.outgrowsCache(hashes[i]) {
+		c.engine.warmKeys(c.spaces, hashes[i:min(i+bridge.MaxPrefetch, len(hashes))])
+	}
+}
+
+// outgrowsCache judges the size of the database by the shard of one key, which is locked.
+func (c *commands) outgrowsCache(hash uint64) bool {
+	return c.spaces[c.engine.shardOf(hash)].table.Len()*len(c.spaces) > cachedKeys
+}
+
+// warmKeys loads a batch of keys that are locked, and returns the sum of the sizes of their tables.
+func (e *engine) warmKeys(spaces []space, hashes []uint64) (size int) {
+	var entries [bridge.MaxPrefetch]*record.Entry
+	for i, hash := range hashes {
+		table := &spaces[e.shardOf(hash)].table
+		entries[i], _ = table.Guess(hash)
+		size += table.Len()
+	}
+	warm(entries[:len(hashes)])
+	return size
 }
 
 // warm loads the records of some entries, which may be nil, in a loop so short that the cache misses overlap.

@@ -3,6 +3,7 @@ package store
 import (
 	"strings"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/mem"
 )
 
@@ -24,6 +25,24 @@ func (p *sortPattern) parse(pattern string) {
 	}
 }
 
+// keyFor returns the key that p names for an item. It is good until the next call.
+func (p *sortPattern) keyFor(item string) string {
+	p.key = append(append(append(p.key[:0], p.prefix...), item...), p.suffix...)
+	return mem.String(p.key)
+}
+
+// prefetch is [commands.prefetch] for a loop that looks up each item.
+func (p *sortPattern) prefetch(c *commands, items []string, i int) {
+	if i%bridge.MaxPrefetch != 0 || !p.starred || !c.outgrowsCache(0) {
+		return
+	}
+	hashes := make([]uint64, 0, bridge.MaxPrefetch)
+	for _, item := range items[i:min(i+bridge.MaxPrefetch, len(items))] {
+		hashes = append(hashes, c.engine.hash(p.keyFor(item)))
+	}
+	c.engine.warmKeys(c.spaces, hashes)
+}
+
 // lookUp returns what p names for an item. A key of the wrong type counts as missing.
 func (p *sortPattern) lookUp(c *commands, item string) Maybe[string] {
 	if !p.starred {
@@ -32,13 +51,12 @@ func (p *sortPattern) lookUp(c *commands, item string) Maybe[string] {
 		}
 		return Maybe[string]{}
 	}
-	p.key = append(append(append(p.key[:0], p.prefix...), item...), p.suffix...)
 	var value string
 	var err error
 	if p.field == "" {
-		value, err = c.Get(mem.String(p.key))
+		value, err = c.Get(p.keyFor(item))
 	} else {
-		value, err = c.HGet(mem.String(p.key), p.field)
+		value, err = c.HGet(p.keyFor(item), p.field)
 	}
 	return Maybe[string]{value, err == nil}
 }

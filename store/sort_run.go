@@ -59,8 +59,9 @@ func (s *sorter) run(c *commands, key string) (values []string, missing []bool, 
 		return nil, nil, errSortTooLarge
 	}
 	values, missing = make([]string, 0, len(items)*len(s.get)), make([]bool, 0, len(items)*len(s.get))
-	for _, item := range items {
+	for at, item := range items {
 		for i := range s.get {
+			s.get[i].prefetch(c, items, at)
 			value, err := s.fetch(c, &s.get[i], item)
 			if err != nil {
 				return nil, nil, err
@@ -133,6 +134,7 @@ func (s *sorter) arrange(c *commands, items []string) ([]string, error) {
 		weight := Some(item)
 		if s.by.starred {
 			var err error
+			s.by.prefetch(c, items, i)
 			if weight, err = s.fetch(c, &s.by, item); err != nil {
 				return nil, err
 			}

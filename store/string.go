@@ -182,7 +182,7 @@ func (c *commands) GetRange(key string, start, end int64) (string, error) {
 		return "", nil
 	}
 	part := t.borrow()[start : end+1]
-	if t.raw == nil && len(part) >= shortestFrozen && len(part) >= t.len()/2 { // most of a long string is lent, as by Get
+	if !l.entry.IsLong() || t.raw == nil && len(part) >= shortestFrozen && len(part) >= t.len()/2 { // lent as by Get, since it keeps little else alive
 		l.entry.Mark(l.entry.Usage(), true)
 		return part, nil
 	}

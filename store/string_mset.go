@@ -57,6 +57,7 @@ func (c *commands) mSet(args *MSetEXArgs, pairs []string) (stored bool, err erro
 	err = c.transactHashed(keys, hashes, exclusive, func(c *commands) error {
 		k, grow := cursor{whole: true}, 0
 		for i := 0; i < len(keys) && (args.NX || args.XX || c.engine.budget.bounded); i++ {
+			c.prefetch(hashes, i)
 			if k.seek(c, hashes[i], keys[i]); args.NX && k.entry != nil || args.XX && k.entry == nil {
 				return nil
 			}
@@ -75,6 +76,7 @@ func (c *commands) mSet(args *MSetEXArgs, pairs []string) (stored bool, err erro
 			err = c.expect(grow, keys...)
 		}
 		for i := 0; i < len(keys) && err == nil; i++ {
+			c.prefetch(hashes, i)
 			if k.seek(c, hashes[i], keys[i]); over {
 				k.remove(Expired)
 			} else if err = k.putString(record.String, keys[i], pairs[2*i+1], life.of(&k), Replaced); err == nil {

@@ -58,6 +58,10 @@ func (k *cursor) editText(key, event string, length int64, edit func(b []byte, g
 	case !grown && k.entry != nil && k.writable(t):
 		changed = edit(t.bytes(), false)
 		k.edited(changed)
+	case k.entry != nil && t.raw == nil && k.writable(t) && k.entry.Extend(n):
+		_, b := k.entry.View()
+		changed = edit(b, true)
+		k.modified()
 	case t.raw != nil:
 		if err := k.growRaw(key, t.raw, n); err != nil {
 			return err

@@ -9,6 +9,7 @@ package lcs
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // MaxCells is the largest table that Redis builds. Here it takes about 16 MiB.
@@ -47,7 +48,7 @@ func solve(a, b []byte, keep bool) Table {
 		t.gains = make([]uint64, len(short)*t.words)
 	}
 	var rowOf [256]uint16
-	masks := matchMasks(long, short, t.words, &rowOf)
+	masks := matchMasks(make([]uint64, 0, 64), long, short, t.words, &rowOf)
 	flat := masks[:t.words] // set where a further byte of the long string gains nothing
 	for i := range flat {
 		flat[i] = ^uint64(0)
@@ -64,8 +65,8 @@ func solve(a, b []byte, keep bool) Table {
 }
 
 // matchMasks returns, for each byte that the short string uses, a row with its places in the long one.
-// Row 0 takes the other bytes.
-func matchMasks(long, short []byte, words int, rowOf *[256]uint16) []uint64 {
+// Row 0 takes the other bytes. The rows lie in room, which is zeroed, if they fit.
+func matchMasks(room []uint64, long, short []byte, words int, rowOf *[256]uint16) []uint64 {
 	rows := 1
 	for _, c := range short {
 		if rowOf[c] == 0 {
@@ -73,7 +74,7 @@ func matchMasks(long, short []byte, words int, rowOf *[256]uint16) []uint64 {
 			rows++
 		}
 	}
-	masks := make([]uint64, rows*words)
+	masks := slices.Grow(room, rows*words)[:rows*words]
 	for i, c := range long {
 		masks[int(rowOf[c])*words+i>>6] |= 1 << (i & 63)
 	}

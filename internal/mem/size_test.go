@@ -1,6 +1,7 @@
 package mem
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -14,5 +15,15 @@ func TestSizesMatchTheAllocator(t *testing.T) {
 		word := SizeOf[*int]()
 		usable := word * cap(slices.Grow([]*int(nil), n/word))
 		require.Contains(t, []int{usable, usable + headerSize}, ScanSize(n/word*word), "%d bytes of pointers", n)
+	}
+}
+
+func TestDirtyGivesWritableBytesOfItsOwn(t *testing.T) {
+	for _, n := range []int{0, 1, 256, 257, 40_000} {
+		a, b := Dirty(n), Dirty(n)
+		for i := range n {
+			a[i], b[i] = 1, 2
+		}
+		require.Equal(t, bytes.Repeat([]byte{1}, n), a)
 	}
 }

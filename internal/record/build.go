@@ -59,15 +59,19 @@ func (e *Entry) Salvage() Spare {
 func (s Spare) New(kind Kind, key, value string, deadline int64) Entry {
 	word := shape(kind, len(key), len(value), deadline)
 	start := headerSize(word)
-	size := allocSize(start + len(key) + len(value))
-	if size != s.size {
-		s.data = mem.Base(mem.Dirty(size))
-	}
-	b := s.data.Bytes(size)
+	b := s.take(allocSize(start + len(key) + len(value)))
 	copy(b[start+len(key):], value)
 	copy(b[start:], key)
 	writeHeader(b, word, kind, len(key), len(value), deadline)
-	return Entry{word: word, data: s.data}
+	return Entry{word: word, data: mem.Base(b)}
+}
+
+// take returns the spare memory if it has this size, and otherwise new memory.
+func (s Spare) take(size int) []byte {
+	if size != s.size {
+		return mem.Dirty(size)
+	}
+	return s.data.Bytes(size)
 }
 
 func writeHeader(b []byte, word uint64, kind Kind, key, value int, deadline int64) {
@@ -122,20 +126,54 @@ func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
 	return true
 }
 
-// SetDeadline changes when the key expires. Adding or removing a deadline moves a record.
+// Extend pads the value with zeros to a greater length and returns true, if the record has the slack and was never lent.
+func (e *Entry) Extend(length int) bool {
+	kind, value := e.Value()
+	if e.Lent() || length > cap(value) {
+		return false
+	}
+	clear(value[len(value):length])
+	return e.Overwrite(kind, mem.String(value[:length]), e.Deadline())
+}
+
+// Rekey returns an entry with the same value and deadline under another key, in the same memory if it can. The old one is spent.
+func (e *Entry) Rekey(key string) Entry {
+	kind, value := e.View()
+	if kind != Boxed {
+		return e.Salvage().New(kind, key, mem.String(value), e.Deadline())
+	}
+	e.box().key = strings.Clone(key)
+	moved := Entry{word: e.word &^ (keptMask | lentBit), data: e.data}
+	moved.Reweigh()
+	return moved
+}
+
+// SetDeadline changes when the key expires. Adding or removing a deadline moves the key and the value.
 func (e *Entry) SetDeadline(deadline int64) {
-	switch {
-	case isBoxed(e.word):
+	if isBoxed(e.word) {
 		e.box().deadline = deadline
 		e.word &^= ttlBit
 		if deadline != 0 {
 			e.word |= ttlBit
 		}
-	case e.HasDeadline() != (deadline != 0):
-		kind, value := e.Value()
-		moved := New(kind, e.Key(), mem.String(value), deadline)
-		e.word, e.data = e.word&keptMask|moved.word, moved.data
-	case deadline != 0:
+		return
+	}
+	if e.HasDeadline() != (deadline != 0) {
+		e.toggleDeadline()
+	}
+	if deadline != 0 {
 		binary.LittleEndian.PutUint64(e.data.Bytes(8), uint64(deadline))
 	}
+}
+
+// toggleDeadline opens the gap for a record's deadline, or closes it.
+func (e *Entry) toggleDeadline() {
+	_, key, value := e.sizes(e.word)
+	rest := e.data.Bytes(headerSize(e.word) + key + value)[headerSize(e.word&ttlBit):]
+	spare := e.Salvage()
+	e.word = e.word&^lentBit ^ ttlBit
+	gap := headerSize(e.word & ttlBit)
+	b := spare.take(allocSize(gap + len(rest)))
+	copy(b[gap:], rest)
+	e.data = mem.Base(b)
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -18,6 +19,8 @@ func holds(t *testing.T, e *Entry, kind Kind, key, value string, deadline int64)
 	t.Helper()
 	gotKind, got := e.Value()
 	require.Equal(t, []any{kind, key, value, deadline, usage}, []any{gotKind, e.Key(), string(got), e.Deadline(), e.Usage()})
+	viewKind, view := e.View()
+	require.Equal(t, []any{kind, kind, value}, []any{e.Kind(), viewKind, string(view)})
 	require.Equal(t, Size(kind, len(key), len(value), deadline), e.Size())
 	require.InEpsilon(t, e.Size()+Overhead, e.Weight(), 0.35)
 	if shortKey, shortValue, ok := e.Short(); ok {
@@ -73,6 +76,12 @@ func TestBoxedEntry(t *testing.T) {
 	assert.Same(t, value, e.Object())
 	assert.InEpsilon(t, value.MemoryUsage(), e.Weight(), 0.05)
 	assert.False(t, e.Overwrite(String, "v", 7))
+	assert.False(t, e.Extend(6000))
+
+	e.SetFieldDeadlines(true)
+	e = e.Rekey("other")
+	assert.Equal(t, []any{"other", int64(7), false}, []any{e.Key(), e.Deadline(), e.HasFieldDeadlines()})
+	assert.Same(t, value, e.Object())
 }
 
 // Under the race detector, a pointer past the end of a record is fatal.
@@ -88,4 +97,49 @@ func TestARecordThatIsAllHeader(t *testing.T) {
 			assert.Empty(t, key+value+e.Key())
 		}
 	}
+}
+
+func TestEditsInPlaceMatchAModelAndSpareWhatWasLent(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	text := func(n int) string {
+		b := make([]byte, n)
+		for i := range b {
+			b[i] = 'a' + byte(rng.IntN(26))
+		}
+		return string(b)
+	}
+	for range 300 {
+		kind, key, value, deadline := []Kind{String, Raw}[rng.IntN(2)], text(rng.IntN(70)), text(1+rng.IntN(300)), int64(0)
+		e, lent, wasLent := New(kind, key, value, 0), "", ""
+		e.SetUsage(usage)
+		for range 20 {
+			switch rng.IntN(7) {
+			case 0:
+				e.Mark(usage, true)
+				_, b := e.View()
+				lent, wasLent = mem.String(b), value
+			case 1, 2:
+				deadline = rng.Int64N(2) * rng.Int64()
+				e.SetDeadline(deadline)
+			case 3, 4:
+				key = text(max(len(key)+rng.IntN(9)-4, 0))
+				e = e.Rekey(key)
+				e.SetUsage(usage)
+			default:
+				if more := 1 + rng.IntN(8); e.Extend(len(value) + more) {
+					value += strings.Repeat("\x00", more)
+				}
+			}
+			holds(t, &e, kind, key, value, deadline)
+			require.Equal(t, wasLent, lent)
+		}
+	}
+}
+
+func TestSlackTakesAnExtensionOrADeadline(t *testing.T) {
+	e := New(Raw, "key", strings.Repeat("v", 1030), 0)
+	before := e.data
+	require.True(t, e.Extend(1040))
+	e.SetDeadline(1)
+	assert.Equal(t, before, e.Rekey("longer").data)
 }

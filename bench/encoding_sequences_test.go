@@ -15,12 +15,9 @@ import (
 	"github.com/marrow/marrow/ziplist"
 )
 
-// packedItems is about the most that a list puts in one node. Far beyond it, a packed list is the wrong tool.
-const packedItems = 4000
-
 func BenchmarkSDS(b *testing.B)       { benchmarkStructure(b, sdsImpls, 1e6) }
-func BenchmarkListpack(b *testing.B)  { benchmarkStructure(b, listpackImpls, packedItems) }
-func BenchmarkZiplist(b *testing.B)   { benchmarkStructure(b, ziplistImpls, packedItems) }
+func BenchmarkListpack(b *testing.B)  { benchmarkStructure(b, listpackImpls, 1e6) }
+func BenchmarkZiplist(b *testing.B)   { benchmarkStructure(b, ziplistImpls, 1e6) }
 func BenchmarkQuicklist(b *testing.B) { benchmarkStructure(b, quicklistImpls, 1e6) }
 func BenchmarkStream(b *testing.B)    { benchmarkStructure(b, streamImpls, 1e6) }
 

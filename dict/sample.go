@@ -53,7 +53,11 @@ func (t *Table[E]) Bucket(i int) []E {
 // Prefetch starts loading bucket i into the processor's cache.
 func (t *Table[E]) Prefetch(i int) {
 	a, i := t.bucketOf(i)
-	if b := a.at(i); b != nil {
+	a.at(i).prefetch()
+}
+
+func (b *bucket[E]) prefetch() {
+	if b != nil {
 		mem.Prefetch(b)
 		runtime.KeepAlive(b.tags) // which loads the first line
 	}

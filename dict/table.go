@@ -93,6 +93,14 @@ func (t *Table[E]) Guess(hash uint64) (*E, Slot) {
 	}
 }
 
+// PrefetchHomes is [Table.Prefetch] for the buckets where searches for these hashes begin, so that their cache misses overlap.
+func (t *Table[E]) PrefetchHomes(hashes []uint64) {
+	for _, hash := range hashes {
+		a := t.arrayOf(position(hash))
+		a.at(a.home(position(hash))).prefetch()
+	}
+}
+
 // Insert adds an entry whose key the caller knows to be absent.
 func (t *Table[E]) Insert(hash uint64, e E) Slot {
 	if t.len >= t.main.homes*growAt {
@@ -130,9 +138,10 @@ func (t *Table[E]) DeleteAt(s Slot) {
 	t.Rehash()
 }
 
-// Clone returns a table with copies of the entries, made by assignment.
-func (t *Table[E]) Clone() Table[E] {
+// Clone returns a table with copies of the entries, made by assignment. The function must hash as t's does.
+func (t *Table[E]) Clone(hash func(*E) uint64) Table[E] {
 	c := *t
+	c.hash = hash
 	for _, a := range []*array[E]{&c.main, &c.next} {
 		a.pages = slices.Clone(a.pages)
 		for p, page := range a.pages {

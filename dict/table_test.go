@@ -258,7 +258,7 @@ func TestReserveAndClone(t *testing.T) {
 		model[k] = true
 		require.False(t, table.Rehashing())
 	}
-	clone := &intTable{table.Clone(), goodHash}
+	clone := &intTable{table.Clone(func(e *int) uint64 { return goodHash(*e) }), goodHash}
 	for k := range model {
 		table.remove(k)
 	}

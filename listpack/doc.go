@@ -20,8 +20,9 @@
 //
 // A step in either direction is O(1). Seeking and searching are O(n). A change moves the
 // bytes after it, in place while the capacity allows. A list grows to the allocator's next
-// size class, and shrinks when half of it is unused. It holds at most [MaxSize] bytes: a
-// change that would pass that reports false and does nothing.
+// size class, or from 128 KiB by a quarter, so appending is amortized O(1). It shrinks when
+// half of it is unused. It holds at most [MaxSize] bytes: a change that would pass that
+// reports false and does nothing.
 //
 // A [Deque] holds the same bytes with room on both sides, so that its front changes in O(1) too.
 //

@@ -18,7 +18,7 @@ func (l *List) Insert(p Pos, values ...string) bool {
 	if len(values) == 1 {
 		return l.Splice(p, 0, Of(values[0]))
 	}
-	var few [4]Entry
+	var few [16]Entry
 	entries := few[:0]
 	if len(values) > len(few) {
 		entries = make([]Entry, 0, len(values))
@@ -69,11 +69,13 @@ func (l *List) Splice(p Pos, n int, entries ...Entry) bool {
 	}
 	switch total := kept + size; {
 	case total > cap(old) || wasteful(total, cap(old)) && total < len(old):
-		l.b = mem.Alloc(total)
+		l.b = mem.Regrow(total, len(old))
 		copy(l.b, old[:from])
 		putAll(l.b[from:], entries)
 		copy(l.b[from+size:], old[to:])
-	case from == len(old)-1:
+	case size == 0:
+		l.b = old[:from+copy(old[from:], old[to:])]
+	case from == len(old)-1, total == len(old) && len(entries) == 1 && removed == 1: // no other entry moves
 		l.b = l.b[:total]
 		putAll(l.b[from:], entries)
 	default:
@@ -202,7 +204,7 @@ func (l *List) Grow(n int) {
 		l.b = mem.Alloc(EmptySize + n)[:EmptySize]
 		l.seal(0)
 	} else if n > cap(l.b)-len(l.b) {
-		l.b = cloneWithRoom(l.b, n)
+		l.b = append(mem.Regrow(len(l.b)+n, len(l.b))[:0], l.b...)
 	}
 }
 
@@ -213,7 +215,12 @@ func (l *List) Shrink() {
 	}
 }
 
-func cloneWithRoom(b []byte, room int) []byte { return append(mem.Alloc(len(b) + room)[:0], b...) }
+func cloneBytes(b []byte) []byte {
+	size := mem.Size(len(b))
+	clone := make([]byte, size) // in this form, the compiler zeroes only what is not copied to
+	copy(clone, b)
+	return clone[:len(b)]
+}
 
 func wasteful(size, capacity int) bool {
 	return size <= capacity/2 && capacity >= shrinkFrom && mem.Size(size) <= capacity/2

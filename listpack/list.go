@@ -47,7 +47,7 @@ func (l *List) Clone() List {
 	if len(l.b) == 0 {
 		return List{}
 	}
-	return List{cloneWithRoom(l.b, 0)}
+	return List{cloneBytes(l.b)}
 }
 
 // Len returns the number of entries. From 65535 up it has to count them.
@@ -127,13 +127,34 @@ func (l *List) Seek(index int) Pos {
 		return End
 	}
 	if index < (n+1)/2 {
-		return l.Skip(headerSize, index)
+		return Pos(skipForward(l.b, index))
 	}
-	b, at := l.b, len(l.b)-1
-	for range n - index {
+	return Pos(skipBack(l.b, n-index))
+}
+
+// skipForward returns the offset that follows the first n entries. Each step has to wait for a load, but
+// for those through a first run of entries of one size, as IDs and times are, which the processor predicts.
+func skipForward(b []byte, n int) int {
+	at, tag := headerSize, b[headerSize]
+	for size := int(fixedSize[tag]); n > 0 && size != 0 && b[at] == tag; n-- {
+		at += size
+	}
+	for ; n > 0; n-- {
+		at = after(b, at)
+	}
+	return at
+}
+
+// skipBack is skipForward for the offset of the last n entries.
+func skipBack(b []byte, n int) int {
+	at := len(b) - 1
+	for backlen := b[at-1]; n > 0 && backlen < 0x80 && b[at-1] == backlen; n-- {
+		at -= int(backlen) + 1
+	}
+	for ; n > 0; n-- {
 		at = before(b, at)
 	}
-	return Pos(at)
+	return at
 }
 
 // Index returns the number of entries before p.
@@ -197,4 +218,12 @@ func (l *List) WalkBack(p Pos, visit func(Entry) bool) bool {
 			return true
 		}
 	}
+}
+
+// Span returns the position of an index, which is not negative, and the one n entries later. Either may be End.
+func (l *List) Span(index, n int) (from, to Pos) {
+	if from = l.Seek(index); n < l.Len()-index {
+		to = l.Skip(from, n)
+	}
+	return from, to
 }

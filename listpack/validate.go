@@ -13,7 +13,7 @@ var ErrCorrupt = errors.New("listpack: corrupt encoding")
 // unchanged. Other valid forms, such as an integer wider than it needs to be, become the usual one.
 func FromBytes(b []byte) (*List, error) {
 	if usualThroughout(b) {
-		return &List{cloneWithRoom(b, 0)}, nil
+		return &List{cloneBytes(b)}, nil
 	}
 	return rebuild(b)
 }

@@ -4,8 +4,10 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/listpack"
 )
 
@@ -22,6 +24,8 @@ type Hash struct {
 	items keyed
 	timed bool // the listpack has a deadline after each value
 }
+
+var hashSize = mem.ScanSize(mem.SizeOf[Hash]())
 
 // Listpackex is the encoding of a small [Hash] whose fields may have deadlines.
 const Listpackex Encoding = "listpackex"
@@ -60,7 +64,7 @@ func (h *Hash) Encoding() Encoding {
 func (h *Hash) Len() int { return h.items.len(h.arity()) }
 
 // MemoryUsage returns the heap bytes that h holds, apart from its [Config].
-func (h *Hash) MemoryUsage() int { return mem.ScanSize(mem.SizeOf[Hash]()) + h.items.memoryUsage() }
+func (h *Hash) MemoryUsage() int { return hashSize + h.items.memoryUsage() }
 
 // Clone returns a deep copy in the same encoding.
 func (h *Hash) Clone() *Hash { return &Hash{h.cfg, h.items.clone(), h.timed} }
@@ -79,8 +83,42 @@ func (h *Hash) Lookup(field string) (value string, deadline int64, ok bool) {
 	if h.items.table != nil {
 		return h.items.table.lookup(field)
 	}
-	p := h.items.pack.Lookup(field, int(h.arity()))
-	return h.items.pack.At(h.items.pack.Skip(p, 1)).String(), h.deadlineAt(p), p != listpack.End
+	entry, deadline, ok := h.lookupPacked(field)
+	return entry.String(), deadline, ok
+}
+
+// ValueLen is [Hash.Lookup] for only the length of the value.
+func (h *Hash) ValueLen(field string) (n int, deadline int64, ok bool) {
+	if h.items.table != nil {
+		value, deadline, ok := h.items.table.lookup(field)
+		return len(value), deadline, ok
+	}
+	entry, deadline, ok := h.lookupPacked(field)
+	return entry.Len(), deadline, ok
+}
+
+// Int returns the integer that a field spells, or 0 if the field is missing. It reports false for any other text.
+func (h *Hash) Int(field string) (int64, bool) {
+	if h.items.table == nil {
+		if entry, _, ok := h.lookupPacked(field); ok {
+			return entry.Int()
+		}
+	} else if value, _, ok := h.items.table.lookup(field); ok {
+		return num.ParseInt(value)
+	}
+	return 0, true
+}
+
+func (h *Hash) lookupPacked(field string) (value listpack.Entry, deadline int64, ok bool) {
+	pack := &h.items.pack
+	p := pack.Lookup(field, int(h.arity()))
+	if p == listpack.End {
+		return value, 0, false
+	}
+	if value, p = pack.Read(pack.Next(p)); h.timed {
+		deadline, _ = pack.At(p).Int()
+	}
+	return value, deadline, true
 }
 
 // LookupEach is [Hash.Lookup] for several fields, with fewer allocations. It calls
@@ -93,8 +131,8 @@ func (h *Hash) LookupEach(fields []string, found func(i int, value string, deadl
 			if value, deadline, ok := h.items.table.lookup(field); ok {
 				found(i, value, deadline)
 			}
-		} else if p := h.items.pack.Lookup(field, int(h.arity())); p != listpack.End {
-			found(i, texts.copy(h.items.pack.At(h.items.pack.Next(p))), h.deadlineAt(p))
+		} else if value, deadline, ok := h.lookupPacked(field); ok {
+			found(i, texts.copy(value), deadline)
 		}
 	}
 }
@@ -105,25 +143,23 @@ func (h *Hash) All() iter.Seq2[string, string] {
 	return func(yield func(field, value string) bool) { h.items.scan(h.arity(), 0, math.MaxInt, yield) }
 }
 
-// Scan visits about count fields, and returns the cursor for the next call. A scan starts
-// with cursor 0 and is over when 0 comes back; it gives the guarantee of [Hash.All].
-// A [Listpack] is visited whole, whatever the cursor and the count.
-func (h *Hash) Scan(cursor uint64, count int, visit func(field, value string)) uint64 {
-	return h.ScanAt(longAgo, cursor, count, visit)
-}
-
-// ScanAt is [Hash.Scan] that passes over the fields whose deadline is before now.
-func (h *Hash) ScanAt(now int64, cursor uint64, count int, visit func(field, value string)) uint64 {
-	yield := func(field, value string) bool {
-		visit(field, value)
-		return true
-	}
-	if h.items.table != nil {
-		return h.items.table.scan(cursor, count, now, yield)
+// AppendTo appends parts of the fields to dst, and passes over those whose deadline is before now.
+func (h *Hash) AppendTo(dst []string, parts Parts, now int64) []string {
+	if dst = slices.Grow(dst, h.Len()*parts.len()); h.items.table != nil {
+		return h.items.table.appendAll(dst, parts, now)
 	}
 	p, _ := h.firstLive(now)
-	h.items.walk(h.arity(), p, yield)
-	return 0
+	return h.items.appendPacked(dst, h.arity(), p, parts)
+}
+
+// Scan is [Hash.AppendTo] for about count fields, and returns the cursor for the next call. A scan
+// starts with cursor 0 and is over when 0 comes back; it gives the guarantee of [Hash.All].
+// A [Listpack] comes whole, whatever the cursor and the count.
+func (h *Hash) Scan(dst []string, cursor uint64, count int, parts Parts, now int64) (page []string, next uint64) {
+	if h.items.table != nil {
+		return h.items.table.appendPage(dst, cursor, count, parts, now)
+	}
+	return h.AppendTo(dst, parts, now), 0
 }
 
 // Sample yields n different fields in random order, or all if there are fewer. Each is equally

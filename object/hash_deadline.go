@@ -48,20 +48,34 @@ func (h *Hash) Deadline(field string) (deadline int64, ok bool) {
 // SetDeadline gives a field a deadline, or with one that is not positive, takes its deadline away.
 // It reports whether the field exists. In a [Hashtable] it is O(log n).
 func (h *Hash) SetDeadline(field string, deadline int64) bool {
-	if deadline = max(deadline, 0); deadline != 0 {
-		h.AllowDeadlines()
+	if deadline <= 0 {
+		_, ok := h.Persist(field)
+		return ok
 	}
-	if h.timed && h.items.pack.Size() > listpack.MaxSize-deadlineSize {
+	if h.AllowDeadlines(); h.timed && h.items.pack.Size() > listpack.MaxSize-deadlineSize {
 		h.convert(0)
 	}
 	if h.items.table != nil {
-		return h.items.table.setDeadline(field, deadline)
+		_, ok := h.items.table.setDeadline(field, deadline)
+		return ok
 	}
 	p := h.items.pack.Lookup(field, int(h.arity()))
-	if p != listpack.End && (deadline != 0 || h.deadlineAt(p) != 0) {
+	if p != listpack.End {
 		h.reschedule(p, field, deadline)
 	}
 	return p != listpack.End
+}
+
+// Persist takes a field's deadline away, and returns it as [Hash.Deadline] would have.
+func (h *Hash) Persist(field string) (old int64, ok bool) {
+	if h.items.table != nil {
+		return h.items.table.setDeadline(field, 0)
+	}
+	p := h.items.pack.Lookup(field, int(h.arity()))
+	if old = h.deadlineAt(p); old != 0 {
+		h.reschedule(p, field, 0)
+	}
+	return old, p != listpack.End
 }
 
 // Soonest returns the earliest deadline of any field, or 0 if there is none, in constant time.
@@ -138,9 +152,22 @@ func (h *Hash) reschedule(p listpack.Pos, field string, deadline int64) {
 	}
 	pack.Delete(p, int(timedArity))
 
-	p = listpack.End
-	if last, _ := pack.At(pack.Last()).Int(); deadline != 0 && !overdue(last, deadline) {
-		p, _ = h.firstLive(deadline)
+	pack.Splice(h.placeFor(deadline), 0, listpack.Of(field), value, listpack.OfInt(deadline))
+}
+
+// placeFor finds the first field whose deadline is not before this one. A new deadline tends to be
+// among the latest, so the search starts from the back, unless fields that have none are in the way.
+func (h *Hash) placeFor(deadline int64) listpack.Pos {
+	pack, place := &h.items.pack, listpack.End
+	for p := pack.Last(); deadline != 0 && p != listpack.End; p = pack.Prev(place) {
+		switch other, _ := pack.At(p).Int(); {
+		case other == 0:
+			place, _ = h.firstLive(deadline)
+			return place
+		case other < deadline:
+			return place
+		}
+		place = pack.Prev(pack.Prev(p))
 	}
-	pack.Splice(p, 0, listpack.Of(field), value, listpack.OfInt(deadline))
+	return place
 }

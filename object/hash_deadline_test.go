@@ -98,7 +98,12 @@ func TestHashDeadlinesAgainstMap(t *testing.T) {
 			if step%50 == 0 {
 				h = h.Clone()
 				seen := map[string]string{}
-				h.ScanAt(now, 0, math.MaxInt, func(field, value string) { seen[field] = value })
+				pairs, _ := h.Scan(nil, 0, math.MaxInt, object.Fields|object.Values, now)
+				for pair := range slices.Chunk(pairs, 2) {
+					seen[pair[0]] = pair[1]
+				}
+				require.ElementsMatch(t, slices.Collect(maps.Keys(seen)), h.AppendTo(nil, object.Fields, now))
+				require.ElementsMatch(t, slices.Collect(maps.Values(seen)), h.AppendTo(nil, object.Values, now))
 				require.Equal(t, model.live(now), seen)
 				require.Equal(t, model.live(0), maps.Collect(h.Sample(len(model), rng)))
 			}
@@ -109,9 +114,7 @@ func TestHashDeadlinesAgainstMap(t *testing.T) {
 func TestListpackexKeepsRedisOrder(t *testing.T) {
 	var h object.Hash
 	order := func() string {
-		return strings.Join(slices.Collect(func(yield func(string) bool) {
-			h.Scan(0, 0, func(field, _ string) { yield(field) })
-		}), "")
+		return strings.Join(h.AppendTo(nil, object.Fields, 0), "")
 	}
 	h.SetAll("a", "1", "b", "2", "c", "3", "d", "4")
 	h.SetDeadline("b", 10)

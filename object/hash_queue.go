@@ -35,9 +35,6 @@ func (q *deadlineQueue) soonest() int64 {
 }
 
 func (q *deadlineQueue) memoryUsage() int {
-	if q == nil {
-		return 0
-	}
 	return mem.ScanSize(mem.SizeOf[deadlineQueue]()) + q.slots.memoryUsage()
 }
 
@@ -121,19 +118,21 @@ func (t *itemTable) discard(it tableItem) {
 	}
 }
 
-// setDeadline reports whether the key exists.
-func (t *itemTable) setDeadline(key string, deadline int64) bool {
-	switch it, _ := t.locate(t.hash(key), key); {
-	case it == nil:
-		return false
-	case it.timed() && deadline != 0:
+// setDeadline returns the key's old deadline, and whether the key exists.
+func (t *itemTable) setDeadline(key string, deadline int64) (old int64, ok bool) {
+	it, _ := t.locate(t.hash(key), key)
+	if it == nil {
+		return 0, false
+	}
+	switch old = t.deadline(*it); {
+	case old != 0 && deadline != 0:
 		t.queue.settle(it.place(), queued{deadline, *it})
-	case it.timed() || deadline != 0:
+	case old != 0 || deadline != 0:
 		_, value := t.read(*it)
 		t.discard(*it)
 		*it = t.allocateUntil(key, value, deadline)
 	}
-	return true
+	return old, true
 }
 
 // rewrite changes the value of a key if it has a deadline, which it keeps, and reports whether it has.

@@ -109,13 +109,19 @@ func (h *itemHeap) read(it tableItem) (key, value string) {
 	return key, value
 }
 
-// handOut is read for a caller, who may keep only the key. It is copied if it would keep a large value alive.
+// handOut is read for a caller, who may keep only the key.
 func (h *itemHeap) handOut(it tableItem) (key, value string) {
+	key, value = h.read(it)
+	return detach(key, value), value
+}
+
+// detach copies an item's key if it would keep a large value alive.
+func detach(key, value string) string {
 	const largeValue = 256
-	if key, value = h.read(it); len(value) > largeValue && len(value) > len(key) {
-		key = strings.Clone(key)
+	if len(value) > largeValue && len(value) > len(key) {
+		return strings.Clone(key)
 	}
-	return key, value
+	return key
 }
 
 func (h *itemHeap) size(key, value string, bare bool) int {

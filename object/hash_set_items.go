@@ -1,6 +1,8 @@
 package object
 
 import (
+	"slices"
+
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
 )
@@ -50,9 +52,9 @@ func (k *keyed) clone() keyed {
 }
 
 func (k *keyed) contains(a arity, key string) bool {
-	if k.table != nil {
-		_, _, ok := k.table.lookup(key)
-		return ok
+	if t := k.table; t != nil {
+		it, _ := t.locate(t.hash(key), key)
+		return it != nil
 	}
 	return k.pack.Lookup(key, int(a)) != listpack.End
 }
@@ -90,57 +92,37 @@ func (k *keyed) presize(texts []string, longest int) {
 // scan is [itemTable.scan] for either encoding. A listpack is yielded whole, from a copy.
 func (k *keyed) scan(a arity, cursor uint64, count int, yield func(key, value string) bool) uint64 {
 	if k.table != nil {
-		return k.table.scan(cursor, count, longAgo, yield)
+		return k.table.scan(cursor, count, yield)
 	}
-	k.walk(a, k.pack.First(), yield)
-	return 0
-}
-
-// walk yields a listpack's items from p on.
-func (k *keyed) walk(a arity, p listpack.Pos, yield func(key, value string) bool) {
-	r := newPackReader(&k.pack, a, k.len(a))
-	for p != listpack.End {
-		var key, value string
-		if key, value, p = r.read(p); !yield(key, value) {
+	texts := k.texts(make([]string, 0, batchLen), a)
+	for i := range k.len(a) {
+		if !yield(itemAt(texts, a, i)) {
 			break
 		}
 	}
+	return 0
 }
 
-// packReader reads a listpack's items as strings that never change.
-type packReader struct {
-	pack  listpack.List
-	arity arity
-	own   bool // pack is a private copy, so its text can be lent
-	texts textBatch
+// texts appends the strings of a listpack's items, for [itemAt].
+func (k *keyed) texts(dst []string, a arity) []string {
+	width := int(min(a, hashArity))
+	return k.pack.AppendTexts(slices.Grow(dst, k.len(a)*width), k.pack.First(), listpack.End, width, int(a))
 }
 
-// newPackReader prepares to read n items. If that is as many as there are, one copy serves them all.
-func newPackReader(pack *listpack.List, a arity, n int) packReader {
-	entries := pack.Len()
-	if n >= entries/int(a) {
-		return packReader{pack.Clone(), a, true, textBatch{chunk: min(pack.Size(), 4*entries)}}
+func itemAt(texts []string, a arity, i int) (key, value string) {
+	if a == setArity {
+		return texts[i], ""
 	}
-	return packReader{*pack, a, false, textBatch{chunk: pack.Size() / entries * n * int(a)}}
+	return texts[2*i], texts[2*i+1]
 }
 
-func (r *packReader) read(p listpack.Pos) (key, value string, next listpack.Pos) {
-	key, next = r.text(p)
-	if r.arity >= hashArity {
-		value, next = r.text(next)
+// copyItem returns the strings of the item at p in a listpack.
+func (k *keyed) copyItem(a arity, p listpack.Pos, texts *textBatch) (key, value string) {
+	first, p := k.pack.Read(p)
+	if key = texts.copy(first); a != setArity {
+		value = texts.copy(k.pack.At(p))
 	}
-	if r.arity == timedArity {
-		next = r.pack.Next(next)
-	}
-	return key, value, next
-}
-
-func (r *packReader) text(p listpack.Pos) (string, listpack.Pos) {
-	e, next := r.pack.Read(p)
-	if text, ok := e.View(); ok && r.own {
-		return text, next
-	}
-	return r.texts.copy(e), next
+	return key, value
 }
 
 // textBatch makes many short strings out of few allocations.
@@ -151,10 +133,7 @@ type textBatch struct {
 
 func (t *textBatch) copy(e listpack.Entry) string {
 	const maxChunk = 16 << 10
-	text, isText := e.View()
-	if n, _ := e.Int(); !isText {
-		text = mem.String(new(digits).format(n))
-	}
+	text := new(digits).lend(e)
 	if len(text) > len(t.free) {
 		t.free = make([]byte, max(len(text), min(t.chunk, maxChunk)))
 		t.chunk = 2 * len(t.free)

@@ -2,6 +2,7 @@ package object
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/listpack"
@@ -22,7 +23,7 @@ func (l lottery) intN(n int) int {
 }
 
 // crowded reports whether so many of size items are wanted that blind draws would often repeat.
-func (l lottery) crowded(size int) bool { return !l.repeats && l.n > size/8 }
+func (l lottery) crowded(size int) bool { return !l.repeats && l.n > max(size/8, 1) }
 
 // indexes draws from the numbers below size.
 func (l lottery) indexes(size int, yield func(int) bool) {
@@ -31,7 +32,7 @@ func (l lottery) indexes(size int, yield func(int) bool) {
 		return
 	}
 	// A shuffle that stops early. Slot i holds the number i+moved[i], so zeros are the starting order.
-	moved := make([]int, size)
+	moved := append(make([]int, 0, batchLen), make([]int, size)...)
 	for i := range min(l.n, size) {
 		j := i + l.intN(size-i)
 		if !yield(j + moved[j]) {
@@ -43,22 +44,37 @@ func (l lottery) indexes(size int, yield func(int) bool) {
 
 // blind calls draw, which names one of size items, until it has enough.
 func (l lottery) blind(size int, draw func() int, yield func(int) bool) {
-	var seen map[int]bool
-	if !l.repeats && l.n > 1 {
-		seen = make(map[int]bool, l.n)
-	}
+	var drawn history
 	for left := l.n; left > 0 && size > 0; {
-		i := draw()
-		if seen[i] {
-			continue
-		}
-		if seen != nil {
-			seen[i] = true
-		}
-		if left--; !yield(i) {
-			return
+		if i := draw(); l.repeats || drawn.add(i) {
+			if left--; !yield(i) {
+				return
+			}
 		}
 	}
+}
+
+// history is a set of numbers, which needs no map while they are few.
+type history struct {
+	first [16]int
+	n     int
+	rest  map[int]bool
+}
+
+// add reports whether i is new.
+func (h *history) add(i int) bool {
+	switch {
+	case slices.Contains(h.first[:h.n], i) || h.rest[i]:
+		return false
+	case h.n < len(h.first):
+		h.first[h.n] = i
+		h.n++
+	case h.rest == nil:
+		h.rest = map[int]bool{i: true}
+	default:
+		h.rest[i] = true
+	}
+	return true
 }
 
 func (k *keyed) sample(a arity, l lottery, yield func(key, value string) bool) {
@@ -67,21 +83,27 @@ func (k *keyed) sample(a arity, l lottery, yield func(key, value string) bool) {
 	case size == 0 || l.n <= 0:
 	case k.table != nil:
 		k.table.sample(l, yield)
-	case l.n == 1:
-		r := newPackReader(&k.pack, a, 1)
-		key, value, _ := r.read(k.pack.Seek(l.intN(size) * int(a)))
-		yield(key, value)
+	case l.n >= size/2 && l.n > 1: // one copy of the listpack serves them all
+		texts := k.texts(make([]string, 0, batchLen), a)
+		l.indexes(size, func(i int) bool { return yield(itemAt(texts, a, i)) })
 	default:
-		r := newPackReader(&k.pack, a, l.n)
-		starts := make([]listpack.Pos, 0, size)
-		for p := k.pack.First(); p != listpack.End; p = k.pack.Skip(p, int(a)) {
-			starts = append(starts, p)
-		}
-		l.indexes(size, func(i int) bool {
-			key, value, _ := r.read(starts[i])
-			return yield(key, value)
-		})
+		k.sampleFew(a, l, size, yield)
 	}
+}
+
+// sampleFew copies only what it draws from a listpack of size items.
+func (k *keyed) sampleFew(a arity, l lottery, size int, yield func(key, value string) bool) {
+	const seeksPerWalk = 4
+	texts := textBatch{chunk: k.pack.Size() / size * l.n}
+	if l.n <= seeksPerWalk {
+		l.indexes(size, func(i int) bool { return yield(k.copyItem(a, k.pack.Seek(i*int(a)), &texts)) })
+		return
+	}
+	starts := make([]listpack.Pos, 0, size)
+	for p := k.pack.First(); p != listpack.End; p = k.pack.Skip(p, int(a)) {
+		starts = append(starts, p)
+	}
+	l.indexes(size, func(i int) bool { return yield(k.copyItem(a, starts[i], &texts)) })
 }
 
 func (t *itemTable) sample(l lottery, yield func(key, value string) bool) {
@@ -94,7 +116,7 @@ func (t *itemTable) sample(l lottery, yield func(key, value string) bool) {
 		l.indexes(size, func(i int) bool { return yield(t.handOut(all[i])) })
 		return
 	}
-	copies := map[int]string{} // of long fields, which must not be made again for each draw
+	var copies map[int]string // of long fields, which must not be made again for each draw
 	l.blind(size, func() int {
 		_, slot := t.items.Random(l.rng)
 		return int(slot)
@@ -104,6 +126,9 @@ func (t *itemTable) sample(l lottery, yield func(key, value string) bool) {
 		key, value := t.read(it)
 		if len(key) <= longKey || len(value) <= len(key) || !l.repeats {
 			return yield(t.handOut(it))
+		}
+		if copies == nil {
+			copies = map[int]string{}
 		}
 		if copies[slot] == "" {
 			copies[slot], _ = t.handOut(it)

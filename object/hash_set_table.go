@@ -1,6 +1,7 @@
 package object
 
 import (
+	"bytes"
 	"math/rand/v2"
 
 	"github.com/zeebo/xxh3"
@@ -20,19 +21,30 @@ type itemTable struct {
 // newItemTable returns a table with room for n items.
 func newItemTable(a arity, n int) *itemTable {
 	t := &itemTable{itemHeap: itemHeap{arity: a}, seed: rand.Uint64()}
-	t.items = dict.NewTable(func(it *tableItem) uint64 { return t.hash(t.key(*it)) })
+	t.items = dict.NewTable(t.hashOf)
 	t.items.Reserve(n)
 	return t
 }
 
 func (t *itemTable) hash(key string) uint64 { return xxh3.HashStringSeed(key, t.seed) }
 
+func (t *itemTable) hashOf(it *tableItem) uint64 { return t.hash(t.key(*it)) }
+
+const hashClosureSize = 16
+
+var itemTableSize = mem.ScanSize(mem.SizeOf[itemTable]()) + hashClosureSize
+
 func (t *itemTable) memoryUsage() int {
-	const hashClosure = 16
-	return mem.ScanSize(mem.SizeOf[itemTable]()) + hashClosure + t.items.MemoryUsage() + t.bytes + t.queue.memoryUsage()
+	if t.queue != nil {
+		return itemTableSize + t.items.MemoryUsage() + t.bytes + t.queue.memoryUsage()
+	}
+	return itemTableSize + t.items.MemoryUsage() + t.bytes
 }
 
 func (t *itemTable) locate(hash uint64, key string) (*tableItem, dict.Slot) {
+	if it, slot := t.items.Guess(hash); it == nil || t.key(*it) == key {
+		return it, slot
+	}
 	return t.items.Locate(hash, func(it *tableItem) bool { return t.key(*it) == key })
 }
 
@@ -67,42 +79,52 @@ func (t *itemTable) insert(key, value string) { t.items.Insert(t.hash(key), t.al
 func (t *itemTable) remove(key string) bool {
 	it, slot := t.locate(t.hash(key), key)
 	if it != nil {
-		t.discard(*it)
-		t.items.DeleteAt(slot)
+		t.removeAt(it, slot)
 	}
 	return it != nil
 }
 
-// clone copies the items too, so that each table's memory is its own.
+func (t *itemTable) removeAt(it *tableItem, slot dict.Slot) {
+	t.discard(*it)
+	t.items.DeleteAt(slot)
+}
+
+// clone shares the items that never change, which each table counts as its own.
 func (t *itemTable) clone() *itemTable {
-	c := newItemTable(t.arity, t.items.Len())
-	c.usual = t.usual
-	for it := range t.items.All() {
-		key, value := t.read(*it)
-		c.insertUntil(key, value, t.deadline(*it))
+	c := new(*t)
+	if c.items = t.items.Clone(c.hashOf); t.queue == nil {
+		return c
+	}
+	c.queue = new(deadlineQueue)
+	for it := range c.items.All() {
+		if it.timed() {
+			deadline := t.deadline(*it)
+			it.p = mem.Base(bytes.Clone(it.p.Bytes(c.sizeOf(*it))))
+			c.queue.push(queued{deadline, *it})
+		}
 	}
 	return c
 }
 
 // scan yields about count items from the cursor on, and returns the next cursor,
-// or 0 at the end or when yield stops it. It passes over those that expired before now.
-// Yield may change the table.
-func (t *itemTable) scan(cursor uint64, count int, now int64, yield func(key, value string) bool) uint64 {
-	batch := make([]tableItem, 0, 32)
+// or 0 at the end or when yield stops it. Yield may change the table.
+func (t *itemTable) scan(cursor uint64, count int, yield func(key, value string) bool) uint64 {
+	batch := make([]tableItem, 0, batchLen)
 	for {
-		batch = batch[:0]
-		cursor = t.items.Scan(cursor, func(it *tableItem) {
-			if count = max(count, 1) - 1; t.queue == nil || !overdue(t.deadline(*it), now) {
-				batch = append(batch, *it)
-			}
-		})
+		batch, cursor = t.step(batch[:0], cursor)
 		for _, it := range batch {
 			if !yield(t.handOut(it)) {
 				return 0
 			}
 		}
-		if cursor == 0 || count <= 0 {
+		if count = max(count, 0) - len(batch); cursor == 0 || count <= 0 {
 			return cursor
 		}
 	}
+}
+
+// step appends the items of one step of a scan, and returns the next cursor.
+func (t *itemTable) step(batch []tableItem, cursor uint64) ([]tableItem, uint64) {
+	cursor = t.items.Scan(cursor, func(it *tableItem) { batch = append(batch, *it) })
+	return batch, cursor
 }

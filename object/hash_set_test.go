@@ -203,7 +203,7 @@ func TestSetScanSurvivesResizes(t *testing.T) {
 	s.AddAll(stable...)
 	var seen []string
 	for cursor, page := uint64(0), 0; page == 0 || cursor != 0; page++ {
-		cursor = s.Scan(cursor, 40, func(member string) { seen = append(seen, member) })
+		seen, cursor = s.Scan(seen, cursor, 40)
 		for _, member := range passing {
 			if page%2 == 0 {
 				s.Add(member)

@@ -9,36 +9,50 @@ func (h *Hash) Set(field, value string) bool { return h.set(field, value, false)
 // SetKeepingDeadline is [Hash.Set] that leaves the field's deadline as it is.
 func (h *Hash) SetKeepingDeadline(field, value string) bool { return h.set(field, value, true) }
 
+// Add is [Hash.Set] that leaves a field that exists as it is.
+func (h *Hash) Add(field, value string) bool { return !h.Contains(field) && h.insert(field, value) }
+
 func (h *Hash) set(field, value string, keep bool) bool {
-	longest := max(len(field), len(value))
-	if longest > MaxStringLen {
+	if h.items.table != nil {
+		if max(len(field), len(value)) > MaxStringLen || keep && h.items.table.rewrite(field, value) {
+			return false
+		}
+		return h.items.table.put(field, value)
+	}
+	pack := &h.items.pack
+	switch p := pack.Lookup(field, int(h.arity())); {
+	case p == listpack.End:
+		return h.insert(field, value)
+	case len(value) > MaxStringLen:
+	case !h.packs(field, value) || !pack.Replace(pack.Next(p), value):
+		h.convert(h.Len() + 1)
+		h.set(field, value, keep)
+	case h.timed && !keep && h.deadlineAt(p) != 0:
+		h.reschedule(p, field, 0)
+	}
+	return false
+}
+
+// packs reports whether a field and its value are short enough for a listpack.
+func (h *Hash) packs(field, value string) bool {
+	return max(len(field), len(value)) <= h.cfg.orDefault().HashMaxListpackValue
+}
+
+// insert is [Hash.Set] for a field that is known to be absent.
+func (h *Hash) insert(field, value string) bool {
+	if max(len(field), len(value)) > MaxStringLen {
 		return false
 	}
 	if h.items.table == nil {
-		if longest <= h.cfg.orDefault().HashMaxListpackValue {
-			if added, fits := h.setPacked(field, value, keep); fits {
-				return added
-			}
+		// Unlike Append, Splice lets a caller keep the strings on its stack.
+		entries := [...]listpack.Entry{listpack.Of(field), listpack.Of(value), listpack.OfInt(0)}
+		if h.packs(field, value) && h.Len() < h.cfg.orDefault().HashMaxListpackEntries && h.items.pack.Splice(listpack.End, 0, entries[:h.arity()]...) {
+			return true
 		}
 		h.convert(h.Len() + 1)
 	}
-	if keep && h.items.table.rewrite(field, value) {
-		return false
-	}
-	return h.items.table.put(field, value)
-}
-
-func (h *Hash) setPacked(field, value string, keep bool) (added, fits bool) {
-	pack := &h.items.pack
-	if p := pack.Lookup(field, int(h.arity())); p != listpack.End {
-		if fits = pack.Replace(pack.Next(p), value); fits && h.timed && !keep && h.deadlineAt(p) != 0 {
-			h.reschedule(p, field, 0)
-		}
-		return false, fits
-	}
-	// Unlike Append, Splice lets a caller keep the strings on its stack.
-	entries := [...]listpack.Entry{listpack.Of(field), listpack.Of(value), listpack.OfInt(0)}
-	return true, h.Len() < h.cfg.orDefault().HashMaxListpackEntries && pack.Splice(listpack.End, 0, entries[:h.arity()]...)
+	h.items.table.insert(field, value)
+	return true
 }
 
 // convert makes h a [Hashtable] with room for at least n fields.

@@ -18,6 +18,8 @@ type List struct {
 	quick  *quicklist.List // nil while the items are in packed
 }
 
+var listSize = mem.ScanSize(mem.SizeOf[List]())
+
 // NewList returns an empty list.
 func NewList(cfg Config) *List { return &List{cfg: &cfg} }
 
@@ -49,11 +51,10 @@ func (l *List) Len() int {
 
 // MemoryUsage returns the heap bytes that the list holds, apart from its Config.
 func (l *List) MemoryUsage() int {
-	self := mem.ScanSize(mem.SizeOf[List]())
 	if l.quick != nil {
-		return self + l.quick.MemoryUsage()
+		return listSize + l.quick.MemoryUsage()
 	}
-	return self + l.packed.MemoryUsage()
+	return listSize + l.packed.MemoryUsage()
 }
 
 // Packed lends the listpack until the next change. It is nil for a quicklist.
@@ -94,7 +95,7 @@ func (l *List) expect(items ...string) {
 // compact converts back to a listpack. Waiting for half the bound keeps
 // a list that hovers around the bound from converting on every change.
 func (l *List) compact() {
-	if l.quick == nil {
+	if l.quick == nil || l.quick.NodeCount() > 1 {
 		return
 	}
 	items, ok := l.quick.Listpack()

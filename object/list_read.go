@@ -2,7 +2,6 @@ package object
 
 import (
 	"iter"
-	"math"
 
 	"github.com/marrow/marrow/listpack"
 )
@@ -37,7 +36,7 @@ func (l *List) Indexes(value string, limit int, backward bool) iter.Seq[int] {
 // Indexes beyond an end stand for that end.
 func (l *List) Range(start, stop int) []string {
 	first, n := l.Span(start, stop)
-	return l.copyOut(first, n, false)
+	return l.copyOut(first, n)
 }
 
 // All yields the items from first to last. The list must not change meanwhile.
@@ -82,21 +81,12 @@ func (l *List) walk(index int, backward bool, visit func(listpack.Entry) bool) {
 	}
 }
 
-// copyOut returns up to n items from an index on.
-func (l *List) copyOut(index, n int, backward bool) []string {
-	items := make([]string, max(0, min(n, l.Len())))
-	if len(items) == 0 {
-		return items
+// copyOut returns n items, which exist, from an index on.
+func (l *List) copyOut(index, n int) []string {
+	items := make([]string, 0, n)
+	if l.quick != nil {
+		return l.quick.AppendRange(items, index, n)
 	}
-	var texts textBatch
-	done := 0
-	l.walk(index, backward, func(e listpack.Entry) bool {
-		if done == 0 { // guess that the rest are like the first
-			texts.chunk = min(e.Len(), math.MaxInt16) * min(len(items), math.MaxInt16)
-		}
-		items[done] = texts.copy(e)
-		done++
-		return done < len(items)
-	})
-	return items
+	from, to := l.packed.Span(index, n)
+	return l.packed.AppendTexts(items, from, to, 1, 1)
 }

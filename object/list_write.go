@@ -65,15 +65,22 @@ func (l *List) pop(front bool) (string, bool) {
 
 // PopFrontN removes up to n items from the front, and returns them in the order of removal.
 func (l *List) PopFrontN(n int) []string {
-	items := l.copyOut(0, n, false)
-	l.Trim(len(items), -1)
-	return items
+	return l.take(0, max(0, min(n, l.Len())))
 }
 
 // PopBackN is [List.PopFrontN] for the back.
 func (l *List) PopBackN(n int) []string {
-	items := l.copyOut(-1, n, true)
-	l.Trim(0, -1-len(items))
+	n = max(0, min(n, l.Len()))
+	items := l.take(l.Len()-n, n)
+	slices.Reverse(items)
+	return items
+}
+
+// take removes and returns n items, which exist, from an index on.
+func (l *List) take(index, n int) []string {
+	items := l.copyOut(index, n)
+	l.delete(index, n)
+	l.compact()
 	return items
 }
 

@@ -1,11 +1,6 @@
 package object
 
 import (
-	"iter"
-	"math"
-	"math/rand/v2"
-	"slices"
-
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/intset"
@@ -21,6 +16,8 @@ type Set struct {
 	ints  intset.Set // in use until items is
 	items keyed
 }
+
+var setSize = mem.ScanSize(mem.SizeOf[Set]())
 
 // NewSet returns an empty set.
 func NewSet(cfg Config) *Set { return &Set{cfg: &cfg} }
@@ -61,7 +58,7 @@ func (s *Set) Len() int { return s.ints.Len() + s.items.len(setArity) }
 
 // MemoryUsage returns the heap bytes that s holds, apart from its [Config].
 func (s *Set) MemoryUsage() int {
-	return mem.ScanSize(mem.SizeOf[Set]()) + s.ints.MemoryUsage() + s.items.memoryUsage()
+	return setSize + s.ints.MemoryUsage() + s.items.memoryUsage()
 }
 
 // Clone returns a deep copy in the same encoding.
@@ -108,6 +105,9 @@ func (s *Set) Add(member string) bool {
 // AddAll is [Set.Add] for each member, and returns how many it added. As in SADD, more
 // members than the encoding may hold make s leave it at once, even if they repeat.
 func (s *Set) AddAll(members ...string) (added int) {
+	if len(members) == 1 {
+		return oneIf(s.Add(members[0]))
+	}
 	if len(members) > 1 && s.items.table == nil {
 		s.prepare(members)
 	}
@@ -118,6 +118,13 @@ func (s *Set) AddAll(members ...string) (added int) {
 	}
 	s.items.shrink()
 	return added
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // prepare picks the encoding that members are about to be added to.
@@ -170,91 +177,4 @@ func (s *Set) Remove(member string) bool {
 		return isInt && s.ints.Remove(n)
 	}
 	return s.items.remove(setArity, member)
-}
-
-// Random returns one member, all being equally likely. A nil rng means the global source.
-func (s *Set) Random(rng *rand.Rand) (member string, ok bool) {
-	s.sample(lottery{rng, 1, true}, func(drawn string) bool {
-		member, ok = drawn, true
-		return false
-	})
-	return member, ok
-}
-
-// Pop is [Set.Random] that removes the member.
-func (s *Set) Pop(rng *rand.Rand) (member string, ok bool) {
-	member, ok = s.Random(rng)
-	return member, ok && s.Remove(member)
-}
-
-// All yields the members. The loop body may change s: a member that is there throughout is yielded exactly once.
-func (s *Set) All() iter.Seq[string] {
-	return func(yield func(string) bool) { s.scan(0, math.MaxInt, yield) }
-}
-
-// AppendTo appends the members to dst.
-func (s *Set) AppendTo(dst []string) []string {
-	dst = slices.Grow(dst, s.Len())
-	if table := s.items.table; table != nil {
-		for it := range table.items.All() {
-			dst = append(dst, table.key(*it))
-		}
-		return dst
-	}
-	s.scan(0, math.MaxInt, func(member string) bool {
-		dst = append(dst, member)
-		return true
-	})
-	return dst
-}
-
-// Scan visits about count members, and returns the cursor for the next call. A scan starts
-// with cursor 0 and is over when 0 comes back; it gives the guarantee of [Set.All].
-// An [Intset] or a [Listpack] is visited whole, whatever the cursor and the count.
-func (s *Set) Scan(cursor uint64, count int, visit func(member string)) uint64 {
-	return s.scan(cursor, count, func(member string) bool {
-		visit(member)
-		return true
-	})
-}
-
-func (s *Set) scan(cursor uint64, count int, yield func(string) bool) uint64 {
-	if !s.isIntset() {
-		return s.items.scan(setArity, cursor, count, func(member, _ string) bool { return yield(member) })
-	}
-	ints, texts := s.ints.Clone(), s.intTexts(s.Len())
-	for v := range ints.All() {
-		if !yield(texts.copy(listpack.OfInt(v))) {
-			break
-		}
-	}
-	return 0
-}
-
-// intTexts returns a batch for n members of the intset, whose text is about twice their width.
-func (s *Set) intTexts(n int) textBatch {
-	return textBatch{chunk: min(n, s.Len()) * 2 * s.ints.Width()}
-}
-
-// Sample yields n different members in random order, or all if there are fewer. Each is equally
-// likely. A nil rng means the global source. The loop body must not change s.
-func (s *Set) Sample(n int, rng *rand.Rand) iter.Seq[string] {
-	return func(yield func(string) bool) { s.sample(lottery{rng, n, false}, yield) }
-}
-
-// SampleWithRepeats is [Set.Sample] with n independent draws. It yields nothing if s is empty.
-func (s *Set) SampleWithRepeats(n int, rng *rand.Rand) iter.Seq[string] {
-	return func(yield func(string) bool) { s.sample(lottery{rng, n, true}, yield) }
-}
-
-func (s *Set) sample(l lottery, yield func(string) bool) {
-	if !s.isIntset() {
-		s.items.sample(setArity, l, func(member, _ string) bool { return yield(member) })
-		return
-	}
-	texts := s.intTexts(l.n)
-	l.indexes(s.Len(), func(i int) bool {
-		v, _ := s.ints.Get(i)
-		return yield(texts.copy(listpack.OfInt(v)))
-	})
 }

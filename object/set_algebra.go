@@ -2,8 +2,8 @@ package object
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"strconv"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
@@ -28,12 +28,21 @@ func (m Members) Strings() []string {
 	if len(m.ints) == 0 {
 		return m.texts
 	}
-	longest := max(listpack.OfInt(m.ints[0]).Len(), listpack.OfInt(m.ints[len(m.ints)-1]).Len())
-	texts, batch := make([]string, len(m.ints)), textBatch{chunk: longest * len(m.ints)}
-	for i, v := range m.ints {
-		texts[i] = batch.copy(listpack.OfInt(v))
+	return appendDecimals(make([]string, 0, len(m.ints)), m.ints)
+}
+
+// appendDecimals appends the text of ascending numbers, which share one allocation.
+func appendDecimals(dst []string, ints []int64) []string {
+	if len(ints) == 0 {
+		return dst
 	}
-	return texts
+	longest := max(listpack.OfInt(ints[0]).Len(), listpack.OfInt(ints[len(ints)-1]).Len())
+	digits := make([]byte, 0, longest*len(ints))
+	for _, v := range ints {
+		text := strconv.AppendInt(digits, v, 10)
+		dst, digits = append(dst, mem.String(text)), text[len(text):]
+	}
+	return dst
 }
 
 // Union returns the members that are in any of the sets.
@@ -45,6 +54,12 @@ func Union(sets []Set) (m Members) {
 	}
 	if !words {
 		m.ints = unionOfInts(sets)
+		return m
+	}
+	if len(sets) == 2 { // the first set is its own index
+		first := sets[0].AppendTo(make([]string, 0, total))
+		added := sets[0].filter(sets[1].AppendTo(first[len(first):]), false)
+		m.texts = first[:len(first)+len(added)]
 		return m
 	}
 	last := len(sets) - 1 // nothing looks up its members
@@ -101,24 +116,21 @@ func Intersection(sets []Set) Members {
 // IntersectionLen is the length of [Intersection]. It stops counting at limit, unless that is 0.
 func IntersectionLen(sets []Set, limit int) (n int) {
 	smallestFirst(sets)
-	if limit == 0 || sets[0].isIntset() {
+	if limit == 0 || sets[0].items.table == nil {
 		n = sets[0].sifted(sets[1:], true).Len()
 		return min(n, cmp.Or(limit, n))
 	}
-	oracles := make([]oracle, len(sets)-1)
-	for i := range oracles {
-		oracles[i] = oracle{set: &sets[i+1], due: min(limit, sets[0].Len())}
-	}
-	sets[0].scan(0, math.MaxInt, func(member string) bool {
-		for i := range oracles {
-			if !oracles[i].contains(member) {
-				return true
-			}
+	const longestPage = 1024
+	page := make([]string, 0, 2*batchLen)
+	for cursor, count := uint64(0), min(limit, batchLen); ; count = min(2*count, longestPage) {
+		page, cursor = sets[0].Scan(page[:0], cursor, count)
+		for i := range sets[1:] {
+			page = sets[i+1].filter(page, true)
 		}
-		n++
-		return n != limit
-	})
-	return n
+		if n += len(page); n >= limit || cursor == 0 {
+			return min(n, limit)
+		}
+	}
 }
 
 // smallestFirst makes the walk short, and asks first the sets most likely to say no.
@@ -153,16 +165,25 @@ func (s *Set) sifted(others []Set, want bool) (m Members) {
 		m.texts = s.AppendTo(nil)
 	}
 	for i := range others {
-		o := oracle{set: &others[i], due: m.Len()}
-		switch {
+		switch other := &others[i]; {
 		case m.texts != nil:
-			m.texts = slices.DeleteFunc(m.texts, func(member string) bool { return o.contains(member) != want })
-		case o.set.isIntset():
-			m.ints = o.set.ints.Filter(m.ints, want)
+			m.texts = other.filter(m.texts, want)
+		case other.isIntset():
+			m.ints = other.ints.Filter(m.ints, want)
 		default:
 			var text digits
+			o := oracle{set: other, due: m.Len()}
 			m.ints = slices.DeleteFunc(m.ints, func(n int64) bool { return o.contains(mem.String(text.format(n))) != want })
 		}
 	}
 	return m
+}
+
+// filter deletes from members those that s lacks, or with keep false, those that it has.
+func (s *Set) filter(members []string, keep bool) []string {
+	if s.items.table != nil {
+		return s.items.table.filter(members, keep)
+	}
+	o := oracle{set: s, due: len(members)}
+	return slices.DeleteFunc(members, func(member string) bool { return o.contains(member) != keep })
 }

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/intset"
 	"github.com/marrow/marrow/listpack"
@@ -31,12 +30,7 @@ func (s *Set) Fill(m Members) {
 		fallthrough
 	default:
 		s.items.table = newItemTable(setArity, m.Len())
-		for _, n := range m.ints {
-			s.items.table.insert(mem.String(new(digits).format(n)), "")
-		}
-		for _, text := range m.texts {
-			s.items.table.insert(text, "")
-		}
+		s.items.table.insertAll(m.Strings())
 	}
 }
 
@@ -68,9 +62,9 @@ func (s *Set) PopN(n int, rng *rand.Rand) []string {
 	n = min(max(n, 0), s.Len())
 	left := s.Len() - n
 	if left > n/5 {
-		members := slices.AppendSeq(make([]string, 0, n), s.Sample(n, rng))
-		for _, member := range members {
-			s.Remove(member)
+		members := make([]string, n)
+		for i := range members {
+			members[i], _ = s.Pop(rng)
 		}
 		return members
 	}

@@ -1,8 +1,7 @@
 package object
 
 import (
-	"runtime"
-
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/quicklist"
 )
@@ -16,12 +15,19 @@ func (h *Hash) Walk(visit func(field, value string, deadline int64)) {
 		h.items.table.walk(visit)
 		return
 	}
-	p := h.items.pack.First()
-	h.items.walk(h.arity(), p, func(field, value string) bool {
-		visit(field, value, h.deadlineAt(p))
-		p = h.items.pack.Skip(p, int(h.arity()))
-		return true
-	})
+	var (
+		pack   = &h.items.pack
+		number [2]digits
+	)
+	for p := pack.First(); p != listpack.End; {
+		var field, value, last listpack.Entry
+		field, p = pack.Read(p)
+		if value, p = pack.Read(p); h.timed {
+			last, p = pack.Read(p)
+		}
+		deadline, _ := last.Int()
+		visit(number[0].lend(field), number[1].lend(value), deadline)
+	}
 }
 
 // Walk visits each member.
@@ -30,29 +36,32 @@ func (s *Set) Walk(visit func(member string)) {
 		s.items.table.walk(func(member, _ string, _ int64) { visit(member) })
 		return
 	}
-	s.Scan(0, s.Len(), visit)
+	var number digits
+	for v := range s.ints.All() {
+		visit(number.lend(listpack.OfInt(v)))
+	}
+	for e := range s.items.pack.All() {
+		visit(number.lend(e))
+	}
+}
+
+// lend returns an entry's text, which is good until d is used again or the entry's list changes.
+func (d *digits) lend(e listpack.Entry) string {
+	if n, isInt := e.Int(); isInt {
+		return mem.String(d.format(n))
+	}
+	text, _ := e.View()
+	return text
 }
 
 func (t *itemTable) walk(visit func(key, value string, deadline int64)) {
-	ahead := make([]tableItem, 0, 64)
-	flush := func() {
-		var touched byte
-		for _, it := range ahead { // in a loop of its own, so that the cache misses overlap
-			touched |= it.p.Bytes(1)[0]
-		}
-		runtime.KeepAlive(touched)
-		for _, it := range ahead {
+	for batch := range t.batches() {
+		t.warm(batch)
+		for _, it := range batch {
 			key, value := t.read(it)
 			visit(key, value, t.deadline(it))
 		}
-		ahead = ahead[:0]
 	}
-	for it := range t.items.All() {
-		if ahead = append(ahead, *it); len(ahead) == cap(ahead) {
-			flush()
-		}
-	}
-	flush()
 }
 
 // WalkBack visits each member with its score, highest first.

@@ -200,7 +200,7 @@ func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
 		return n != limit
 	}
 	if set := inputs[0].Set; set != nil {
-		set.scan(0, math.MaxInt, count)
+		set.All()(count)
 	} else {
 		inputs[0].ZSet.eachMember(count)
 	}

@@ -19,7 +19,7 @@ const (
 
 // thaw makes n ready for change.
 func (l *List) thaw(n *node) {
-	if l.depth == 0 || n.warm {
+	if l.own(n); l.depth == 0 || n.warm {
 		return
 	}
 	n.warm = true

@@ -2,6 +2,7 @@ package quicklist
 
 import (
 	"iter"
+	"sync/atomic"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
@@ -15,7 +16,8 @@ type List struct {
 	heap         int // bytes that the nodes hold
 	fill         Fill
 	depth        int
-	warm         []*node // see compress.go
+	warm         []*node       // see compress.go
+	epoch        atomic.Uint64 // see clone.go
 }
 
 // New returns an empty list. The compressDepth nodes at each end stay uncompressed;
@@ -50,17 +52,19 @@ func (l *List) MemoryUsage() int {
 	return mem.ScanSize(mem.SizeOf[List]()) + l.heap + cap(l.warm)*mem.SizeOf[*node]()
 }
 
-// Clone returns an independent copy with the same nodes.
-func (l *List) Clone() *List {
-	clone := New(l.fill, 0) // with no depth, link leaves nodes compressed
-	for n := l.head; n != nil; n = n.next {
-		twin, items := *n, n.items.View()
-		twin.items, twin.warm = listpack.DequeOf(items.Clone()), false
-		clone.link(clone.tail, &twin)
+// AppendRange appends to dst up to count items from an index on. Those of one node share their memory.
+func (l *List) AppendRange(dst []string, index, count int) []string {
+	for n, i := l.locate(index); n != nil && count > 0; n, i = n.next, 0 {
+		if n.plain {
+			dst = append(dst, n.item())
+		} else {
+			items := n.view()
+			from, to := items.Span(i, count)
+			dst = items.AppendTexts(dst, from, to, 1, 1)
+		}
+		count -= n.count - i
 	}
-	clone.depth = l.depth
-	clone.finish()
-	return clone
+	return dst
 }
 
 // Get returns the item at an index.

@@ -14,7 +14,8 @@ type node struct {
 	items      listpack.Deque
 	blob       string // a plain node's item, or any node's compressed bytes
 	count      int
-	size       int // uncompressed bytes
+	size       int    // uncompressed bytes
+	epoch      uint64 // the list's, when the node was last known not to share its items
 
 	plain, compressed bool
 	warm              bool // listed in List.warm
@@ -66,6 +67,7 @@ func (l *List) link(prev, n *node) {
 	l.nodes++
 	l.count += n.count
 	l.heap += n.memoryUsage()
+	n.epoch = l.epoch.Load()
 	l.thaw(n)
 }
 
@@ -137,6 +139,8 @@ func (l *List) locate(index int) (*node, int) {
 
 // finish ends every change that may have touched more than an end node's items.
 func (l *List) finish() {
+	l.own(l.head)
+	l.own(l.tail)
 	l.settle()
 	if invariants.Enabled {
 		invariants.Must(l.check())

@@ -56,7 +56,7 @@ func (f *family[T, P]) open(e *engine, entry *record.Entry) (value T, err error)
 // show is open that hands the value on. Each copy of one stalls the processor, and returning it takes several.
 func (f *family[T, P]) show(e *engine, entry *record.Entry, fn func(T)) error {
 	var value T
-	if kind, packed := entry.Value(); kind == record.Boxed {
+	if kind, packed := entry.View(); kind == record.Boxed {
 		boxed, ok := entry.Object().(P)
 		if !ok {
 			return ErrWrongType
@@ -117,8 +117,9 @@ func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]
 	}
 	e, s := k.c.engine, k.sh.workspace()
 	size, outgrows := len(packed)+grow, len(packed)+grow > cap(packed)
+	var loan *roomyBuffer
 	if outgrows && k.entry != nil {
-		packed = s.withRoom(packed, grow)
+		packed, loan = s.withRoom(packed, grow)
 	}
 	var err error
 	value := f.scratch(s)
@@ -131,6 +132,9 @@ func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]
 		err = f.editPacked(k, key, event, kind, value, fn)
 	}
 	*value = *new(T) // or it would keep the old record alive
+	if loan != nil {
+		roomyBuffers.Put(loan)
+	}
 	return err
 }
 

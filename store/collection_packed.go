@@ -1,6 +1,8 @@
 package store
 
 import (
+	"sync"
+
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 )
@@ -61,11 +63,20 @@ type scratch struct {
 	bytes [512]byte
 }
 
-// withRoom returns the bytes of a compact value with capacity to gain about so many more.
-func (s *scratch) withRoom(packed []byte, grow int) []byte {
+// A roomyBuffer does the job of scratch.bytes for values that are too large for each shard to keep room for.
+type roomyBuffer [16 << 10]byte
+
+var roomyBuffers = sync.Pool{New: func() any { return new(roomyBuffer) }}
+
+// withRoom returns the bytes of a compact value with capacity to gain about so many more, and any buffer that it has borrowed.
+func (s *scratch) withRoom(packed []byte, grow int) (_ []byte, loan *roomyBuffer) {
 	const slop = 16
-	if size := len(packed) + grow + slop; size <= len(s.bytes) {
-		return append(s.bytes[:0:size], packed...)
+	switch size := len(packed) + grow + slop; {
+	case size <= len(s.bytes):
+		return append(s.bytes[:0:size], packed...), nil
+	case size <= len(loan):
+		loan = roomyBuffers.Get().(*roomyBuffer)
+		return append(loan[:0:size], packed...), loan
 	}
-	return packed
+	return packed, nil
 }

@@ -50,3 +50,20 @@ func sampleSize(count int64, size int) int {
 	}
 	return int(min(max(count, 0), int64(size)))
 }
+
+// matching keeps those items of a scan's page, of width strings each, whose first fits the pattern. With none it returns nil.
+func matching(page []string, pattern string, width int) []string {
+	kept := page
+	if pattern != "" {
+		kept = page[:0]
+		for ; len(page) > 0; page = page[width:] {
+			if matches(pattern, page[0]) {
+				kept = append(kept, page[:width]...)
+			}
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	return kept
+}

@@ -78,7 +78,7 @@ func (c *commands) HSetNX(key, field, value string) (added bool, err error) {
 		return false, err
 	}
 	err = c.writeField(key, field, "hset", grow, func(h *object.Hash) (bool, error) {
-		if added = !h.Contains(field) && h.Set(field, value); added {
+		if added = h.Add(field, value); added {
 			c.log("HSET", key).text(field, value)
 		}
 		return added, nil
@@ -134,7 +134,7 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 // HIncrBy adds to the integer that a field spells, and returns the sum. A missing field counts as 0. The field keeps its TTL.
 func (c *commands) HIncrBy(key, field string, amount int64) (sum int64, err error) {
 	err = c.writeField(key, field, "hincrby", num.MaxIntLen, func(h *object.Hash) (bool, error) {
-		n, ok := num.ParseInt(numberIn(h, field))
+		n, ok := h.Int(field)
 		if !ok {
 			return false, ErrNotInteger
 		}

@@ -22,7 +22,7 @@ func (c *commands) nowFor(h *object.Hash) int64 {
 
 // soonestField returns the earliest deadline of an entry's fields, or 0 if it has none or is no hash.
 func soonestField(entry *record.Entry) int64 {
-	switch kind, packed := entry.Value(); kind {
+	switch kind, packed := entry.View(); kind {
 	case record.TimedHash:
 		var h object.Hash
 		h.Adopt(nil, packed, true)

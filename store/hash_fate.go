@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/marrow/marrow/object"
@@ -81,12 +80,13 @@ func (k *cursor) prepare(h *object.Hash) {
 
 // befall gives a field its fate, and says what that did.
 func (k *cursor) befall(h *object.Hash, field string, f fate, when HExpireArgs) FieldStatus {
-	if f.deadline == 0 || when != (HExpireArgs{}) {
+	if f.deadline == 0 {
+		return k.persistField(h, field)
+	}
+	if when != (HExpireArgs{}) {
 		switch old, ok := h.Deadline(field); {
 		case !ok:
 			return FieldMissing
-		case old == 0 && f.deadline == 0:
-			return FieldHadNoTTL
 		case !when.allows(old, f.deadline):
 			return FieldUnchanged
 		}
@@ -103,11 +103,25 @@ func (k *cursor) befall(h *object.Hash, field string, f fate, when HExpireArgs) 
 	return FieldMissing
 }
 
+func (k *cursor) persistField(h *object.Hash, field string) FieldStatus {
+	switch old, ok := h.Persist(field); {
+	case !ok:
+		return FieldMissing
+	case old == 0:
+		return FieldHadNoTTL
+	}
+	k.noteField(field)
+	return FieldUpdated
+}
+
 func (c *commands) setFates(key string, fields []string, f fate, when HExpireArgs) ([]FieldStatus, error) {
 	if when.NX && when.XX || !atMostOne(when.NX || when.XX, when.GT, when.LT) {
 		return nil, invalid("NX, XX, GT and LT exclude each other")
 	}
-	statuses := slices.Repeat([]FieldStatus{FieldMissing}, len(fields))
+	statuses := make([]FieldStatus, len(fields))
+	for i := range statuses {
+		statuses[i] = FieldMissing
+	}
 	err := c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) (changed bool) {
 		if f.deadline != 0 {
 			k.prepare(h)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"iter"
-	"math"
 
 	"github.com/marrow/marrow/object"
 )
@@ -65,38 +64,41 @@ func (c *commands) HLen(key string) (n int64, err error) {
 
 // HStrLen returns the length of a field's value, which is 0 if it is missing.
 func (c *commands) HStrLen(key, field string) (int64, error) {
-	value, err := c.HGet(key, field)
-	return int64(len(value)), ignoreMissing(err)
+	var (
+		n        int
+		deadline int64
+	)
+	err := hashes.view(c, key, func(h object.Hash) { n, deadline, _ = h.ValueLen(field) })
+	if c.lapsed(key, field, deadline) {
+		return 0, nil
+	}
+	return int64(n), err
 }
 
 // HGetAll returns every field and its value. A missing key gives an empty map.
-func (c *commands) HGetAll(key string) (all map[string]string, err error) {
-	err = hashes.view(c, key, func(h object.Hash) {
-		all = make(map[string]string, h.Len())
-		c.eachField(&h, func(field, value string) { all[field] = value })
-	})
-	return all, err
+func (c *commands) HGetAll(key string) (map[string]string, error) {
+	pairs, err := c.HGetAllSlice(key)
+	if err != nil {
+		return nil, err
+	}
+	all := make(map[string]string, len(pairs)/2)
+	for i := 0; i < len(pairs); i += 2 {
+		all[pairs[i]] = pairs[i+1]
+	}
+	return all, nil
 }
 
 // HGetAllSlice is [DB.HGetAll] in the order of [DB.HKeys], with each field followed by its value, as [DB.HSet] takes them.
 func (c *commands) HGetAllSlice(key string) (fieldsAndValues []string, err error) {
-	err = hashes.view(c, key, func(h object.Hash) {
-		fieldsAndValues = make([]string, 0, 2*h.Len())
-		c.eachField(&h, func(field, value string) { fieldsAndValues = append(fieldsAndValues, field, value) })
-	})
-	return fieldsAndValues, err
-}
-
-func (c *commands) eachField(h *object.Hash, visit func(field, value string)) {
-	h.ScanAt(c.nowFor(h), 0, math.MaxInt, visit)
+	return c.listFields(key, object.Fields|object.Values)
 }
 
 // HKeys returns the fields. In a small hash, those with a TTL come first, soonest first, and
 // then the rest in the order they were added. A large hash has no order.
-func (c *commands) HKeys(key string) ([]string, error) { return listFields(c, key, onlyField) }
+func (c *commands) HKeys(key string) ([]string, error) { return c.listFields(key, object.Fields) }
 
 // HVals returns the values, in the order of [DB.HKeys].
-func (c *commands) HVals(key string) ([]string, error) { return listFields(c, key, onlyValue) }
+func (c *commands) HVals(key string) ([]string, error) { return c.listFields(key, object.Values) }
 
 // HRandField returns count different fields in random order, or all if there are fewer.
 // A negative count asks for that many with repeats allowed, up to [MaxRepeats].
@@ -112,33 +114,32 @@ func (c *commands) HRandFieldWithValues(key string, count int64) ([]FieldValue, 
 // HScan is [DB.Scan] for the fields of a hash, and returns each followed by its value.
 // A listpack comes back whole, whatever the cursor and the count.
 func (c *commands) HScan(key string, cursor uint64, match string, count int64) (fieldsAndValues []string, next uint64, err error) {
-	return scanFields(c, key, cursor, match, count, 2, func(page []string, field, value string) []string { return append(page, field, value) })
+	return c.scanFields(key, cursor, match, count, object.Fields|object.Values)
 }
 
 // HScanNoValues is [DB.HScan] without the values.
 func (c *commands) HScanNoValues(key string, cursor uint64, match string, count int64) (fields []string, next uint64, err error) {
-	return scanFields(c, key, cursor, match, count, 1, func(page []string, field, _ string) []string { return append(page, field) })
+	return c.scanFields(key, cursor, match, count, object.Fields)
 }
 
 // HScanSeq yields the fields of a whole [DB.HScan]. The loop body may use the store. An error ends the loop.
 func (c *commands) HScanSeq(key, match string) iter.Seq2[FieldValue, error] {
 	return paged(func(cursor uint64) ([]FieldValue, uint64, error) {
-		return scanFields(c, key, cursor, match, pageSize, 1, func(page []FieldValue, field, value string) []FieldValue {
-			return append(page, FieldValue{field, value})
-		})
+		pairs, next, err := c.HScan(key, cursor, match, pageSize)
+		page := make([]FieldValue, len(pairs)/2)
+		for i := range page {
+			page[i] = FieldValue{pairs[2*i], pairs[2*i+1]}
+		}
+		return page, next, err
 	})
 }
 
 func onlyField(field, _ string) string             { return field }
-func onlyValue(_, value string) string             { return value }
 func fieldAndValue(field, value string) FieldValue { return FieldValue{field, value} }
 
-func listFields(c *commands, key string, part func(field, value string) string) (parts []string, err error) {
-	err = hashes.view(c, key, func(h object.Hash) {
-		parts = make([]string, 0, h.Len())
-		c.eachField(&h, func(field, value string) { parts = append(parts, part(field, value)) })
-	})
-	return parts, err
+func (c *commands) listFields(key string, parts object.Parts) (texts []string, err error) {
+	err = hashes.view(c, key, func(h object.Hash) { texts = h.AppendTo([]string{}, parts, c.nowFor(&h)) })
+	return texts, err
 }
 
 func sampleFields[T any](c *commands, key string, count int64, part func(field, value string) T) (picks []T, err error) {
@@ -161,23 +162,14 @@ func sampleFields[T any](c *commands, key string, count int64, part func(field, 
 	return picks, err
 }
 
-// scanFields builds a page with add, which appends so many items for each field.
-func scanFields[T any](c *commands, key string, cursor uint64, match string, count int64, items int, add func([]T, string, string) []T) (page []T, next uint64, err error) {
-	const overshoot = 8 // a scan finishes the bucket that it is in
+func (c *commands) scanFields(key string, cursor uint64, match string, count int64, parts object.Parts) (page []string, next uint64, err error) {
 	n, err := scanCount(count)
 	if err != nil {
 		return nil, 0, err
 	}
-	err = hashes.view(c, key, func(h object.Hash) {
-		next = h.ScanAt(c.nowFor(&h), cursor, n, func(field, value string) {
-			if !matches(match, field) {
-				return
-			}
-			if page == nil {
-				page = make([]T, 0, items*min(h.Len(), min(n, pageSize)+overshoot))
-			}
-			page = add(page, field, value)
-		})
-	})
-	return page, next, err
+	err = hashes.view(c, key, func(h object.Hash) { page, next = h.Scan(nil, cursor, n, parts, c.nowFor(&h)) })
+	if parts == object.Fields {
+		return matching(page, match, 1), next, err
+	}
+	return matching(page, match, 2), next, err
 }

@@ -39,6 +39,11 @@ func (c *commands) blockingPop(ctx context.Context, timeout time.Duration, keys 
 
 // BLMPop is [DB.LMPop] that waits as [DB.BLPop] does.
 func (c *commands) BLMPop(ctx context.Context, timeout time.Duration, direction string, count int64, keys ...string) (key string, items []string, err error) {
+	if c.mayGoFirst(ctx, timeout, keys) {
+		if key, items, err := c.LMPop(direction, count, keys[0]); err == nil {
+			return key, items, nil
+		}
+	}
 	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeList}, func(c *commands) (string, []string, error) {
 		return c.LMPop(direction, count, keys...)
 	})
@@ -46,6 +51,11 @@ func (c *commands) BLMPop(ctx context.Context, timeout time.Duration, direction 
 
 // BLMove is [DB.LMove] that waits for the source as [DB.BLPop] does.
 func (c *commands) BLMove(ctx context.Context, source, destination, sourceEnd, destinationEnd string, timeout time.Duration) (string, error) {
+	if c.mayGoFirst(ctx, timeout, []string{source}) {
+		if item, err := c.LMove(source, destination, sourceEnd, destinationEnd); !isMissing(err) {
+			return item, err
+		}
+	}
 	on := wait{keys: []string{source}, also: []string{destination}, timeout: timeout, typ: object.TypeList}
 	_, item, err := blockFor(ctx, c, on, func(c *commands) (string, string, error) {
 		item, err := c.LMove(source, destination, sourceEnd, destinationEnd)

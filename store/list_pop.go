@@ -99,6 +99,13 @@ func (c *commands) LMPop(direction string, count int64, keys ...string) (key str
 	case len(keys) == 0:
 		return "", nil, errNoKeys
 	}
+	if c.tx == nil { // if the first key settles it, the others need no lock
+		if items, err = c.popCount(keys[0], from, count); err == nil {
+			return keys[0], items, nil
+		} else if len(keys) == 1 || !isMissing(err) {
+			return "", nil, err
+		}
+	}
 	err = c.writing(keys, func(c *commands) (err error) {
 		for _, candidate := range keys {
 			if items, err = c.popCount(candidate, from, count); err == nil {
@@ -151,12 +158,18 @@ func (c *commands) moveItem(source, destination string, from, to listEnd) (item 
 	}
 	// The push goes first, since only it can fail.
 	err = c.writing([]string{source, destination}, func(c *commands) error {
-		l, err := lists.get(c, source)
-		next, ok := l.Get(index)
-		if err = orNotFound(ok, err); err != nil {
+		var (
+			next string
+			n    int
+		)
+		err := lists.view(c, source, func(l object.List) {
+			next, _ = l.Get(index)
+			n = l.Len()
+		})
+		if err = orNotFound(n > 0, err); err != nil {
 			return err
 		}
-		if err := lists.expectMove(c, destination, l.Len() == 1); err != nil {
+		if err := lists.expectMove(c, destination, n == 1); err != nil {
 			return err
 		}
 		if _, err := c.push(destination, []string{next}, to, true); err != nil {

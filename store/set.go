@@ -73,32 +73,45 @@ func (c *commands) SPopN(key string, count int64) (members []string, err error) 
 
 // SMove moves a member from one set to another as one step, and reports whether the source had it.
 func (c *commands) SMove(source, destination, member string) (moved bool, err error) {
-	err = c.writing([]string{source, destination}, func(c *commands) error {
-		from, err := sets.get(c, source)
-		if err != nil || from.Len() == 0 {
-			return err
-		}
-		if _, err := sets.get(c, destination); err != nil {
-			return err
-		}
-		if moved = from.Contains(member); !moved || source == destination {
-			return nil
-		}
-		if err := sets.expectMove(c, destination, from.Len() == 1); err != nil {
-			return err
-		}
+	err = c.writing([]string{source, destination}, func(c *commands) (err error) {
 		// Redis's events have the removal first, so make sure now that nothing can refuse the addition.
-		size := record.Size(record.Set, len(destination), len(member)+itemOverhead, 0)
-		if c.engine.budget.bounded {
-			size += int(c.measure([]string{destination}).bytes)
+		if source == destination || !c.takesAnyMember(destination) {
+			if moved, err = c.admitMember(source, destination, member); err != nil || !moved || source == destination {
+				return err
+			}
 		}
-		if err := c.admitTx(tally{}, size); err != nil {
-			return err
-		}
-		if _, err = c.SRem(source, member); err == nil {
+		n, err := c.SRem(source, member)
+		if moved = n > 0; moved {
 			_, err = c.SAdd(destination, member)
 		}
 		return err
 	})
 	return moved && err == nil, err
+}
+
+// takesAnyMember reports whether adding to a key is sure to succeed.
+func (c *commands) takesAnyMember(key string) bool {
+	return !c.engine.budget.bounded && len(key) <= record.MaxBytes && sets.view(c, key, func(object.Set) {}) == nil
+}
+
+// admitMember reports whether the source has a member, and if so, makes room for it in the destination.
+func (c *commands) admitMember(source, destination, member string) (bool, error) {
+	from, err := sets.get(c, source)
+	if err != nil || from.Len() == 0 {
+		return false, err
+	}
+	if _, err := sets.get(c, destination); err != nil {
+		return false, err
+	}
+	if has := from.Contains(member); !has || source == destination {
+		return has, nil
+	}
+	if len(destination) > record.MaxBytes {
+		return false, ErrTooLong
+	}
+	if err := sets.expectMove(c, destination, from.Len() == 1); err != nil {
+		return false, err
+	}
+	size := record.Size(record.Set, len(destination), len(member)+itemOverhead, 0)
+	return true, c.admitTx(tally{}, size+int(c.measure([]string{destination}).bytes))
 }

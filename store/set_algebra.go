@@ -83,7 +83,7 @@ func (c *commands) openSets(keys []string) (inputs []object.Set, err error) {
 	}
 	inputs = make([]object.Set, len(keys))
 	for i, key := range keys {
-		if inputs[i], err = sets.get(c, key); err != nil {
+		if err = sets.view(c, key, func(s object.Set) { inputs[i] = s }); err != nil {
 			return nil, err
 		}
 	}

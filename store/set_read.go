@@ -2,7 +2,6 @@ package store
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/marrow/marrow/object"
 )
@@ -65,10 +64,14 @@ func (c *commands) SRandMemberN(key string, count int64) (members []string, err 
 	}
 	err = sets.view(c, key, func(s object.Set) {
 		n := sampleSize(count, s.Len())
+		keep := func(member string) bool {
+			members = append(members, member)
+			return true
+		}
 		if members = make([]string, 0, n); count < 0 {
-			members = slices.AppendSeq(members, s.SampleWithRepeats(n, nil))
+			s.SampleWithRepeats(n, nil)(keep)
 		} else {
-			members = slices.AppendSeq(members, s.Sample(n, nil))
+			s.Sample(n, nil)(keep)
 		}
 	})
 	return members, err
@@ -81,14 +84,8 @@ func (c *commands) SScan(key string, cursor uint64, match string, count int64) (
 	if err != nil {
 		return nil, 0, err
 	}
-	err = sets.view(c, key, func(s object.Set) {
-		next = s.Scan(cursor, n, func(member string) {
-			if matches(match, member) {
-				members = appendFound(members, member, n, s.Len())
-			}
-		})
-	})
-	return members, next, err
+	err = sets.view(c, key, func(s object.Set) { members, next = s.Scan(nil, cursor, n) })
+	return matching(members, match, 1), next, err
 }
 
 // SScanSeq yields the members of a whole [DB.SScan]. The loop body may use the store. An error ends the loop.

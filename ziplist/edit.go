@@ -135,7 +135,7 @@ func (l *List) apply(c patch, delta int) {
 		lastSize = c.prevSize
 	}
 	if size > cap(old) || mem.Size(size) <= cap(old)/2 {
-		l.b = mem.Alloc(size)
+		l.b = mem.Regrow(size, len(old))
 		copy(l.b, old[:c.from])
 	}
 	l.b = l.b[:size]

@@ -81,17 +81,18 @@ func rehashInSteps(l *Lesson, d growingDict) {
 func rehashAtScale(s *Step) {
 	const leastKeys = 20_000
 	hash, moved := dict.Hasher[int](seed), 0
-	table := dict.NewTable(func(key *int) uint64 { // a table hashes an entry only to move it
+	rehash := func(key *int) uint64 { // a table hashes an entry only to move it
 		moved++
 		return hash(*key)
-	})
+	}
+	table := dict.NewTable(rehash)
 	add := func() { table.Insert(hash(table.Len()), table.Len()) }
 	for table.Len() < leastKeys || table.Rehashing() || table.Len() < table.Cap() {
 		add()
 	}
 	moved = 0
 	add()
-	started, first := table.Clone(), moved
+	started, first := table.Clone(rehash), moved
 	writes, most := 1, first
 	for ; table.Rehashing(); writes++ {
 		before := moved
@@ -99,7 +100,7 @@ func rehashAtScale(s *Step) {
 		most = max(most, moved-before)
 	}
 	elapsed := timeOnce(func() func() {
-		t := started.Clone()
+		t := started.Clone(rehash)
 		moved = first
 		return func() {
 			for t.Rehashing() {

@@ -49,3 +49,13 @@ func ScanSize(n int) int {
 
 // Alloc returns n zero bytes whose capacity is all that the allocator sets aside for them.
 func Alloc(n int) []byte { return make([]byte, n, Size(n)) }
+
+// Regrow is [Alloc] for n bytes that replace a buffer of old. Size classes keep the growth of a small buffer
+// amortized, and this adds the room that does the same for one far beyond any compact encoding's usual bound.
+func Regrow(n, old int) []byte {
+	const huge = 128 << 10
+	if old < huge || n <= old {
+		return Alloc(n)
+	}
+	return Alloc(max(n, old+old/4))[:n]
+}

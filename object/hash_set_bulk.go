@@ -1,0 +1,154 @@
+package object
+
+import (
+	"iter"
+	"runtime"
+	"slices"
+
+	"github.com/marrow/marrow/listpack"
+)
+
+// Parts says what is wanted of each field of a [Hash].
+type Parts uint8
+
+// The parts. With both, each field is followed by its value.
+const (
+	Fields Parts = 1 << iota
+	Values
+)
+
+// len returns the number of strings for each field.
+func (p Parts) len() int { return int(p&Fields + p&Values/Values) }
+
+// appendPacked appends parts of a listpack's items, from p on.
+func (k *keyed) appendPacked(dst []string, a arity, p listpack.Pos, parts Parts) []string {
+	if parts == Values {
+		p = k.pack.Skip(p, 1)
+	}
+	return k.pack.AppendTexts(dst, p, listpack.End, parts.len(), int(a))
+}
+
+// Work on many items of a table goes a batch at a time. Each kind of load has a short loop of its own, so that
+// the cache misses overlap. A table of up to cachedItems is likely to have none.
+const (
+	batchLen    = 32
+	cachedItems = 4 << 10
+)
+
+// warm loads some items into the cache.
+func (t *itemTable) warm(batch []tableItem) {
+	if t.items.Len() <= cachedItems {
+		return
+	}
+	var sum byte
+	for _, it := range batch {
+		sum += it.p.Bytes(1)[0]
+	}
+	runtime.KeepAlive(sum) // or the compiler drops the loads
+}
+
+// appendItems appends parts of those items that have no deadline before now.
+func (t *itemTable) appendItems(dst []string, batch []tableItem, parts Parts, now int64) []string {
+	t.warm(batch)
+	if t.arity == setArity {
+		for _, it := range batch {
+			dst = append(dst, t.key(it))
+		}
+		return dst
+	}
+	for _, it := range batch {
+		if now != longAgo && overdue(t.deadline(it), now) {
+			continue
+		}
+		key, value := t.read(it)
+		if parts&Fields != 0 {
+			dst = append(dst, detach(key, value))
+		}
+		if parts&Values != 0 {
+			dst = append(dst, value)
+		}
+	}
+	return dst
+}
+
+// batches yields all the items, in a slice that it reuses.
+func (t *itemTable) batches() iter.Seq[[]tableItem] {
+	return func(yield func([]tableItem) bool) {
+		batch := make([]tableItem, 0, 2*batchLen)
+		for it := range t.items.All() {
+			if len(batch) == cap(batch) {
+				if !yield(batch) {
+					return
+				}
+				batch = batch[:0]
+			}
+			batch = append(batch, *it)
+		}
+		yield(batch)
+	}
+}
+
+// appendAll is appendItems for the whole table.
+func (t *itemTable) appendAll(dst []string, parts Parts, now int64) []string {
+	for batch := range t.batches() {
+		dst = t.appendItems(dst, batch, parts, now)
+	}
+	return dst
+}
+
+// appendPage is appendItems for about count items from the cursor on. It returns the next cursor.
+func (t *itemTable) appendPage(dst []string, cursor uint64, count int, parts Parts, now int64) ([]string, uint64) {
+	batch, cursor := t.step(make([]tableItem, 0, 2*batchLen), cursor)
+	for cursor != 0 && len(batch) < count {
+		batch, cursor = t.step(batch, cursor)
+	}
+	return t.appendItems(slices.Grow(dst, len(batch)*parts.len()), batch, parts, now), cursor
+}
+
+// hashAll appends the hashes of a batch of keys, and loads their buckets into the cache.
+func (t *itemTable) hashAll(hashes []uint64, keys []string) []uint64 {
+	for _, key := range keys {
+		hashes = append(hashes, t.hash(key))
+	}
+	if t.items.Cap() > cachedItems {
+		t.items.PrefetchHomes(hashes)
+	}
+	return hashes
+}
+
+// insertAll is insert for a set's members.
+func (t *itemTable) insertAll(keys []string) {
+	for batch := range slices.Chunk(keys, batchLen) {
+		for i, hash := range t.hashAll(make([]uint64, 0, batchLen), batch) {
+			t.items.Insert(hash, t.allocate(batch[i], ""))
+		}
+	}
+}
+
+// filter deletes from keys those that the table lacks, or with keep false, those that it has.
+func (t *itemTable) filter(keys []string, keep bool) []string {
+	kept := keys[:0]
+	for batch := range slices.Chunk(keys, batchLen) {
+		hashes := t.hashAll(make([]uint64, 0, batchLen), batch)
+		if t.items.Len() > cachedItems {
+			t.warm(t.guessAll(make([]tableItem, 0, batchLen), hashes))
+		}
+		for i, hash := range hashes {
+			if it, _ := t.locate(hash, batch[i]); (it != nil) == keep {
+				kept = append(kept, batch[i])
+			}
+		}
+	}
+	clear(keys[len(kept):])
+	return kept
+}
+
+// guessAll appends the items that searches for these hashes will look at first.
+func (t *itemTable) guessAll(batch []tableItem, hashes []uint64) []tableItem {
+	for _, hash := range hashes {
+		if it, _ := t.items.Guess(hash); it != nil {
+			batch = append(batch, *it)
+		}
+	}
+	return batch
+}

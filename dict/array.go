@@ -83,9 +83,7 @@ func (a *array[E]) allocate(i int) *bucket[E] {
 		a.lengthen(p + 1)
 	}
 	page := make([]bucket[E], fit[E](min(max(a.homes+spare(a.homes), i+1)-p*pageLen, pageLen)))
-	if len(page) == pageLen {
-		clear(page) // fresh memory faults twice if it is read before it is written
-	}
+	clear(page) // fresh memory faults twice if it is read before it is written
 	copy(page, a.pages[p])
 	a.setPage(p, page)
 	return &page[i&(pageLen-1)]

@@ -10,8 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/marrow/marrow/internal/bridge"
-	"github.com/marrow/marrow/internal/record"
-	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
 )
 
@@ -35,14 +33,17 @@ func (e *engine) load(file *rdb.Reader, size int64, owner *engine, before func(*
 	group, ctx := errgroup.WithContext(context.Background())
 	for range n {
 		group.Go(func() error {
-			l := loader{engine: e, owner: owner, staged: make([][]staged, len(e.shards))}
+			l := loader{engine: e, owner: owner, runs: make([]keyRun, len(e.shards)), least: longRun}
+			if before != nil { // it goes by what the store holds
+				l.least = 1
+			}
 			for batch := range full {
 				if err := l.load(batch); err != nil {
 					return err
 				}
 				empty <- batch
 			}
-			return nil
+			return l.flush(1)
 		})
 	}
 	readErr := e.split(ctx, file, size, before, empty, full)
@@ -135,68 +136,4 @@ func (e *engine) reserve(db, keys int) {
 		e.count(sh, sp, tally{})
 		e.unlock(sh)
 	}
-}
-
-// loader sorts a batch by shard, so that it takes each lock once.
-type loader struct {
-	engine, owner *engine
-	staged        [][]staged
-}
-
-type staged struct {
-	hash  uint64
-	entry record.Entry
-}
-
-func (l *loader) load(batch *rdb.Batch) error {
-	if err := batch.Decode(l.stage); err != nil {
-		return err
-	}
-	spaces := l.engine.database(batch.DB)
-	for i, keys := range l.staged {
-		if len(keys) == 0 {
-			continue
-		}
-		if err := l.insert(&l.engine.shards[i], &spaces[i], keys); err != nil {
-			return err
-		}
-		l.staged[i] = keys[:0]
-	}
-	return nil
-}
-
-func (l *loader) stage(key, text string, value object.Value, deadline int64) error {
-	if max(len(key), len(text)) > record.MaxBytes {
-		return ErrTooLong
-	}
-	e := l.engine
-	s := staged{hash: e.hash(key)}
-	if value == nil {
-		s.entry = record.New(record.String, key, text, deadline)
-	} else {
-		s.entry = entryOf(key, l.owner.takeIn(value), deadline)
-	}
-	i := e.shardOf(s.hash)
-	l.staged[i] = append(l.staged[i], s)
-	return nil
-}
-
-func (l *loader) insert(sh *shard, sp *space, keys []staged) error {
-	e := l.engine
-	sh.lock.Lock()
-	defer e.unlock(sh)
-	for i := range keys { // in a loop of its own, so that the cache misses overlap
-		sp.table.Guess(keys[i].hash)
-	}
-	var added tally
-	defer func() { e.count(sh, sp, added) }()
-	for i := range keys {
-		k := &keys[i]
-		if twin, _ := sp.locate(k.hash, k.entry.Key()); twin != nil {
-			return fmt.Errorf("store: %w: key %.100q appears twice in database %d", rdb.ErrCorrupt, k.entry.Key(), sp.db)
-		}
-		e.place(sh, sp, k.hash, k.entry)
-		added = added.plus(tallyOf(&k.entry))
-	}
-	return nil
 }

@@ -77,3 +77,20 @@ func TestLRURanksOlderKeysLower(t *testing.T) {
 	}
 	assert.IsIncreasing(t, ranks)
 }
+
+func TestAnEvictedKeyIsRecalledOnceHoweverSoon(t *testing.T) {
+	for later := range uint64(3) {
+		var tracker Tracker
+		var s Shard
+		tracker.Configure(Config{Order: Adaptive})
+		for i := range later + 1 {
+			tracker.Evicted(&s, (i+1)<<orderBits, Usage(i+7), 100)
+		}
+		last, ok := s.recall(1 << orderBits)
+		assert.True(t, ok)
+		assert.EqualValues(t, 7, last)
+		tracker.Evicted(&s, 9<<orderBits, 0, 100)
+		_, ok = s.recall(1 << orderBits)
+		assert.False(t, ok)
+	}
+}

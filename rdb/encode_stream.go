@@ -88,7 +88,7 @@ func appendConsumers(dst []byte, g *stream.GroupSnapshot, k kind) []byte {
 		}
 		dst = appendNumber(dst, c.Pending)
 		gaps[c.Name] = len(dst)
-		dst = append(dst, make([]byte, int(c.Pending)*rawIDSize)...)
+		dst = append(dst, make([]byte, c.Pending*rawIDSize)...)
 	}
 	for rest := g.Pending; len(rest) > 0; {
 		name := rest[0].Consumer

@@ -88,7 +88,7 @@ func TestEffectsOnlyInRedisLogs(t *testing.T) {
 		log = command.Strings(args...).AppendRESP(log, 2)
 	}
 	require.Equal(t, contents{"0 s": `stream until 0
-last 900000-0, deleted 0-0, added 2, window {100 100}, recorded 2
+last 900000-0, deleted 0-0, added 2, window {1m40s 100}, recorded 2
 1000-0 ["a" "1"]
 900000-0 ["a" "3"]
 receipt "p" "i" 900000-0`}, replayLog(t, log, object.Config{}, time.Now(), view{Receipts: 100_000}))

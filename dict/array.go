@@ -89,6 +89,14 @@ func (a *array[E]) allocate(i int) *bucket[E] {
 	return &page[i&(pageLen-1)]
 }
 
+// adopt takes an emptied page as the next that the array will need, unless it has that one.
+// Four fifths of a grown table are then made of the old one, and never trouble the collector.
+func (a *array[E]) adopt(page []bucket[E]) {
+	if p := (a.extent + pageLen - 1) / pageLen; (p+1)*pageLen <= a.homes && a.pages[p] == nil {
+		a.setPage(p, page)
+	}
+}
+
 func (a *array[E]) setPage(p int, page []bucket[E]) {
 	a.bytes += pageBytes[E](len(page)) - pageBytes[E](len(a.pages[p]))
 	a.pages[p] = page

@@ -35,7 +35,8 @@
 //	new       |###|###|###|###|#     (not yet allocated)
 //
 // The arrays are paged, so that no call allocates a whole large array and a
-// resize needs little more memory than its result.
+// resize needs little more memory than its result. A page that the old array has
+// finished with passes to the new one.
 //
 // # Scanning
 //

@@ -83,7 +83,9 @@ func (t *Table[E]) moveBucket() bool {
 	}
 	*b = bucket[E]{}
 	if t.moved%pageLen == 0 {
-		t.main.setPage(t.moved/pageLen-1, nil)
+		p := t.moved/pageLen - 1
+		t.next.adopt(t.main.pages[p])
+		t.main.setPage(p, nil)
 	}
 	return len(entries) == bucketSize
 }

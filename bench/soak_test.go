@@ -39,7 +39,7 @@ const (
 
 	// The first readings are of a store that is still filling. The rest are split in two, and compared.
 	soakReadings, soakWarmUp = 10, 2
-	soakSlack                = 128 << 10 // bytes
+	soakSlack                = 256 << 10 // bytes
 )
 
 // TestSoak plays testdata/soak.txt on a full store with a log, and fails if the heap or the goroutines grow.

@@ -56,8 +56,7 @@ func bareLua(tb testing.TB, source string, call words) runner {
 		return 1
 	}}))
 	check(state.DoString("return function() " + source + " end")) // a whole chunk would build a table of its arguments in each call
-	script := state.CheckFunction(-1)
-	script.Proto.IsVarArg &^= lua.VarArgNeedsArg // or each run would make a table, which marrow does only for a script that reads it
+	script := state.Get(-1)
 	return func(_ commandCase, _ step, calls [][]string, w *stopwatch) {
 		w.start()
 		for range calls {

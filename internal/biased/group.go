@@ -14,6 +14,7 @@ type Group struct {
 	locks  []*Lock
 	turn   sync.Mutex // held from LockAll to Park
 	parked atomic.Uint64
+	shut   uint64        // under turn: the locks that the group has kept since it last excluded their readers
 	sought atomic.Uint64 // the locks that have had waiters since the last Park
 }
 
@@ -40,6 +41,7 @@ func (g *Group) HoldAll() {
 	held := g.parked.Swap(0)
 	for all := uint64(1)<<len(g.locks) - 1; held != all; {
 		next := g.locks[bits.TrailingZeros64(^held)]
+		g.shut &^= next.bit
 		if !next.mu.TryLock() {
 			// Its holder may want later locks too, so wait with none of those.
 			g.unlock(held &^ (next.bit - 1))
@@ -53,8 +55,10 @@ func (g *Group) HoldAll() {
 // LockAll is [Lock.Lock] for every lock. [Group.Park] must follow.
 func (g *Group) LockAll() {
 	g.HoldAll()
-	for _, l := range g.locks {
+	for rest := (uint64(1)<<len(g.locks) - 1) &^ g.shut; rest != 0; rest &= rest - 1 {
+		l := g.locks[bits.TrailingZeros64(rest)]
 		l.exclude()
+		g.shut |= l.bit
 	}
 }
 

@@ -36,6 +36,7 @@ type encoder struct {
 func encode(c vm.Call, s *settings) int {
 	c.Check(c.N == 1, 1, "expected 1 argument")
 	e := encoder{c, s, c.Buffer()}
+	e.out.Grow(128)
 	e.value(c.Arg(1), 1)
 	return c.Return(e.out.Value())
 }

@@ -71,7 +71,11 @@ func (d *decoder) scanString(token string) {
 			if unescaped != nil {
 				text = mem.String(append(unescaped, text...))
 			}
-			d.accept(stringToken, i+1, d.Substring(text))
+			if strings.HasPrefix(token[i+1:], ":") {
+				d.accept(stringToken, i+1, d.Name(text))
+			} else {
+				d.accept(stringToken, i+1, d.Substring(text))
+			}
 			return
 		case '\\':
 			char, width, problem := unescape(token[i:])

@@ -198,6 +198,9 @@ func enlist(t *lua.LTable, key lua.LValue) {
 		return
 	}
 	keys, positions := keysField.In(t), positionsField.In(t)
+	if *keys == nil {
+		*keys = make([]lua.LValue, 0, maxSearched/2)
+	}
 	*keys = append(*keys, key)
 	switch {
 	case len(*keys) > 16+2*(len(*stringsField.In(t))+len(*othersField.In(t))):

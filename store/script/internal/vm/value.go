@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"hash/maphash"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -59,6 +60,24 @@ func (m *VM) Substring(s string) lua.LValue {
 		s = strings.Clone(s)
 	}
 	return String(s)
+}
+
+// names remembers short strings that are likely to come again, as Lua does all of its own.
+type names [128]lua.LValue
+
+var nameSeed = maphash.MakeSeed()
+
+// Name is [VM.Substring] for a string such as a key of a record. One that it has seen lately takes no allocation.
+func (m *VM) Name(s string) lua.LValue {
+	const longest = 32
+	if len(s) > longest {
+		return m.Substring(s)
+	}
+	known := &m.names[maphash.String(nameSeed, s)%uint64(len(m.names))]
+	if text, ok := (*known).(lua.LString); !ok || string(text) != s {
+		*known = m.Substring(s)
+	}
+	return *known
 }
 
 // ToString converts a string or a number.

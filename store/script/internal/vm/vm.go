@@ -45,6 +45,7 @@ type VM struct {
 	main    *lua.LState
 	globals *lua.LTable
 	script  lua.LFunction
+	names   names
 	run
 }
 

@@ -44,7 +44,7 @@ func (c *Conn) Pipeline(ctx context.Context, args []string) Reply {
 	switch {
 	case reply.IsError():
 		reply = c.refuse(call, reply)
-	case spec.Flags&Blocking != 0 || c.transaction.open || c.engine.clients.pause.Load() != nil:
+	case spec.Flags&Blocking != 0 || c.queues(spec) || c.engine.clients.pause.Load() != nil:
 		reply = c.runWithCare(call)
 	default:
 		reply = c.engine.run(call)
@@ -99,7 +99,7 @@ func (c *Conn) runWithCare(call *Call) Reply {
 		return c.refuse(call, reply)
 	}
 	switch {
-	case c.transaction.open && !runsAtOnce(call.Spec):
+	case c.queues(call.Spec):
 		return c.enqueue(call)
 	case call.Spec.Flags&Blocking != 0:
 		c.waiter.Context, call.Context = call.Context, &c.waiter

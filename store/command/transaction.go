@@ -61,6 +61,9 @@ func runsAtOnce(spec *Spec) bool {
 	return false
 }
 
+// queues reports whether a command would join the queue.
+func (c *Conn) queues(spec *Spec) bool { return c.transaction.open && !runsAtOnce(spec) }
+
 // executes reports whether a command would run the queue.
 func (c *Conn) executes(spec *Spec) bool { return c.transaction.open && spec.Name == "exec" }
 

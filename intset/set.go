@@ -116,7 +116,8 @@ func (s *Set) AppendTo(dst []int64) []int64 {
 	return s.sorted().AppendTo(dst)
 }
 
-// Filter deletes from strictly ascending values those that are not members, or with keep false, those that are.
+// Filter deletes from ascending values those that are not members, or with keep false, those that are.
+// Values out of order may be misjudged.
 func (s *Set) Filter(ascending []int64, keep bool) []int64 {
 	const bytesPerSearch, fewest = 1024, 4
 	if s.Len() == 0 || len(ascending) < max(len(s.b)/bytesPerSearch, fewest) {

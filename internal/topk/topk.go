@@ -76,8 +76,8 @@ type tally struct {
 	since  int64 // Counter.charged then
 }
 
-// MaxKeys is the most keys that a [Counter] holds.
-const MaxKeys = 2048
+// maxKeys is the most keys that a [Counter] holds.
+const maxKeys = 2048
 
 // Add adds a positive weight to a key, whose name it copies if need be.
 func (c *Counter) Add(key Key, weight int64) {
@@ -87,7 +87,7 @@ func (c *Counter) Add(key Key, weight int64) {
 	}
 	if c.tallies == nil {
 		c.tallies = map[Key]*tally{}
-	} else if len(c.tallies) == MaxKeys {
+	} else if len(c.tallies) == maxKeys {
 		c.prune()
 	}
 	c.tallies[Key{key.DB, strings.Clone(key.Name)}] = &tally{weight, c.charged}

@@ -2,8 +2,8 @@ package vector
 
 import "slices"
 
-// Sift deletes from strictly ascending values those that are not in s, or with keep false, those that are.
-// There is at least one integer in s.
+// Sift deletes from ascending values those that are not in s, or with keep false, those that are.
+// There is at least one integer in s. Values out of order may be misjudged.
 func (s Sorted) Sift(ascending []int64, keep bool) []int64 {
 	const piece = 4096 // bytes of s, and values, for each call
 	if len(s.Bytes) < lead+sortedBlock {
@@ -14,8 +14,11 @@ func (s Sorted) Sift(ascending []int64, keep bool) []int64 {
 	n *= drop
 	for at := lead; at < len(s.Bytes); at += piece {
 		end := min(at+piece, len(s.Bytes))
-		inside, found := slices.BinarySearch(values, s.top(end)>>s.below())
-		inside += oneIf(found)
+		last := s.top(end) >> s.below()
+		inside, _ := slices.BinarySearch(values, last)
+		for inside < len(values) && values[inside] == last {
+			inside++
+		}
 		for part := range slices.Chunk(values[:inside], piece) {
 			n += siftPiece(ascending[n:], part, s.Bytes[min(at, end-sortedBlock):end], s.Width, drop)
 		}
@@ -32,7 +35,7 @@ func (s Sorted) padded(room *[lead + sortedBlock]byte) Sorted {
 	return Sorted{room[:], s.Width}
 }
 
-// siftPiece stays a call, as countPiece does. The values lie between the first and last of a block or more of members.
+// siftPiece stays a call, as countPiece does. There is a block or more of members, and the values fit their width.
 //
 //go:noinline
 func siftPiece(dst, values []int64, members []byte, width, drop int) int {
@@ -46,7 +49,7 @@ func siftWords(dst, values []int64, members []byte, width, drop int) (n int) {
 	l, at := lanesOf(width), 0
 	block, highs := (*[sortedBlock]byte)(members), l.highs()
 	for _, v := range values {
-		for int64(load(block[sortedBlock-8:]))>>(l.below%64) < v {
+		for int64(load(block[sortedBlock-8:]))>>(l.below%64) < v && at < len(members)-sortedBlock {
 			at = min(at+sortedBlock, len(members)-sortedBlock)
 			block = (*[sortedBlock]byte)(members[at:])
 		}

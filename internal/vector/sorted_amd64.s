@@ -2,10 +2,12 @@
 
 #include "textflag.h"
 
-// SIFT is the loop for one width. It moves the block at BX on until that reaches the value at SI, and
-// compares the value with all of it. Every value is written out, and R10 counts only those that stay.
-#define SIFT(BROADCAST, EQUAL, SIGNED, width, value, advance) \
+// SIFT is the loop for one width. It moves the block at BX on until that reaches the value at SI or is the last,
+// and compares the value with all of it. Every value is written out, and R10 counts only those that stay.
+#define SIFT(BROADCAST, EQUAL, SIGNED, width, value, advance, compare) \
 advance:                        \
+	CMPQ      BX, R8            \
+	JEQ       compare           \
 	ADDQ      $32, BX           \
 	CMPQ      BX, R8            \
 	CMOVQHI   R8, BX            \
@@ -14,6 +16,7 @@ value:                          \
 	SIGNED    (32-width)(BX), DX \
 	CMPQ      DX, AX            \
 	JLT       advance           \
+compare:                        \
 	BROADCAST (SI), Y0          \
 	EQUAL     (BX), Y0, Y0      \
 	VPMOVMSKB Y0, DX            \
@@ -42,9 +45,9 @@ TEXT ·siftWide(SB), NOSPLIT, $0-96
 	JLT  value2
 	JEQ  value4
 	JMP  value8
-	SIFT(VPBROADCASTW, VPCMPEQW, MOVWQSX, 2, value2, advance2)
-	SIFT(VPBROADCASTD, VPCMPEQD, MOVLQSX, 4, value4, advance4)
-	SIFT(VPBROADCASTQ, VPCMPEQQ, MOVQ, 8, value8, advance8)
+	SIFT(VPBROADCASTW, VPCMPEQW, MOVWQSX, 2, value2, advance2, compare2)
+	SIFT(VPBROADCASTD, VPCMPEQD, MOVLQSX, 4, value4, advance4, compare4)
+	SIFT(VPBROADCASTQ, VPCMPEQQ, MOVQ, 8, value8, advance8, compare8)
 
 done:
 	MOVQ R10, n+88(FP)

@@ -42,7 +42,7 @@ func checkSorted(t *testing.T, s Sorted, members, values []int64) {
 		require.True(t, slices.Equal(want, s.Sift(slices.Clone(values), keep == 1)))
 	}
 	if len(s.Bytes) >= lead+sortedBlock {
-		values = slices.DeleteFunc(slices.Clone(values), func(v int64) bool { return v < members[0] || v > members[len(members)-1] })
+		values = slices.DeleteFunc(slices.Clone(values), func(v int64) bool { return v<<s.below()>>s.below() != v })
 		require.True(t, slices.Equal(want[1], values[:siftWords(values, values, s.Bytes[lead:], s.Width, 0)]))
 	}
 }

@@ -73,7 +73,7 @@ func (z *ZSet) WalkBack(visit func(member string, score float64)) {
 	texts, p := z.small.texts(z.Len()), listpack.End
 	for range z.Len() {
 		p = z.small.Prev(z.small.Prev(p))
-		m, _ := z.small.read(p, &texts, true)
+		m, _ := z.small.read(p, &texts)
 		visit(m.Member, m.Score)
 	}
 }

@@ -96,7 +96,7 @@ func (z *ZSet) Shrink() {
 func (z *ZSet) convert(n int) {
 	big := zset.New()
 	big.Reserve(max(n, z.small.pairs()))
-	z.small.walk(0, z.small.pairs(), true, func(m Z) {
+	z.small.walk(0, z.small.pairs(), func(m Z) {
 		_, _ = big.Add(m.Member, m.Score) // a listpack holds nothing that Add refuses
 	})
 	z.small, z.big = zpack{}, big

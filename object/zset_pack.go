@@ -123,21 +123,27 @@ func (l *zpack) texts(n int) textBatch {
 }
 
 // read returns a copy of the member at p, and the position of the next.
-func (l *zpack) read(p listpack.Pos, texts *textBatch, withScore bool) (m Z, next listpack.Pos) {
+func (l *zpack) read(p listpack.Pos, texts *textBatch) (m Z, next listpack.Pos) {
 	member, p := l.Read(p)
 	score, next := l.Read(p)
-	if m.Member = texts.copy(member); withScore {
-		m.Score = scoreIn(score)
-	}
-	return m, next
+	return Z{scoreIn(score), texts.copy(member)}, next
 }
 
 // walk visits the ranks from lo up to hi.
-func (l *zpack) walk(lo, hi int, withScores bool, visit func(Z)) {
+func (l *zpack) walk(lo, hi int, visit func(Z)) {
 	texts := l.texts(hi - lo)
 	for p := l.Seek(2 * lo); lo < hi; lo++ {
 		var m Z
-		m, p = l.read(p, &texts, withScores)
+		m, p = l.read(p, &texts)
 		visit(m)
 	}
+}
+
+// appendMembers is walk without the scores.
+func (l *zpack) appendMembers(dst []string, lo, hi int) []string {
+	from, to := l.Seek(2*lo), listpack.End
+	if hi < l.pairs() {
+		to = l.Skip(from, 2*(hi-lo))
+	}
+	return l.AppendTexts(dst, from, to, 1, 2)
 }

@@ -20,15 +20,12 @@ func (z *ZSet) SampleWithRepeats(n int, rng *rand.Rand) iter.Seq2[string, float6
 
 func (z *ZSet) sample(l lottery, yield func(member string, score float64) bool) {
 	if z.big != nil {
-		l.indexes(z.Len(), func(rank int) bool {
-			member, score, _ := z.big.At(rank)
-			return yield(member, score)
-		})
+		z.sampleBig(l, yield)
 		return
 	}
 	texts := z.small.texts(l.n)
 	pick := func(p listpack.Pos) bool {
-		m, _ := z.small.read(p, &texts, true)
+		m, _ := z.small.read(p, &texts)
 		return yield(m.Member, m.Score)
 	}
 	switch size := z.Len(); {
@@ -44,5 +41,29 @@ func (z *ZSet) sample(l lottery, yield func(member string, score float64) bool) 
 			starts = append(starts, p)
 		}
 		l.indexes(size, func(rank int) bool { return pick(starts[rank]) })
+	}
+}
+
+// sampleBig draws from the hash table where it can, which misses the cache far less than finding a rank.
+func (z *ZSet) sampleBig(l lottery, yield func(member string, score float64) bool) {
+	if l.crowded(z.Len()) || z.Len() == 0 {
+		l.indexes(z.Len(), func(rank int) bool {
+			member, score, _ := z.big.At(rank)
+			return yield(member, score)
+		})
+		return
+	}
+	seen := map[string]bool{}
+	for left := l.n; left > 0; {
+		member, score, _ := z.big.Random(l.rng)
+		if seen[member] {
+			continue
+		}
+		if left--; !yield(member, score) {
+			return
+		}
+		if !l.repeats && left > 0 {
+			seen[member] = true
+		}
 	}
 }

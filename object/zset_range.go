@@ -37,7 +37,7 @@ func (z *ZSet) AppendRange(dst []Z, r skiplist.Range) []Z {
 func (z *ZSet) appendRanks(dst []Z, lo, hi int, backward bool) []Z {
 	dst, out := extend(dst, hi-lo, backward)
 	if z.big == nil {
-		z.small.walk(lo, hi, true, out.put)
+		z.small.walk(lo, hi, out.put)
 		return dst
 	}
 	z.big.Blocks(lo, hi, func(block []skiplist.Entry) bool {
@@ -52,9 +52,12 @@ func (z *ZSet) appendRanks(dst []Z, lo, hi int, backward bool) []Z {
 // AppendMembers appends the members in r to dst.
 func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
 	lo, hi := z.ranks(&r)
+	first := len(dst)
 	dst, out := extend(dst, hi-lo, r.Reversed())
 	if z.big == nil {
-		z.small.walk(lo, hi, false, func(m Z) { out.put(m.Member) })
+		if dst = z.small.appendMembers(dst[:first], lo, hi); r.Reversed() {
+			slices.Reverse(dst[first:])
+		}
 		return dst
 	}
 	z.big.Blocks(lo, hi, func(block []skiplist.Entry) bool {
@@ -109,7 +112,7 @@ func (z *ZSet) Within(bands [][2]float64, visit func(Z) bool) {
 		}
 		for _, p := z.small.search(&low); p != listpack.End; {
 			var m Z
-			if m, p = z.small.read(p, &texts, true); !offer(m) {
+			if m, p = z.small.read(p, &texts); !offer(m) {
 				break
 			}
 		}
@@ -169,8 +172,11 @@ func (z *ZSet) eachMember(visit func(string) bool) {
 		})
 		return
 	}
-	more := true
-	z.small.walk(0, z.Len(), false, func(m Z) { more = more && visit(m.Member) })
+	for _, member := range z.small.appendMembers(make([]string, 0, 32), 0, z.Len()) {
+		if !visit(member) {
+			return
+		}
+	}
 }
 
 // All yields every member and score, lowest first, under the rule of [ZSet.Range].
@@ -185,7 +191,7 @@ func (z *ZSet) Backward() iter.Seq2[string, float64] { return z.Range(skiplist.R
 // A [Listpack] is visited whole, whatever the cursor and the count.
 func (z *ZSet) Scan(cursor uint64, count int, visit func(member string, score float64)) uint64 {
 	if z.big == nil {
-		z.small.walk(0, z.Len(), true, func(m Z) { visit(m.Member, m.Score) })
+		z.small.walk(0, z.Len(), func(m Z) { visit(m.Member, m.Score) })
 		return 0
 	}
 	for visited := 0; ; {

@@ -177,7 +177,8 @@ func CutAt(member string, score float64) Cut {
 // CutBelow returns the place before the first entry that has at least this score.
 func CutBelow(score float64) Cut { return Cut{score: score, edge: inclusive, byScore: true} }
 
-// Above reports whether an entry lies below c. It asks only for the parts of the entry that it needs.
+// Above reports whether an entry lies below c. It asks only for the parts of the entry that it needs,
+// and must stay small enough to inline, or those would escape.
 func (c *Cut) Above(member func() string, score func() float64) bool {
 	if c.byScore {
 		if s := score(); s != c.score {
@@ -201,7 +202,13 @@ func (c *Cut) rank(open, n int, countBelow func(Cut) int) int {
 		return 0
 	case highest:
 		return n
-	default:
-		return countBelow(*c)
 	}
+	switch {
+	case c.byMember:
+	case c.afterEqual && c.score > math.MaxFloat64:
+		return n
+	case !c.afterEqual && c.score < -math.MaxFloat64:
+		return 0
+	}
+	return countBelow(*c)
 }

@@ -19,7 +19,7 @@ func FromEntries(entries []skiplist.Entry) (*Set, bool) {
 			s.table.Guess(hashes[i])
 		}
 		for i, e := range batch {
-			if twin, _ := s.table.Locate(hashes[i], named(e.Member())); twin != nil {
+			if twin, _ := s.locate(hashes[i], e.Member()); twin != nil {
 				return nil, false
 			}
 			s.table.Insert(hashes[i], e)

@@ -48,13 +48,16 @@ func NewWith(opts Options) (*Set, error) {
 
 func (s *Set) hash(member string) uint64 { return xxh3.HashStringSeed(member, s.opts.Seed) }
 
-func named(member string) func(*skiplist.Entry) bool {
-	return func(e *skiplist.Entry) bool { return e.Member() == member }
+func (s *Set) find(member string) *skiplist.Entry {
+	e, _ := s.locate(s.hash(member), member)
+	return e
 }
 
-func (s *Set) find(member string) *skiplist.Entry {
-	e, _ := s.table.Locate(s.hash(member), named(member))
-	return e
+func (s *Set) locate(hash uint64, member string) (*skiplist.Entry, dict.Slot) {
+	if e, slot := s.table.Guess(hash); e == nil || e.Member() == member {
+		return e, slot
+	}
+	return s.table.Locate(hash, func(e *skiplist.Entry) bool { return e.Member() == member })
 }
 
 // Len returns the number of members.
@@ -82,7 +85,7 @@ func (s *Set) Shrink() { s.table.Shrink() }
 // It fails with [ErrNaN] or [ErrTooLong], and then changes nothing.
 func (s *Set) Add(member string, score float64) (added bool, err error) {
 	hash := s.hash(member)
-	if e, _ := s.table.Locate(hash, named(member)); e != nil {
+	if e, _ := s.locate(hash, member); e != nil {
 		return false, s.move(*e, score)
 	}
 	err = s.insert(hash, member, score)
@@ -94,7 +97,7 @@ func (s *Set) Add(member string, score float64) (added bool, err error) {
 // Update fails as [Set.Add] does.
 func (s *Set) Update(member string, decide func(old float64, found bool) (float64, bool)) error {
 	hash := s.hash(member)
-	if e, _ := s.table.Locate(hash, named(member)); e != nil {
+	if e, _ := s.locate(hash, member); e != nil {
 		if score, ok := decide(e.Score(), true); ok {
 			return s.move(*e, score)
 		}
@@ -173,8 +176,13 @@ func open(e skiplist.Entry, ok bool) (string, float64, bool) {
 
 // Remove deletes a member, and reports whether it was there.
 func (s *Set) Remove(member string) bool {
-	e, ok := s.table.Delete(s.hash(member), named(member))
-	return ok && s.list.Delete(e)
+	e, slot := s.locate(s.hash(member), member)
+	if e == nil {
+		return false
+	}
+	s.list.Delete(*e)
+	s.table.DeleteAt(slot)
+	return true
 }
 
 // RemoveRange deletes the members in r, and returns how many there were.
@@ -185,7 +193,8 @@ func (s *Set) RemoveRanks(lo, hi int) { s.list.DeleteRanks(lo, hi, s.forget) }
 
 // forget deletes from the table an entry that is leaving the list.
 func (s *Set) forget(gone skiplist.Entry) {
-	s.table.Delete(s.hash(gone.Member()), func(e *skiplist.Entry) bool { return *e == gone })
+	_, slot := s.locate(s.hash(gone.Member()), gone.Member())
+	s.table.DeleteAt(slot)
 }
 
 // PopMin removes and returns the member with the lowest score.

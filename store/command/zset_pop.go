@@ -15,7 +15,7 @@ func zPop(pop func(*store.DB, string, ...int64) ([]store.Z, error)) func(*Call) 
 			if len(popped) == 0 {
 				return bulks(nil, err)
 			}
-			return twoOf(memberAndScore(popped[0]))
+			return pairsOf(popped, false, memberAndScore)
 		}
 		p.require(len(p.rest) == 1, errSyntax)
 		count := p.count()
@@ -33,9 +33,19 @@ func blockingZPop(pop func(*store.DB, context.Context, time.Duration, ...string)
 			return refusal
 		}
 		key, z, err := pop(c.DB, c.Context, timeout, keys...)
-		return unless(err, Array(Bulk(key), Bulk(z.Member), Float(z.Score))).orNullArray()
+		return unless(err, aggregate(KindArray, keyedZ{key, z})).orNullArray()
 	}
 }
+
+// keyedZ is a key, a member and its score.
+type keyedZ struct {
+	key string
+	store.Z
+}
+
+func (*keyedZ) len() int { return 3 }
+
+func (k *keyedZ) at(i int) Reply { return [...]Reply{Bulk(k.key), Bulk(k.Member), Float(k.Score)}[i] }
 
 func zMPop(c *Call) Reply {
 	m, refusal := c.multiPop("MIN", "MAX")

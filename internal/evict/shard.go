@@ -16,8 +16,8 @@ type departure struct {
 	ok   bool
 }
 
+// A shard evicts its own keys, and takes no other lock, if it has LocalChoice to choose from and needs at most LocalLimit.
 const (
-	// A shard evicts its own keys, and takes no other lock, if it has LocalChoice to choose from and needs at most LocalLimit.
 	LocalChoice = 32
 	LocalLimit  = 4
 

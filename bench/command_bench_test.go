@@ -74,7 +74,6 @@ func (st *stage) compare(c commandCase, heap *collector) {
 		trials = append(trials, (&contender{run: m.text, serial: &m.serial, heap: heap}).trial("do"))
 	}
 	if st.redis != nil && c.inRedis() {
-		st.redis.countMisses(c.scale == large && slices.Contains(c.words, "key:"))
 		trials = append(trials, st.redis.trial())
 	}
 	for i, f := range race(c, trials, slowBudget) {

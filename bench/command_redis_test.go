@@ -31,16 +31,6 @@ func newRedisSide(tb testing.TB) *redisSide {
 	return r
 }
 
-// countMisses makes usec_per_call include the cache misses of finding a key. By default Redis
-// takes them ahead of a pipeline's commands, and outside its timer.
-func (r *redisSide) countMisses(on bool) {
-	lookahead := "16"
-	if on {
-		lookahead = "1"
-	}
-	check(r.control.ConfigSet(r.tb.Context(), "lookahead", lookahead).Err())
-}
-
 func appendCall(dst []byte, args []string) []byte {
 	header := func(kind byte, n int) { dst = append(strconv.AppendInt(append(dst, kind), int64(n), 10), "\r\n"...) }
 	header('*', len(args))

@@ -2,7 +2,6 @@ package object
 
 import (
 	"iter"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -140,7 +139,7 @@ func (h *Hash) LookupEach(fields []string, found func(i int, value string, deadl
 // All yields the fields and their values. The loop body may change h: a field that exists
 // throughout is yielded exactly once, with a value that it had at some time during the loop.
 func (h *Hash) All() iter.Seq2[string, string] {
-	return func(yield func(field, value string) bool) { h.items.scan(h.arity(), 0, math.MaxInt, yield) }
+	return func(yield func(field, value string) bool) { h.items.each(h.arity(), yield) }
 }
 
 // AppendTo appends parts of the fields to dst, and passes over those whose deadline is before now.

@@ -71,7 +71,7 @@ func (k *keyed) remove(a arity, key string) bool {
 // convert moves the items from the listpack to a table with room for at least n.
 func (k *keyed) convert(a arity, n int) {
 	table := newItemTable(a, max(n, k.len(a)))
-	k.scan(a, 0, 0, func(key, value string) bool {
+	k.each(a, func(key, value string) bool {
 		table.insert(key, value)
 		return true
 	})
@@ -89,18 +89,18 @@ func (k *keyed) presize(texts []string, longest int) {
 	k.pack.Grow(size)
 }
 
-// scan is [itemTable.scan] for either encoding. A listpack is yielded whole, from a copy.
-func (k *keyed) scan(a arity, cursor uint64, count int, yield func(key, value string) bool) uint64 {
+// each is [itemTable.each] for either encoding. A listpack is yielded from a copy.
+func (k *keyed) each(a arity, yield func(key, value string) bool) {
 	if k.table != nil {
-		return k.table.scan(cursor, count, yield)
+		k.table.each(yield)
+		return
 	}
 	texts := k.texts(make([]string, 0, batchLen), a)
 	for i := range k.len(a) {
 		if !yield(itemAt(texts, a, i)) {
-			break
+			return
 		}
 	}
-	return 0
 }
 
 // texts appends the strings of a listpack's items, for [itemAt].

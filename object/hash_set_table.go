@@ -106,19 +106,15 @@ func (t *itemTable) clone() *itemTable {
 	return c
 }
 
-// scan yields about count items from the cursor on, and returns the next cursor,
-// or 0 at the end or when yield stops it. Yield may change the table.
-func (t *itemTable) scan(cursor uint64, count int, yield func(key, value string) bool) uint64 {
+// each yields the items by a scan, so yield may change the table.
+func (t *itemTable) each(yield func(key, value string) bool) {
 	batch := make([]tableItem, 0, batchLen)
-	for {
+	for cursor, more := uint64(0), true; more; more = cursor != 0 {
 		batch, cursor = t.step(batch[:0], cursor)
 		for _, it := range batch {
 			if !yield(t.handOut(it)) {
-				return 0
+				return
 			}
-		}
-		if count = max(count, 0) - len(batch); cursor == 0 || count <= 0 {
-			return cursor
 		}
 	}
 }

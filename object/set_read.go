@@ -2,7 +2,6 @@ package object
 
 import (
 	"iter"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -13,7 +12,7 @@ import (
 func (s *Set) All() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		if !s.isIntset() {
-			s.items.scan(setArity, 0, math.MaxInt, func(member, _ string) bool { return yield(member) })
+			s.items.each(setArity, func(member, _ string) bool { return yield(member) })
 			return
 		}
 		slices.Values(s.AppendTo(nil))(yield)

@@ -14,7 +14,7 @@ import (
 type BigKeysArgs struct {
 	Count int         // 0 means 10
 	ByLen bool        // rank by BigKey.Len, and not by Bytes
-	Type  object.Type // unless empty, only keys of this type
+	Type  object.Type // unless empty, only keys of this type, in any letter case
 	Match string      // unless empty, only keys that match this glob pattern
 }
 
@@ -63,7 +63,7 @@ func (db *DB) BigKeys(ctx context.Context, args BigKeysArgs) ([]BigKey, error) {
 func (c *commands) weighSome(sp *space, cursor uint64, args *BigKeysArgs, found *topk.Largest[BigKey]) uint64 {
 	left := 256
 	visit := func(entry *record.Entry) {
-		if left--; args.Type != "" && args.Type != typeOf(entry) {
+		if left--; args.Type != "" && !strings.EqualFold(string(args.Type), string(typeOf(entry))) {
 			return
 		}
 		score := sp.memoryOf(entry)

@@ -58,6 +58,7 @@ func TestBigKeysAreTheLargest(t *testing.T) {
 			delete(known, k)
 		}
 	}
+	assert.Len(t, must(db.BigKeys(t.Context(), store.BigKeysArgs{Type: "HASH", Count: 1})), 1, "any letter case")
 	assert.Equal(t, stats, db.Stats())
 	assert.Equal(t, usage, facts(db))
 

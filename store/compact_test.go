@@ -16,6 +16,7 @@ import (
 
 	"github.com/marrow/marrow/internal/portrait"
 	"github.com/marrow/marrow/internal/testenv"
+	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
 )
@@ -246,4 +247,55 @@ func TestAutoCompactFollowsShrinkage(t *testing.T) {
 		assert.EqualValues(t, 2, passesAfterDeleting(0, 0), "it makes up for what went while it was off")
 		require.NoError(t, store.Audit(db))
 	})
+}
+
+// Each of these alone is simple. In a row, they pass one pinned value from hand to hand.
+func TestASnapshotOutlastsAnyRunOfChangesAndCompactions(t *testing.T) {
+	skipUnlessFull(t)
+	meddle := func(r store.Removal) {
+		switch v := r.Object.(type) {
+		case *object.Set:
+			v.Add("meddled")
+		case *object.Hash:
+			v.Delete(keyN(0))
+		}
+	}
+	for seed, onRemove := range []func(store.Removal){nil, meddle, nil, meddle} {
+		var clock manualClock
+		db, random := open(t, store.Options{Now: clock.now, OnRemove: onRemove}), rand.New(rand.NewPCG(2, uint64(seed)))
+		for _, s := range shapes {
+			s.fill(db, s.name, 500, "ten bytes.")
+		}
+		want := portrait.View{}.OfStore(t, db)
+		change := func() {
+			s, other := shapes[random.IntN(len(shapes))], shapes[random.IntN(len(shapes))]
+			switch random.IntN(12) {
+			case 0, 1, 2:
+				must(db.Expire(s.name, time.Hour))
+			case 3:
+				must(db.Persist(s.name))
+			case 4:
+				_ = db.Rename(s.name, other.name)
+			case 5:
+				_, _ = db.Copy(s.name, other.name, 0, true)
+			case 6:
+				must(db.Del(s.name))
+			case 7:
+				require.NoError(t, db.Set(s.name, "new", 0))
+			case 8:
+				_, _ = db.Move(s.name, 1)
+			default:
+				s.put(db, s.name, random.IntN(600), "new")
+			}
+		}
+		var file bytes.Buffer
+		w := must(rdb.NewWriter(&file, rdb.WriteOptions{}))
+		require.NoError(t, store.SnapshotAround(db, w, func() {
+			must(store.CompactAround(db, 0, change))
+			require.NoError(t, store.Audit(db))
+			require.NoError(t, db.FlushAll())
+		}))
+		require.NoError(t, w.Close())
+		require.Equal(t, want, portrait.View{}.OfStore(t, load(t, file.Bytes(), store.Options{Now: clock.now})), "seed %d", seed)
+	}
 }

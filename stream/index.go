@@ -8,11 +8,6 @@ import (
 // index is a radix tree keyed by ID. Absence is the zero value.
 type index[V any] struct{ rax.Tree[V] }
 
-func (x *index[V]) get(id ID) V {
-	value, _ := x.Get(new(key).of(id))
-	return value
-}
-
 func (x *index[V]) set(id ID, value V) { x.Set(new(key).of(id), value) }
 
 func (x *index[V]) delete(id ID) { x.Delete(new(key).of(id)) }

@@ -2,7 +2,6 @@ package object
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
 )
@@ -68,8 +67,8 @@ func (k *keyed) compaction() iter.Seq[int] {
 		return oneStep(k.pack.Size(), k.pack.Shrink)
 	}
 	return func(yield func(int) bool) {
-		if q := t.queue; q != nil {
-			q.first = slices.Clone(q.first)
+		if t.queue != nil {
+			t.queue.Compact()
 		}
 		t.items.Compact(t.move)(yield)
 	}
@@ -77,7 +76,7 @@ func (k *keyed) compaction() iter.Seq[int] {
 
 func (t *itemTable) move(it *tableItem) (bytes int) {
 	if it.p, bytes = it.p.Move(t.sizeOf(*it)); it.timed() {
-		t.queue.at(it.place()).item = *it
+		t.queue.At(it.place()).item = *it
 	}
 	return bytes
 }

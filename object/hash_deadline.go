@@ -100,7 +100,7 @@ func (h *Hash) Overdue(now int64) int {
 func (h *Hash) Expire(now int64, limit int, gone func(field string)) (n int) {
 	if t := h.items.table; t != nil {
 		for ; n < limit && overdue(t.queue.soonest(), now); n++ {
-			field, _ := t.handOut(t.queue.at(0).item)
+			field, _ := t.handOut(t.queue.At(0).item)
 			if t.remove(field); gone != nil {
 				gone(field)
 			}

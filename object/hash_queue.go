@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/paged"
 )
 
 // queueFanout children fill one cache line, and halve the depth of a binary heap.
@@ -11,7 +12,7 @@ const queueFanout = 4
 
 // deadlineQueue is a heap of the fields of an [itemTable] that have deadlines, soonest first.
 // Each item knows its place, so a deadline is read in O(1), and changed without hashing any other field.
-type deadlineQueue struct{ slots }
+type deadlineQueue struct{ paged.Slice[queued] }
 
 type queued struct {
 	deadline int64
@@ -23,7 +24,7 @@ func (it tableItem) place() int {
 }
 
 func (q *deadlineQueue) put(i int, e queued) {
-	*q.at(i) = e
+	*q.At(i) = e
 	binary.LittleEndian.PutUint32(e.item.p.Bytes(timedHeadSize)[1:], uint32(i))
 }
 
@@ -31,16 +32,16 @@ func (q *deadlineQueue) soonest() int64 {
 	if q == nil {
 		return 0
 	}
-	return q.at(0).deadline
+	return q.At(0).deadline
 }
 
 func (q *deadlineQueue) memoryUsage() int {
-	return mem.ScanSize(mem.SizeOf[deadlineQueue]()) + q.slots.memoryUsage()
+	return mem.ScanSize(mem.SizeOf[deadlineQueue]()) + q.MemoryUsage()
 }
 
 // overdue counts the deadlines before now, at place i and below it.
 func (q *deadlineQueue) overdue(i int, now int64) int {
-	if q == nil || i >= q.len || q.at(i).deadline >= now {
+	if q == nil || i >= q.Len() || q.At(i).deadline >= now {
 		return 0
 	}
 	n := 1
@@ -52,33 +53,33 @@ func (q *deadlineQueue) overdue(i int, now int64) int {
 
 // settle puts e in the vacant place i, or as far above or below it as its deadline belongs.
 func (q *deadlineQueue) settle(i int, e queued) {
-	for parent := (i - 1) / queueFanout; i > 0 && e.deadline < q.at(parent).deadline; parent = (i - 1) / queueFanout {
-		q.put(i, *q.at(parent))
+	for parent := (i - 1) / queueFanout; i > 0 && e.deadline < q.At(parent).deadline; parent = (i - 1) / queueFanout {
+		q.put(i, *q.At(parent))
 		i = parent
 	}
-	for first := i*queueFanout + 1; first < q.len; first = i*queueFanout + 1 {
+	for first := i*queueFanout + 1; first < q.Len(); first = i*queueFanout + 1 {
 		least := first
-		for child := first + 1; child < min(first+queueFanout, q.len); child++ {
-			if q.at(child).deadline < q.at(least).deadline {
+		for child := first + 1; child < min(first+queueFanout, q.Len()); child++ {
+			if q.At(child).deadline < q.At(least).deadline {
 				least = child
 			}
 		}
-		if q.at(least).deadline >= e.deadline {
+		if q.At(least).deadline >= e.deadline {
 			break
 		}
-		q.put(i, *q.at(least))
+		q.put(i, *q.At(least))
 		i = least
 	}
 	q.put(i, e)
 }
 
 func (q *deadlineQueue) push(e queued) {
-	q.grow()
-	q.settle(q.len-1, e)
+	q.Push(e)
+	q.settle(q.Len()-1, e)
 }
 
 func (q *deadlineQueue) remove(i int) {
-	if last := q.pop(); i < q.len {
+	if last := q.Pop(); i < q.Len() {
 		q.settle(i, last)
 	}
 }
@@ -87,7 +88,7 @@ func (t *itemTable) deadline(it tableItem) int64 {
 	if t.queue == nil || !it.timed() {
 		return 0
 	}
-	return t.queue.at(it.place()).deadline
+	return t.queue.At(it.place()).deadline
 }
 
 // allocateUntil is allocate with a deadline, or 0 for none.
@@ -113,7 +114,7 @@ func (t *itemTable) discard(it tableItem) {
 	if t.release(it); !it.timed() {
 		return
 	}
-	if t.queue.remove(it.place()); t.queue.len == 0 {
+	if t.queue.remove(it.place()); t.queue.Len() == 0 {
 		t.queue = nil
 	}
 }

@@ -35,7 +35,7 @@ func TestSmallMovesKeepTheOrder(t *testing.T) {
 	for range 2000 {
 		e := entries[rng.IntN(len(entries))]
 		if rng.IntN(4) == 0 {
-			e = list.nodes[rng.IntN(len(list.nodes))].entries[0]
+			e = (*list.nodes.At(rng.IntN(list.nodes.Len()))).entries[0]
 		}
 		require.True(t, list.SetScore(e, e.Score()+float64(rng.IntN(7)-3)))
 		require.NoError(t, list.check())

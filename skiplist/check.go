@@ -23,7 +23,7 @@ func (l *List) check() error {
 		if len(n.entries) == 0 || cap(n.entries) != l.blockSize || n.base.span != len(n.entries) {
 			return fmt.Errorf("skiplist: the block at rank %d has the wrong size", rank)
 		}
-		if n.prev != prev || l.nodes[n.id] != n || n.rank() != rank {
+		if n.prev != prev || *l.nodes.At(int(n.id)) != n || n.rank() != rank {
 			return fmt.Errorf("skiplist: the node at rank %d is linked wrongly", rank)
 		}
 		for _, e := range n.entries {

@@ -24,8 +24,8 @@ func (l *List) Layout() Layout { return l.Excerpt(excerpt.Whole) }
 
 // Excerpt is [List.Layout] for only the first and last n nodes.
 func (l *List) Excerpt(n int) Layout {
-	layout := Layout{Len: l.length, BlockSize: l.blockSize, Head: l.head.spans(), Skipped: excerpt.Skipped(len(l.nodes), n)}
-	for at := range excerpt.Walk(len(l.nodes), n, l.head.next(), l.tail, (*node).next, func(n *node) *node { return n.prev }) {
+	layout := Layout{Len: l.length, BlockSize: l.blockSize, Head: l.head.spans(), Skipped: excerpt.Skipped(l.nodes.Len(), n)}
+	for at := range excerpt.Walk(l.nodes.Len(), n, l.head.next(), l.tail, (*node).next, func(n *node) *node { return n.prev }) {
 		shape := NodeLayout{Spans: at.spans()}
 		for _, e := range at.entries {
 			shape.Members = append(shape.Members, e.Member())

@@ -84,10 +84,10 @@ func oneIf(b bool) int {
 
 // locate returns the position of e, or false if e is not in the list.
 func (l *List) locate(e Entry) (*node, int, bool) {
-	if e.p.IsNil() || e.nodeID() >= uint32(len(l.nodes)) {
+	if e.p.IsNil() || e.nodeID() >= uint32(l.nodes.Len()) {
 		return nil, 0, false
 	}
-	n := l.nodes[e.nodeID()]
+	n := *l.nodes.At(int(e.nodeID()))
 	i := slices.Index(n.entries, e)
 	return n, i, i >= 0
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/paged"
 )
 
 // MaxBlockSize is the most entries that a node can hold, and the default.
@@ -29,7 +30,7 @@ type Options struct {
 type List struct {
 	top       *link // of the head's tower
 	tail      *node // the head, if the list is empty
-	nodes     []*node
+	nodes     paged.Slice[*node]
 	length    int
 	levels    int
 	blockSize int
@@ -61,7 +62,7 @@ func (l *List) Len() int { return l.length }
 
 // MemoryUsage returns the heap bytes that the list holds, members included.
 func (l *List) MemoryUsage() int {
-	return listSize + mem.ScanSize(cap(l.nodes)*mem.SizeOf[*node]()) + l.bytes
+	return listSize + l.nodes.MemoryUsage() + l.bytes
 }
 
 // Insert adds an entry, whether or not its member is already there, and returns its handle.

@@ -2,7 +2,6 @@ package skiplist
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/marrow/marrow/internal/mem"
 )
@@ -103,9 +102,9 @@ func (l *List) randomHeight() int {
 
 // addNode links an empty node in after prev.
 func (l *List) addNode(prev *node) *node {
-	n := &node{entries: make([]Entry, 0, l.blockSize), prev: prev, id: uint32(len(l.nodes))}
+	n := &node{entries: make([]Entry, 0, l.blockSize), prev: prev, id: uint32(l.nodes.Len())}
 	n.base.node = n
-	l.nodes = append(l.nodes, n)
+	l.nodes.Push(n)
 	l.bytes += l.nodeSize()
 
 	height := l.randomHeight()
@@ -152,13 +151,9 @@ func (l *List) removeNode(n *node) {
 
 // releaseID hands a free ID to the last node, so that the table of nodes can shrink.
 func (l *List) releaseID(id uint32) {
-	end := len(l.nodes) - 1
-	last := l.nodes[end]
-	last.id, l.nodes[id] = id, last
-	last.claim(last.entries)
-	l.nodes = slices.Delete(l.nodes, end, end+1)
-	if len(l.nodes) <= cap(l.nodes)/4 {
-		l.nodes = append([]*node(nil), l.nodes...)
+	if last := l.nodes.Pop(); last.id != id {
+		last.id, *l.nodes.At(int(id)) = id, last
+		last.claim(last.entries)
 	}
 }
 

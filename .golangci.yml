@@ -1,8 +1,9 @@
 version: "2"
 run:
-  build-tags: [invariants]
+  allow-parallel-runners: true
 linters:
   default: standard
+  disable: [govet] # go vet runs by itself
   enable:
     - copyloopvar
     - errorlint

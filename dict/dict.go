@@ -37,12 +37,16 @@ func (d *Dict[K, V]) MemoryUsage() int {
 	return mem.Size(mem.SizeOf[Dict[K, V]]()) + d.table.MemoryUsage()
 }
 
+func (d *Dict[K, V]) locate(hash uint64, key K) (*pair[K, V], Slot) {
+	return d.table.Locate(hash, func(p *pair[K, V]) bool { return p.key == key })
+}
+
 // Get returns the value of a key.
 func (d *Dict[K, V]) Get(key K) (value V, ok bool) {
 	if d.Len() == 0 {
 		return value, false
 	}
-	if p := d.table.Find(d.hash(key), func(p *pair[K, V]) bool { return p.key == key }); p != nil {
+	if p, _ := d.locate(d.hash(key), key); p != nil {
 		return p.value, true
 	}
 	return value, false
@@ -54,7 +58,7 @@ func (d *Dict[K, V]) Set(key K, value V) bool {
 		*d = *New[K, V]()
 	}
 	hash := d.hash(key)
-	if p := d.table.Find(hash, func(p *pair[K, V]) bool { return p.key == key }); p != nil {
+	if p, _ := d.locate(hash, key); p != nil {
 		p.value = value
 		d.table.Rehash()
 		return false
@@ -68,8 +72,11 @@ func (d *Dict[K, V]) Delete(key K) bool {
 	if d.Len() == 0 {
 		return false
 	}
-	_, ok := d.table.Delete(d.hash(key), func(p *pair[K, V]) bool { return p.key == key })
-	return ok
+	p, slot := d.locate(d.hash(key), key)
+	if p != nil {
+		d.table.DeleteAt(slot)
+	}
+	return p != nil
 }
 
 // Scan is [Table.Scan] for keys and values. The visit function may change the
@@ -83,12 +90,19 @@ func (d *Dict[K, V]) Scan(cursor uint64, visit func(key K, value V)) uint64 {
 	return next
 }
 
-// All yields the pairs by [Dict.Scan], so the loop body may change the dictionary.
+// All yields the pairs as [Dict.Scan] does, about a hundred at a time, so the loop body may change the dictionary.
 func (d *Dict[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for cursor, more := uint64(0), true; more; {
-			cursor = d.Scan(cursor, func(key K, value V) { more = more && yield(key, value) })
-			more = more && cursor != 0
+		const width = 4 * chunkBuckets // fewer jumps, and fewer keys to hash at a chunk's edges
+		batch := make([]pair[K, V], 0, width*bucketSize)
+		collect := func(p *pair[K, V]) { batch = append(batch, *p) }
+		for cursor, more := uint64(0), true; more; batch, more = batch[:0], cursor != 0 {
+			cursor = d.table.scan(cursor, width, collect)
+			for i := range batch {
+				if !yield(batch[i].key, batch[i].value) {
+					return
+				}
+			}
 		}
 	}
 }

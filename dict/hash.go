@@ -9,18 +9,21 @@ import (
 
 // Hasher returns a hash function that suits a [Table]. It is picked for K once, so that no call has to.
 func Hasher[K comparable](seed uint64) func(K) uint64 {
-	for _, candidate := range []any{
-		func(k string) uint64 { return xxh3.HashStringSeed(k, seed) },
-		func(k int) uint64 { return mix(uint64(k), seed) },
-		func(k int64) uint64 { return mix(uint64(k), seed) },
-		func(k uint64) uint64 { return mix(k, seed) },
-	} {
-		if hash, ok := candidate.(func(K) uint64); ok {
-			return hash
-		}
+	var hash any
+	switch any((*K)(nil)).(type) {
+	case *string:
+		hash = func(k string) uint64 { return xxh3.HashStringSeed(k, seed) }
+	case *int:
+		hash = func(k int) uint64 { return mix(uint64(k), seed) }
+	case *int64:
+		hash = func(k int64) uint64 { return mix(uint64(k), seed) }
+	case *uint64:
+		hash = func(k uint64) uint64 { return mix(k, seed) }
+	default:
+		random := maphash.MakeSeed()
+		return func(k K) uint64 { return maphash.Comparable(random, k) }
 	}
-	random := maphash.MakeSeed()
-	return func(k K) uint64 { return maphash.Comparable(random, k) }
+	return hash.(func(K) uint64)
 }
 
 // mix folds two wide multiplications, which spreads every bit of k over the result.

@@ -20,11 +20,16 @@ const (
 // change between calls, though not during one: an entry present from the first
 // call to the last is visited exactly once. Cursors are below 2^38.
 func (t *Table[E]) Scan(cursor uint64, visit func(*E)) uint64 {
+	return t.scan(cursor, chunkBuckets, visit)
+}
+
+// scan visits at most about width buckets.
+func (t *Table[E]) scan(cursor, width uint64, visit func(*E)) uint64 {
 	// A cursor is the logarithm of the number of chunks, above a position.
 	homes := uint64(t.main.homes)
 	level, from := cursor>>32, cursor%positions
 	if cursor == 0 {
-		level = uint64(bits.Len64(homes / chunkBuckets))
+		level = uint64(bits.Len64(homes / width))
 	}
 	if t.len == 0 || level > 32 {
 		return 0
@@ -40,7 +45,7 @@ func (t *Table[E]) Scan(cursor uint64, visit func(*E)) uint64 {
 		return 0
 	}
 	end := (from | (positions/chunks - 1)) + 1
-	to := min(end, from+chunkBuckets*positions/homes+1) // less than a chunk if the table has grown
+	to := min(end, from+width*positions/homes+1) // less than a chunk if the table has grown
 	t.Range(from, to, visit)
 	if to < end {
 		return level<<32 | to
@@ -56,11 +61,12 @@ func (t *Table[E]) Range(from, to uint64, visit func(*E)) {
 	for to = min(to, positions); from < to && t.len > 0; {
 		a := t.arrayOf(from)
 		home := a.home(from)
-		end := min(a.start(home+1), to)
+		next := a.start(home + 1)
+		end := min(next, to)
 		if from < t.frontier {
 			end = min(end, t.frontier)
 		}
-		whole := from == a.start(home) && end == a.start(home+1)
+		whole := end == next && (from == 0 || a.home(from-1) < home)
 		a.homedAt(home, func(e *E, certain bool) {
 			// Mostly the tag proves that the entry belongs, which saves hashing its key.
 			if whole && certain || within(position(t.hash(e)), from, end) {

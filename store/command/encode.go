@@ -127,10 +127,15 @@ func (e *encoder) bulks(dst []byte, texts []string) []byte {
 }
 
 func (e *encoder) bulk(dst []byte, text string) []byte {
-	if n := len(text); n < 10 {
-		return append(append(append(dst, '$', '0'+byte(n), '\r', '\n'), text...), '\r', '\n')
+	switch n := len(text); { // most are short, and a call would cost them as much as the copy
+	case n < 10:
+		dst = append(dst, '$', '0'+byte(n), '\r', '\n')
+	case n < 100:
+		dst = append(dst, '$', '0'+byte(n)/10, '0'+byte(n)%10, '\r', '\n')
+	default:
+		return e.line(appendHeader(dst, '$', int64(n)), text)
 	}
-	return e.line(appendHeader(dst, '$', int64(len(text))), text)
+	return append(append(dst, text...), '\r', '\n')
 }
 
 func (e *encoder) line(dst []byte, text string) []byte {

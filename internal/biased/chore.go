@@ -12,12 +12,18 @@ func (l *Lock) Chore(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		l.chore.Store(true)
 		defer l.chore.Store(false)
-		for i := 0; i < n && yield(i) && l.waiting.Load() == 0; i++ {
+		for i := range n {
+			if !yield(i) || l.waiting.Load() > 0 {
+				return
+			}
 		}
 	}
 }
 
 func (l *Lock) outlastChore() {
-	for i := 0; i < patience && l.chore.Load(); i++ {
+	for range patience {
+		if !l.chore.Load() {
+			return
+		}
 	}
 }

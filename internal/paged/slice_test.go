@@ -19,14 +19,14 @@ func TestSliceMatchesAPlainOneAndGrowsByAPageAtMost(t *testing.T) {
 		for before := s.MemoryUsage(); len(model) < length; before = s.MemoryUsage() {
 			model = append(model, [2]*int{new(0)})
 			s.Push(model[len(model)-1])
-			require.True(t, s.MemoryUsage()-before < page+1024)
+			require.Less(t, s.MemoryUsage()-before, page+1024)
 		}
 		for ; len(model) > length; model = model[:len(model)-1] {
-			require.True(t, model[len(model)-1] == s.Pop())
+			require.Same(t, model[len(model)-1][0], s.Pop()[0])
 		}
 		require.Equal(t, length, s.Len())
 		for i, want := range model {
-			require.True(t, want == *s.At(i))
+			require.Same(t, want[0], s.At(i)[0])
 		}
 		assert.LessOrEqual(t, s.MemoryUsage(), min(length*16*5, length*16+2*page))
 	}

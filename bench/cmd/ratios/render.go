@@ -118,7 +118,11 @@ func (p *page) cell(t table, shape, impl string) string {
 	parts := []string{number(value)}
 	for _, unit := range t.beside {
 		if second, ok := p.median(figure{t.name, shape, impl, unit}); ok && second != usual[unit] {
-			parts = append(parts, fmt.Sprintf("(%.3g %s)", second, unit))
+			text := fmt.Sprintf("%.3g", second)
+			if second >= 999.5 { // which would get an exponent
+				text = fmt.Sprintf("%.0f", second)
+			}
+			parts = append(parts, "("+text+" "+unit+")")
 		}
 	}
 	text := strings.Join(parts, " ")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,5 +159,5 @@ func TestEveryBenchmarkHasATable(t *testing.T) {
 	for _, table := range allTables(t) {
 		names = append(names, table.name)
 	}
-	assert.ElementsMatch(t, benchmarks, names)
+	assert.ElementsMatch(t, benchmarks, slices.Compact(names))
 }

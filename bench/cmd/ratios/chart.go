@@ -46,7 +46,6 @@ func (r results) commandHeadlines() (all []ratio) {
 		add("Commands, typed: "+family, parts[family], timing.typedRatio)
 	}
 	add("Commands, Do: all", cases, timing.doRatio)
-	add("Commands, Conn: scripting", parts["scripting"], timing.doRatio)
 	return all
 }
 

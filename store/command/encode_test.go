@@ -25,6 +25,9 @@ func TestEachKindInBothProtocols(t *testing.T) {
 		{Verbatim("txt", "ab"), "$2 ab ", "=6 txt:ab "},
 		{BigNumber("12"), "$2 12 ", "(12 "},
 		{Map(OK(), Errorf("E")), "*2 +OK -E ", "%1 +OK -E "},
+		{Map(OK(), Int(1), Int(2)), "*4 +OK :1 :2 $-1 ", "%2 +OK :1 :2 _ "},
+		{Map(OK(), Reply{}), "*2 +OK $-1 ", "%1 +OK _ "},
+		{Array(Reply{}, Set(Reply{})), "*2 $-1 *1 $-1 ", "*2 _ ~1 _ "},
 		{Set(Int(-1), Int(9), Int(99), Int(100)), "*4 :-1 :9 :99 :100 ", "~4 :-1 :9 :99 :100 "},
 		{Push(Strings("", "0123456789")), "*1 *2 $0  $10 0123456789 ", ">1 *2 $0  $10 0123456789 "},
 	} {

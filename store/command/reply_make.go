@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"slices"
 
 	"github.com/marrow/marrow/store"
 )
@@ -50,14 +51,19 @@ func Bool(b bool) Reply { return Reply{form: &scalars[KindBool], n: oneIf(b)} }
 // Float returns a double.
 func Float(f float64) Reply { return Reply{form: &scalars[KindFloat], n: int64(math.Float64bits(f))} }
 
-// Array returns an array, which keeps the slice.
+// Array returns an array, which keeps the slice. In any aggregate, an item of [KindNone] counts as [Null].
 func Array(items ...Reply) Reply { return aggregate(KindArray, replyItems(items)) }
 
 // Strings returns an array of bulk strings, which keeps the slice.
 func Strings(texts ...string) Reply { return aggregate(KindArray, bulkItems(texts)) }
 
-// Map returns a map of keys and values given in turn.
-func Map(keysAndValues ...Reply) Reply { return Array(keysAndValues...).as(KindMap) }
+// Map returns a map of keys and values given in turn. A last key with no value gets [Null].
+func Map(keysAndValues ...Reply) Reply {
+	if len(keysAndValues)%2 != 0 {
+		keysAndValues = append(slices.Clip(keysAndValues), Null())
+	}
+	return Array(keysAndValues...).as(KindMap)
+}
 
 // Set returns a set.
 func Set(items ...Reply) Reply { return Array(items...).as(KindSet) }
@@ -94,8 +100,14 @@ type items interface {
 
 type replyItems []Reply
 
-func (s replyItems) len() int       { return len(s) }
-func (s replyItems) at(i int) Reply { return s[i] }
+func (s replyItems) len() int { return len(s) }
+
+func (s replyItems) at(i int) Reply {
+	if s[i].form == nil { // no protocol can leave a gap
+		return Null()
+	}
+	return s[i]
+}
 
 type bulkItems []string
 

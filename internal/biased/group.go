@@ -46,7 +46,7 @@ func (g *Group) HoldAll() {
 			// Its holder may want later locks too, so wait with none of those.
 			g.unlock(held &^ (next.bit - 1))
 			held &= next.bit - 1
-			next.mu.Lock()
+			next.contend() // so that a chore gives way
 		}
 		held |= next.bit
 	}

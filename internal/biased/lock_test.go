@@ -165,3 +165,19 @@ func TestAChoreGivesWayAfterOneStep(t *testing.T) {
 	l.Unlock()
 	reader.Wait()
 }
+
+func TestAChoreGivesWayToTheGroup(t *testing.T) {
+	l := newLock()
+	l.Lock()
+	var all sync.WaitGroup
+	for step := range l.Chore(8) {
+		assert.Zero(t, step)
+		all.Go(func() { l.Group().LockAll(); l.Group().Park(0b11) })
+		for l.waiting.Load() == 0 {
+			runtime.Gosched()
+		}
+	}
+	l.Unlock()
+	all.Wait()
+	read(l, 1)
+}

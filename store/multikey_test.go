@@ -90,3 +90,27 @@ func TestReusingARecordLeavesReturnedStringsAlone(t *testing.T) {
 		require.Equal(t, append(want, value), append(got, must(db.GetDel(key))))
 	}
 }
+
+func TestReusingARecordLeavesReturnedFieldsAlone(t *testing.T) {
+	db := open(t, store.Options{})
+	for size := range 64 { // some of which leave slack
+		value := strings.Repeat("0123456789", 7)[:size]
+		for _, c := range []struct {
+			read func() string
+			want string
+		}{
+			{func() string { return must(db.RandomKey()) }, "key"},
+			{func() string { return must(db.HGet("key", "field")) }, value},
+			{func() string { return must(db.HVals("key"))[0] }, value},
+		} {
+			must(db.HSet("key", "field", value))
+			got := c.read()
+			must(db.Expire("key", time.Hour))
+			require.NoError(t, db.Rename("key", "other"))
+			require.Equal(t, c.want, got)
+			must(db.Persist("other"))
+			require.Equal(t, c.want, got)
+			must(db.Del("other"))
+		}
+	}
+}

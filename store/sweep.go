@@ -31,7 +31,7 @@ func (e *engine) sweepIsLate() bool {
 }
 
 // sweepWhile goes round the shards, so that each is unlocked for most of a long sweep.
-// A write that needs room passes full, and the sweep ends as soon as it has some.
+// A write that needs room passes full, and the sweep ends as soon as that is false.
 func (e *engine) sweepWhile(full func() bool) (next int64) {
 	now := e.clock.Millis()
 	for busy := true; busy; {

@@ -42,7 +42,7 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	c := db.housekeeping()
 	for _, key := range keys {
 		// One that has already expired goes now, unnoticed.
-		if err := c.writeWith(&cursor{whole: true}, key, func(k cursor) error { w.join(k.sh, c.db, key); return nil }); err != nil {
+		if err := c.writeWhole(key, func(k cursor) error { w.join(k.sh, c.db, key); return nil }); err != nil {
 			return err
 		}
 	}
@@ -69,7 +69,7 @@ func (w *Watch) leave(sh *shard, a *audience) {
 // Atomic is [DB.Atomic] on the watched keys and any others, in the database that the watch began in.
 // If a watched key was modified it returns [ErrWatchFailed] without calling fn. Either way the watch ends.
 func (w *Watch) Atomic(others []string, fn func(tx *Tx) error) error {
-	keys := make([]string, 0, 8)
+	keys := make([]string, 0, fewKeys)
 	for _, a := range w.keys {
 		keys = append(keys, a.key)
 	}

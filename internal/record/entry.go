@@ -88,7 +88,8 @@ func (e *Entry) sizes(word uint64) (kind Kind, key, value int) {
 	return Kind(header >> (2 * sizeBits)), int(header >> sizeBits & sizeMask), int(header & sizeMask)
 }
 
-// Key returns the key. It is good while the lock is held; for ever once [Entry.Mark] has lent the value.
+// Key returns the key. It is good while the lock is held, until [Entry.SetDeadline] or [Entry.Rekey]
+// moves it; for ever once [Entry.Mark] has lent the value.
 func (e *Entry) Key() string {
 	word := e.load()
 	start, size := int(word&ttlBit>>12), int(word>>keyShift&maxShortKey)
@@ -102,8 +103,8 @@ func (e *Entry) Key() string {
 	return e.data.String(start + size)[start:]
 }
 
-// Value returns the kind and the bytes, with the record's slack as spare capacity.
-// They are good while the lock is held; a string, for ever once [Entry.Mark] has lent it.
+// Value returns the kind and the bytes, with the record's slack, which may hold anything, as spare capacity.
+// They are good as long as [Entry.Key] is, or until the value is written.
 func (e *Entry) Value() (Kind, []byte) {
 	word := e.load()
 	if isBoxed(word) {

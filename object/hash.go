@@ -65,7 +65,7 @@ func (h *Hash) Len() int { return h.items.len(h.arity()) }
 // MemoryUsage returns the heap bytes that h holds, apart from its [Config].
 func (h *Hash) MemoryUsage() int { return hashSize + h.items.memoryUsage() }
 
-// Clone returns a deep copy in the same encoding.
+// Clone returns an independent copy in the same encoding. The two may share strings, which both count as their own.
 func (h *Hash) Clone() *Hash { return &Hash{h.cfg, h.items.clone(), h.timed} }
 
 // Contains reports whether a field exists.

@@ -61,7 +61,7 @@ func (s *Set) MemoryUsage() int {
 	return setSize + s.ints.MemoryUsage() + s.items.memoryUsage()
 }
 
-// Clone returns a deep copy in the same encoding.
+// Clone returns an independent copy in the same encoding. The two may share strings, which both count as their own.
 func (s *Set) Clone() *Set { return &Set{s.cfg, s.ints.Clone(), s.items.clone()} }
 
 // Contains reports whether member is in s.

@@ -93,16 +93,9 @@ func unionOfInts(sets []Set) []int64 {
 	for ; i < len(a) && j < len(b); n++ { // which set is next cannot be predicted, so nothing branches on it
 		x, y := a[i], b[j]
 		merged[n] = min(x, y)
-		i, j = i+oneIfAtMost(x, y), j+oneIfAtMost(y, x)
+		i, j = i+oneIf(x <= y), j+oneIf(y <= x)
 	}
 	return append(append(merged[:n], a[i:]...), b[j:]...)
-}
-
-func oneIfAtMost(a, b int64) int {
-	if a <= b {
-		return 1
-	}
-	return 0
 }
 
 // Intersection returns the members that are in all of one or more sets, which it reorders.

@@ -37,7 +37,7 @@ type Value interface {
 	MemoryUsage() int
 }
 
-// Clone returns a deep copy of a value, or nil for one that this package did not make.
+// Clone returns an independent copy of a value, or nil for one that this package did not make.
 func Clone(v Value) Value {
 	if v, ok := v.(interface{ clone() Value }); ok {
 		return v.clone()

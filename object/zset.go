@@ -111,12 +111,25 @@ func (z *ZSet) Fill(sorted []Z) {
 	if len(sorted) <= cfg.ZSetMaxListpackEntries && !slices.ContainsFunc(sorted, tooLong) && z.small.fill(sorted) {
 		return
 	}
-	entries := make([]skiplist.Entry, len(sorted))
-	for i, m := range sorted {
-		entries[i], _ = skiplist.NewEntry(m.Member, m.Score)
+	z.small, z.big = zpack{}, skiplistOf(sorted)
+}
+
+// skiplistOf returns what adding each member to a new set would make.
+func skiplistOf(members []Z) *zset.Set {
+	entries := make([]skiplist.Entry, 0, len(members))
+	for _, m := range members {
+		if e, err := skiplist.NewEntry(m.Member, m.Score); err == nil {
+			entries = append(entries, e)
+		}
 	}
-	z.small = zpack{}
-	z.big, _ = zset.FromEntries(entries)
+	big, distinct := zset.FromEntries(entries)
+	if !distinct {
+		big = zset.New()
+		for _, e := range entries {
+			_, _ = big.Add(e.Member(), e.Score()) // NewEntry has checked them
+		}
+	}
+	return big
 }
 
 // Add sets a member's score, and reports whether the member is new.

@@ -141,9 +141,6 @@ func (l *zpack) walk(lo, hi int, visit func(Z)) {
 
 // appendMembers is walk without the scores.
 func (l *zpack) appendMembers(dst []string, lo, hi int) []string {
-	from, to := l.Seek(2*lo), listpack.End
-	if hi < l.pairs() {
-		to = l.Skip(from, 2*(hi-lo))
-	}
+	from, to := l.Span(2*lo, 2*(hi-lo))
 	return l.AppendTexts(dst, from, to, 1, 2)
 }

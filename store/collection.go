@@ -182,10 +182,10 @@ func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn chan
 	case value.Len() == 0:
 		f.drop(k, key, event)
 		return err
-	case packed == nil:
+	case packed == nil || len(packed) > record.MaxBytes:
 		k.modified()
-	default: // a list has shrunk back
-		k.put(record.New(f.kind, key, mem.String(packed), k.deadline()), unreported)
+	default: // a list or a set has shrunk back
+		k.put(entryOf(key, value, k.deadline()), unreported)
 	}
 	if changed {
 		f.notify(k, key, event)

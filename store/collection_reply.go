@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // What the commands on lists, hashes, sets and sorted sets have in common.
 
 var (
@@ -56,14 +58,19 @@ func matching(page []string, pattern string, width int) []string {
 	kept := page
 	if pattern != "" {
 		kept = page[:0]
-		for ; len(page) > 0; page = page[width:] {
-			if matches(pattern, page[0]) {
-				kept = append(kept, page[:width]...)
+		for rest := page; len(rest) > 0; rest = rest[width:] {
+			if matches(pattern, rest[0]) {
+				kept = append(kept, rest[:width]...)
 			}
 		}
 	}
-	if len(kept) == 0 {
+	const usualPage = 64
+	switch {
+	case len(kept) == 0:
 		return nil
+	case cap(page) > max(usualPage, 2*len(kept)): // a few matches must not keep a long page alive
+		return slices.Clone(kept)
 	}
+	clear(page[len(kept):])
 	return kept
 }

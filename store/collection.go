@@ -115,14 +115,14 @@ func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]
 			return f.editBoxed(k, key, event, grow, fn)
 		}
 	}
-	e, s := k.c.engine, k.sh.workspace()
+	e := k.c.engine
 	size, outgrows := len(packed)+grow, len(packed)+grow > cap(packed)
-	var loan *roomyBuffer
+	var loan *room
 	if outgrows && k.entry != nil {
-		packed, loan = s.withRoom(packed, grow)
+		packed, loan = withRoom(packed, grow)
 	}
 	var err error
-	value := f.scratch(s)
+	value := f.scratch(k.sh.workspace())
 	if !e.unpack(value, kind, packed) {
 		err = ErrWrongType
 	} else if outgrows || k.entry == nil {
@@ -133,7 +133,7 @@ func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]
 	}
 	*value = *new(T) // or it would keep the old record alive
 	if loan != nil {
-		roomyBuffers.Put(loan)
+		rooms.Put(loan)
 	}
 	return err
 }

@@ -58,25 +58,21 @@ type scratch struct {
 	filter filterRoom
 
 	fields []string // of a hash, for the subkey events of the edit under way
-
-	// A small value that may outgrow its record is edited here, and so is allocated once and not twice.
-	bytes [512]byte
 }
 
-// A roomyBuffer does the job of scratch.bytes for values that are too large for each shard to keep room for.
-type roomyBuffer [16 << 10]byte
+// A value that may outgrow its record is edited in a room, and so is allocated once and not twice.
+// Rooms are borrowed, since what each shard kept would count toward MaxMemory.
+type room [16 << 10]byte
 
-var roomyBuffers = sync.Pool{New: func() any { return new(roomyBuffer) }}
+var rooms = sync.Pool{New: func() any { return new(room) }}
 
-// withRoom returns the bytes of a compact value with capacity to gain about so many more, and any buffer that it has borrowed.
-func (s *scratch) withRoom(packed []byte, grow int) (_ []byte, loan *roomyBuffer) {
+// withRoom returns the bytes of a compact value with capacity to gain about so many more, and any room that it has borrowed.
+func withRoom(packed []byte, grow int) (_ []byte, loan *room) {
 	const slop = 16
-	switch size := len(packed) + grow + slop; {
-	case size <= len(s.bytes):
-		return append(s.bytes[:0:size], packed...), nil
-	case size <= len(loan):
-		loan = roomyBuffers.Get().(*roomyBuffer)
-		return append(loan[:0:size], packed...), loan
+	size := len(packed) + grow + slop
+	if size > len(loan) {
+		return packed, nil
 	}
-	return packed, nil
+	loan = rooms.Get().(*room)
+	return append(loan[:0:size], packed...), loan
 }

@@ -112,10 +112,14 @@ func (k *cursor) growRaw(key string, raw *object.String, length int) error {
 // putRaw stores a copy of text, once it has been padded with zeros to a length and edited.
 // If there is then no room, what edit saw is thrown away.
 func (k *cursor) putRaw(key, text string, length int, deadline int64, why Reason, edit func([]byte)) error {
-	if small := k.sh.workspace().bytes[:]; length <= len(small) {
-		clear(small[copy(small, text):length])
-		edit(small[:length])
-		return k.putString(record.Raw, key, mem.String(small[:length]), deadline, why)
+	const longestInRecord = 512
+	if length <= longestInRecord {
+		loan := rooms.Get().(*room)
+		defer rooms.Put(loan)
+		small := loan[:length]
+		clear(small[copy(small, text):])
+		edit(small)
+		return k.putString(record.Raw, key, mem.String(small), deadline, why)
 	}
 	if err := k.admit(key, rawSize(key, length)); err != nil {
 		return err

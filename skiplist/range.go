@@ -107,17 +107,17 @@ func (r Range) After(member string, score float64) Range {
 }
 
 // Reversed reports whether r is read from the highest score down.
-func (r *Range) Reversed() bool { return r.reversed }
+func (r Range) Reversed() bool { return r.reversed }
 
 // Ranked reports whether r comes from [ByRank].
-func (r *Range) Ranked() bool { return r.byRank }
+func (r Range) Ranked() bool { return r.byRank }
 
 // Valid reports whether r is free of NaN.
-func (r *Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.high.score) }
+func (r Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.high.score) }
 
 // Resolve returns the ascending ranks, from lo up to but not including hi, that r selects
 // in any sorted sequence of n entries. countBelow tells it how many of them lie below a cut.
-func (r *Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
+func (r Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 	switch {
 	case !r.Valid():
 		return 0, 0
@@ -144,7 +144,7 @@ func (r *Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 }
 
 // window narrows the ranks from lo to hi, counting in r's direction.
-func (r *Range) window(lo, hi int, offset, count int64) (int, int) {
+func (r Range) window(lo, hi int, offset, count int64) (int, int) {
 	left := int64(hi-lo) - offset
 	if offset < 0 || left <= 0 {
 		return 0, 0

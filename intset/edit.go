@@ -51,7 +51,7 @@ func (s *Set) resize(size int) {
 		s.b = s.b[:size]
 		return
 	}
-	moved := mem.Alloc(size)
+	moved := mem.Regrow(size, len(s.b))
 	copy(moved, s.b)
 	s.b = moved
 }

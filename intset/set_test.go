@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/invariants"
 	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/intset"
 )
@@ -168,4 +169,16 @@ func BenchmarkSet(b *testing.B) {
 			s.Remove(v)
 		}
 	})
+}
+
+func TestAHugeSetGrowsInFewSteps(t *testing.T) {
+	if invariants.Enabled {
+		t.Skip("the self-checks walk the whole set at each step")
+	}
+	s, sizes := intset.New(), map[int]bool{}
+	for v := range int64(1_000_000) {
+		s.Add(v)
+		sizes[s.MemoryUsage()] = true
+	}
+	assert.Less(t, len(sizes), 120, "one for each page would be over 500")
 }

@@ -53,7 +53,7 @@ func draw(ratios []ratio, file string) error {
 	if len(ratios) == 0 {
 		return errors.New("-chart: no ratio in these results has a target")
 	}
-	bars := chart.Bars{Title: "How many times faster, or smaller, marrow is than the closest peer", Mark: chart.Bar{Label: "level", Value: 1}}
+	bars := chart.Bars{Title: "How many times faster, or smaller, marrow is than the closest peer that a target names", Mark: chart.Bar{Label: "level", Value: 1}}
 	for _, r := range ratios {
 		bars.Bars = append(bars.Bars, chart.Bar{Label: r.table, Value: min(r.value, longestBar), Figure: times(r.value) + " " + r.peer})
 	}

@@ -32,7 +32,7 @@ type line struct {
 func (u *Uptime) Start() {
 	u.base = time.Now()
 	// Under testing/synctest, times have no monotonic reading for Round to strip.
-	if hasTicks && u.base != u.base.Round(0) { //nolint:staticcheck // Equal would ignore it
+	if hasTicks && u.base != u.base.Round(0) { // Equal would ignore it
 		u.line.Store(&line{ticks: ticks()})
 	}
 }

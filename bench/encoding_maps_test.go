@@ -17,11 +17,11 @@ import (
 	"github.com/marrow/marrow/skiplist"
 )
 
-func BenchmarkIntset(b *testing.B)   { benchmarkStructure(b, intsetImpls, 1e6) }
-func BenchmarkDict(b *testing.B)     { benchmarkStructure(b, dictImpls, 1e6) }
-func BenchmarkSkiplist(b *testing.B) { benchmarkStructure(b, skiplistImpls, 1e6) }
-func BenchmarkRax(b *testing.B)      { benchmarkStructure(b, raxImpls, 1e6) }
-func BenchmarkObject(b *testing.B)   { benchmarkStructure(b, objectImpls, 1e6) }
+func BenchmarkIntset(b *testing.B)   { benchmarkStructure(b, intsetImpls) }
+func BenchmarkDict(b *testing.B)     { benchmarkStructure(b, dictImpls) }
+func BenchmarkSkiplist(b *testing.B) { benchmarkStructure(b, skiplistImpls) }
+func BenchmarkRax(b *testing.B)      { benchmarkStructure(b, raxImpls) }
+func BenchmarkObject(b *testing.B)   { benchmarkStructure(b, objectImpls) }
 
 func has[V any](_ V, ok bool) int { return one(ok) }
 

@@ -15,11 +15,11 @@ import (
 	"github.com/marrow/marrow/ziplist"
 )
 
-func BenchmarkSDS(b *testing.B)       { benchmarkStructure(b, sdsImpls, 1e6) }
-func BenchmarkListpack(b *testing.B)  { benchmarkStructure(b, listpackImpls, 1e6) }
-func BenchmarkZiplist(b *testing.B)   { benchmarkStructure(b, ziplistImpls, 1e6) }
-func BenchmarkQuicklist(b *testing.B) { benchmarkStructure(b, quicklistImpls, 1e6) }
-func BenchmarkStream(b *testing.B)    { benchmarkStructure(b, streamImpls, 1e6) }
+func BenchmarkSDS(b *testing.B)       { benchmarkStructure(b, sdsImpls) }
+func BenchmarkListpack(b *testing.B)  { benchmarkStructure(b, listpackImpls) }
+func BenchmarkZiplist(b *testing.B)   { benchmarkStructure(b, ziplistImpls) }
+func BenchmarkQuicklist(b *testing.B) { benchmarkStructure(b, quicklistImpls) }
+func BenchmarkStream(b *testing.B)    { benchmarkStructure(b, streamImpls) }
 
 // A baseline copies the strings that it keeps, as marrow's structures do.
 

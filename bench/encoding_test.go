@@ -56,8 +56,8 @@ var found int // keeps results alive
 
 // benchmarkStructure times each operation of each implementation, with only that one on the heap.
 // Building and walking are given for one item.
-func benchmarkStructure(b *testing.B, impls []implementation, most count) {
-	heap, sizes := newCollector(b), []count{100, most}
+func benchmarkStructure(b *testing.B, impls []implementation) {
+	heap, sizes := newCollector(b), []count{100, 1e6}
 	if testing.Short() {
 		sizes[1] /= 10
 	}

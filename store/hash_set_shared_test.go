@@ -42,6 +42,9 @@ func TestWritesThatAddNothingEvictNothing(t *testing.T) {
 }
 
 func TestUpdatesOfCollectionsDoNotAllocate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("short runs are for the race detector, under which a sync.Pool drops what it is given at random")
+	}
 	db := open(t, store.Options{MaxMemory: 1 << 20, Policy: store.AllKeysLRU})
 	must(db.RPush("l", "a"))
 	assert.Zero(t, testing.AllocsPerRun(100, func() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 var errLate = errors.New("the lease was over when the reply came")
@@ -41,7 +40,8 @@ func (t target) acquire(ctx context.Context, weight int, wait bool) (*Lease, err
 		return nil, fmt.Errorf("%w: cannot take %d from %v", ErrInvalid, weight, t.shape)
 	}
 
-	r := request{locker: l, claim: Claim{Name: strings.Clone(t.name), Shape: t.shape, Token: l.newToken(), Weight: weight, TTL: terms.TTL}}
+	r := request{locker: l, claim: Claim{Shape: t.shape, Weight: weight, TTL: terms.TTL}}
+	r.claim.Name, r.claim.Token = l.newToken(t.name)
 	var lease *Lease
 	if err = r.obtain(ctx, awaited, wait); err == nil {
 		lease, err = r.hold(ctx, terms)
@@ -74,7 +74,7 @@ func (r *request) ask(ctx context.Context, takePlace bool) (answer, error) {
 		r.grant, err = l.backend.Acquire(ctx, r.claim)
 		granted := err == nil && r.grant.Fence != 0
 		r.traces = r.traces || granted || takePlace || !isAnswer(err)
-		if granted && l.holds.now() >= safeUntil(r.sent, r.grant.Valid) {
+		if granted && l.local == nil && l.holds.now() >= safeUntil(r.sent, r.grant.Valid) {
 			return errLate
 		}
 		return err

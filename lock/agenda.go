@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/marrow/marrow/internal/clock"
 )
 
 // An instant is a time on an agenda's monotonic clock.
@@ -30,7 +32,7 @@ type bookable interface{ booked() *booking }
 // Its owner's mutex guards it, and is held during those calls.
 type agenda[T bookable] struct {
 	items bookings[T]
-	base  time.Time
+	clock clock.Uptime
 	mu    *sync.Mutex
 	due   func(item T, now instant)
 
@@ -40,10 +42,11 @@ type agenda[T bookable] struct {
 }
 
 func (a *agenda[T]) init(mu *sync.Mutex, due func(T, instant)) {
-	a.base, a.mu, a.due, a.alarm = time.Now(), mu, due, never
+	a.mu, a.due, a.alarm = mu, due, never
+	a.clock.Start()
 }
 
-func (a *agenda[T]) now() instant { return instant(time.Since(a.base)) }
+func (a *agenda[T]) now() instant { return instant(a.clock.Now()) }
 
 // book adds an item, or moves it.
 func (a *agenda[T]) book(item T, at instant) {

@@ -87,7 +87,7 @@ func (s Shape) match(name string, other Shape) error {
 	return nil
 }
 
-// Claim asks for a lease.
+// Claim asks for a lease. A back end may keep its strings.
 type Claim struct {
 	Name   string
 	Shape  Shape

@@ -18,7 +18,7 @@ import (
 const ttl = 30 * time.Second
 
 func newLocal(t *testing.T) *lock.Local {
-	b := lock.NewLocal()
+	b := new(lock.Local)
 	t.Cleanup(func() { assert.NoError(t, b.Close()) })
 	return b
 }

@@ -24,6 +24,7 @@ type hold struct {
 	failure  error        // of the last renewal
 	leases   *Lease       // those not unlocked, newest first
 	cause    error        // why it ended
+	first    Lease
 }
 
 // safeUntil keeps back a hundredth of a lease, for a late timer and for clocks that run at different rates.

@@ -28,7 +28,8 @@ func (t Latch) WithTTL(ttl time.Duration) Latch { t.ttl = ttl; return t }
 // CountDown counts one arrival, and returns how many are still to come.
 // If it fails, the arrival may or may not have been counted.
 func (t Latch) CountDown(ctx context.Context) (remaining int, err error) {
-	return t.once(ctx, t.locker.newToken(), t.ttl)
+	_, token := t.locker.newToken("")
+	return t.once(ctx, token, t.ttl)
 }
 
 // Remaining returns how many arrivals are still to come. Zero means that the latch is open.

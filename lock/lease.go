@@ -13,15 +13,19 @@ type Lease struct {
 	values context.Context
 
 	// The Locker's mutex guards these.
-	older  *Lease
-	cause  error
-	ctx    context.Context // made on first use
-	cancel context.CancelCauseFunc
+	older *Lease
+	cause error
+	ctx   *leaseContext // made on first use
 }
 
 func (h *hold) lend(values context.Context) *Lease {
-	h.leases = &Lease{hold: h, values: values, older: h.leases}
-	return h.leases
+	lease := &h.first
+	if lease.hold != nil {
+		lease = new(Lease)
+	}
+	*lease = Lease{hold: h, values: values, older: h.leases}
+	h.leases = lease
+	return lease
 }
 
 // Name returns the name of the lock.
@@ -43,10 +47,10 @@ func (s *Lease) Context() context.Context {
 	defer l.mu.Unlock()
 	if s.ctx == nil {
 		ctx, cancel := context.WithCancelCause(context.WithoutCancel(s.values))
-		s.ctx, s.cancel = &leaseContext{ctx, s}, cancel
+		s.ctx = &leaseContext{ctx, cancel, s}
 	}
 	if cause := s.check(); cause != nil {
-		s.cancel(cause)
+		s.ctx.cancel(cause)
 	}
 	return s.ctx
 }
@@ -96,7 +100,7 @@ func (s *Lease) Unlock() error {
 		return notHeld(cause)
 	}
 	defer l.busy.Done()
-	ctx := context.WithoutCancel(s.values)
+	ctx := l.detach(s.values)
 	if cause != nil {
 		l.abandon(ctx, h.name, h.token) // a renewal whose reply was lost may have kept it
 		return notHeld(cause)
@@ -138,8 +142,8 @@ func (s *Lease) check() error {
 
 func (s *Lease) end(cause error) {
 	if s.cause == nil {
-		if s.cause = cause; s.cancel != nil {
-			s.cancel(cause)
+		if s.cause = cause; s.ctx != nil {
+			s.ctx.cancel(cause)
 		}
 	}
 }
@@ -153,7 +157,8 @@ func notHeld(cause error) error {
 
 type leaseContext struct {
 	context.Context
-	lease *Lease
+	cancel context.CancelCauseFunc
+	lease  *Lease
 }
 
 // Err reads the clock, so that a process which was paused learns of its loss before any timer has run.

@@ -1,11 +1,9 @@
 package lock
 
-import "context"
-
-type latchState struct {
-	life    ticket
-	arrived map[string]bool // tokens, until the latch opens
-}
+import (
+	"context"
+	"strings"
+)
 
 // CountDown implements [Backend].
 func (b *Local) CountDown(ctx context.Context, a Arrival) (Tally, error) {
@@ -14,18 +12,18 @@ func (b *Local) CountDown(ctx context.Context, a Arrival) (Tally, error) {
 		return Tally{}, err
 	}
 	defer b.mu.Unlock()
-	r, err := b.open(a.Name, Shape{KindLatch, a.Count})
+	r, err := b.open(strings.Clone(a.Name), Shape{KindLatch, a.Count})
 	if err != nil {
 		return Tally{}, err
 	}
-	if r.latch == nil {
-		r.latch = &latchState{life: ticket{of: r}, arrived: map[string]bool{}}
+	if r.own.of == nil {
+		r.own.of, r.arrived = r, map[string]bool{}
 	}
-	b.prolong(&r.latch.life, now.add(a.TTL))
-	if a.Token != "" && r.free() > 0 && !r.latch.arrived[a.Token] {
-		r.latch.arrived[a.Token] = true
+	b.prolong(&r.own, now.add(a.TTL))
+	if a.Token != "" && r.free() > 0 && !r.arrived[a.Token] {
+		r.arrived[a.Token] = true
 		if r.used++; r.free() == 0 {
-			r.latch.arrived = nil
+			r.arrived = nil
 			b.notify(r.name)
 		}
 	}

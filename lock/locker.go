@@ -50,7 +50,7 @@ func New(o Options) (*Locker, error) {
 		id:       rand.Text(),
 	}
 	if l.ownsIt {
-		l.backend = NewLocal()
+		l.backend = new(Local)
 	}
 	l.local, _ = l.backend.(*Local)
 	l.life, l.end = context.WithCancel(context.Background())
@@ -118,7 +118,9 @@ func (l *Locker) enter(ctx context.Context, name string, shape Shape) (awaited b
 	return awaited, nil
 }
 
-func (l *Locker) newToken() string {
-	token := append(make([]byte, 0, 48), l.id...)
-	return string(strconv.AppendUint(token, l.tokens.Add(1), 36))
+// newToken returns a copy of a name, and a token to use on it, in one allocation.
+func (l *Locker) newToken(name string) (own, token string) {
+	text := append(append(make([]byte, 0, 128), name...), l.id...)
+	both := string(strconv.AppendUint(text, l.tokens.Add(1), 32))
+	return both[:len(name)], both[len(name):]
 }

@@ -75,6 +75,14 @@ func (l *Locker) interrupted(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// detach returns a context for the back end that does not end with the caller's.
+func (l *Locker) detach(ctx context.Context) context.Context {
+	if l.local != nil { // it reads no values
+		return context.Background()
+	}
+	return context.WithoutCancel(ctx)
+}
+
 // release reports whether the back end knew the token. After an attempt that
 // failed it is taken to have, since that attempt may be what removed it.
 func (l *Locker) release(ctx context.Context, name, token string) (known bool, err error) {
@@ -91,7 +99,7 @@ func (l *Locker) release(ctx context.Context, name, token string) (known bool, e
 
 // abandon removes whatever a claim may have left in the back end. If it cannot, that lapses.
 func (l *Locker) abandon(ctx context.Context, name, token string) {
-	ctx = context.WithoutCancel(ctx)
+	ctx = l.detach(ctx)
 	if l.local != nil {
 		_, _ = l.release(ctx, name, token)
 		return

@@ -53,7 +53,7 @@ func TestLocksMatchLocal(t *testing.T) {
 	client := testenv.Redis(t)
 	var want []string
 	synctest.Test(t, func(t *testing.T) {
-		want = playLocks(t, closing(t, func() (*lock.Local, error) { return lock.NewLocal(), nil }), time.Sleep)
+		want = playLocks(t, closing(t, func() (*lock.Local, error) { return new(lock.Local), nil }), time.Sleep)
 	})
 	assert.Equal(t, want, playLocks(t, locksOn(t, client), replaceClock(client).step))
 }
@@ -70,7 +70,7 @@ func TestFencesRise(t *testing.T) {
 		require.NoError(t, b.Release(t.Context(), c.Name, c.Token))
 		last = fence
 	}
-	rises(closing(t, func() (*lock.Local, error) { return lock.NewLocal(), nil }), "at first")
+	rises(closing(t, func() (*lock.Local, error) { return new(lock.Local), nil }), "at first")
 	rises(locksOn(t, client), "after the local back end")
 	rises(locksOn(t, client), "in the same microsecond")
 	clock.step(-time.Hour)

@@ -11,7 +11,7 @@ import (
 func ExampleRun() {
 	_ = func(t *testing.T) {
 		locktest.Run(t, locktest.Config{FakeTime: true, New: func(t *testing.T) lock.Backend {
-			backend := lock.NewLocal() // or your own
+			backend := new(lock.Local) // or your own
 			t.Cleanup(func() { _ = backend.Close() })
 			return backend
 		}})

@@ -48,7 +48,7 @@ func BenchmarkCeiling(b *testing.B) {
 	var c Clock
 	c.Init(nil)
 	defer c.Stop()
-	for name, read := range map[string]func() int64{"ticks": c.Ceiling, "go": c.Millis} {
+	for name, read := range map[string]func() int64{"ceiling": c.Ceiling, "millis": c.Millis, "go": func() int64 { return c.Elapsed().Milliseconds() }} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				read()

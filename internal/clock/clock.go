@@ -1,5 +1,5 @@
-// Package clock tells the time at three prices: to the millisecond for one read of the monotonic
-// clock, as an upper bound for a third of that, and to the second for one load. An idle Clock runs nothing.
+// Package clock tells the time at three prices: to the millisecond, mostly for one read of the processor's tick counter;
+// as an upper bound that cores need not write to share; and to the second for one load. An idle Clock runs nothing.
 // An [Uptime] times short operations.
 package clock
 
@@ -17,6 +17,11 @@ type Clock struct {
 	base   time.Time
 	custom func() time.Time
 	steady bool
+	leases bool // see millis.go
+
+	_     [64]byte // a lease is written often, and the second is read by every command
+	lease atomic.Uint64
+	_     [64]byte
 
 	mu      sync.Mutex
 	timer   *time.Timer
@@ -26,10 +31,18 @@ type Clock struct {
 // Init starts the clock. A custom source is asked on every call; nil means the system's.
 func (c *Clock) Init(custom func() time.Time) {
 	c.custom, c.base = custom, time.Now()
+	c.leases = custom == nil && ticksFollow(c.base)
 }
 
 // InitSteady starts a clock that counts from one second in place of Unix time, and that setting the system's does not move.
-func (c *Clock) InitSteady() { c.steady, c.base = true, time.Now().Add(-time.Second) }
+func (c *Clock) InitSteady() {
+	c.Init(nil)
+	c.steady, c.base = true, c.base.Add(-time.Second)
+}
+
+// ticksFollow reports whether the tick counter keeps step with the clock that gave now.
+// Under testing/synctest it does not, and times have no monotonic reading for Round to strip.
+func ticksFollow(now time.Time) bool { return hasTicks && now != now.Round(0) } // Equal would ignore it
 
 // Elapsed returns the time since the clock started.
 func (c *Clock) Elapsed() time.Duration { return time.Since(c.base) }
@@ -46,15 +59,6 @@ func (c *Clock) Second() int64 {
 		return s
 	}
 	return c.refresh() / 1000
-}
-
-// Millis returns Unix time in milliseconds.
-func (c *Clock) Millis() int64 {
-	if c.second.Load() == 0 {
-		return c.refresh()
-	}
-	// time.Since reads one system clock where time.Now reads two.
-	return (c.offset.Load() + int64(time.Since(c.base))) / 1e6
 }
 
 func (c *Clock) refresh() int64 {

@@ -31,8 +31,7 @@ type line struct {
 // Start must come before the other methods.
 func (u *Uptime) Start() {
 	u.base = time.Now()
-	// Under testing/synctest, times have no monotonic reading for Round to strip.
-	if hasTicks && u.base != u.base.Round(0) { // Equal would ignore it
+	if ticksFollow(u.base) {
 		u.line.Store(&line{ticks: ticks()})
 	}
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -19,7 +20,7 @@ import (
 
 var (
 	sides   = flag.String("sides", "typed,do,redis,miniredis", "time commands on only the sides in this `list`")
-	profile = flag.String("profile", "", "write to `file` a CPU profile of the first case on the first side, and time nothing")
+	profile = flag.String("profile", "", "write to `file` a CPU profile of the cases on the first side, and time nothing")
 )
 
 // slowBudget bounds the rounds of a slow case, after its first call on each side.
@@ -39,7 +40,7 @@ func BenchmarkCommands(b *testing.B) {
 	st := stage{marrow: newMarrowSide(b, store.Options{})}
 	if *profile != "" {
 		require.NotEmpty(b, cases, "no case matches")
-		st.profile(cases[0])
+		st.profile(cases)
 		return
 	}
 	heap := newCollector(b)
@@ -100,9 +101,22 @@ func printResult(c commandCase, side string, f figures) {
 	fmt.Println(string(line))
 }
 
-// profile repeats a case for some seconds, with the collector at work as usual. The timed calls
-// are those under timedTyped or timedText.
-func (st *stage) profile(c commandCase) {
+// profile gives each case the same time, so that a function's share is its weight in their geometric mean. The collector
+// works as usual. The timed calls are those under timedTyped or timedText, and samples are labelled by case.
+func (st *stage) profile(cases []commandCase) {
+	ballast = make([]byte, leastRunway)
+	file := must(os.Create(*profile))
+	check(pprof.StartCPUProfile(file))
+	share := max(2*time.Second/time.Duration(len(cases)), 30*time.Millisecond)
+	for _, c := range cases {
+		pprof.Do(context.Background(), pprof.Labels("case", c.shape), func(context.Context) { st.repeat(c, share) })
+	}
+	pprof.StopCPUProfile()
+	check(file.Close())
+}
+
+// repeat runs a case until its timed calls have taken so long, unless what lies between them takes far longer.
+func (st *stage) repeat(c commandCase, length time.Duration) {
 	c, _ = st.load(c)
 	side, run := "do", runner(st.marrow.text)
 	if strings.HasPrefix(*sides, "typed") && bindings[c.command] != nil {
@@ -115,13 +129,10 @@ func (st *stage) profile(c commandCase) {
 			c = single
 		}
 	}
-	ballast = make([]byte, leastRunway)
-	file := must(os.Create(*profile))
-	check(pprof.StartCPUProfile(file))
 	var w stopwatch
-	run.cycle(c, &st.marrow.serial, 6*time.Second, &w)
-	pprof.StopCPUProfile()
-	check(file.Close())
+	for start := time.Now(); w.calls == 0 || w.spent < length && time.Since(start) < 10*length; {
+		run.cycle(c, &st.marrow.serial, time.Millisecond, &w)
+	}
 	printResult(c, side, figures{"ns/op": float64(w.spent) / float64(w.calls)})
 }
 

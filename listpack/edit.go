@@ -30,7 +30,17 @@ func (l *List) Insert(p Pos, values ...string) bool {
 }
 
 // Replace overwrites the entry at p. It reports false at End.
-func (l *List) Replace(p Pos, value string) bool { return p != End && l.Splice(p, 1, Of(value)) }
+func (l *List) Replace(p Pos, value string) bool {
+	if p == End {
+		return false
+	}
+	e := Of(value)
+	if n := len(e.text); n > 0 && n < tagInt13-tagStr6 && l.b[p] == tagStr6|byte(n) { // only the text differs
+		copy(l.b[p+1:], e.text)
+		return true
+	}
+	return l.Splice(p, 1, e)
+}
 
 // Delete removes up to n entries from p on, and returns the position of the one that followed.
 func (l *List) Delete(p Pos, n int) Pos {

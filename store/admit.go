@@ -138,7 +138,7 @@ func (e *engine) makeRoom(need tally, keep spared, g *grant) bool {
 			runtime.Gosched()
 		}
 	}
-	if g.room = need; need != (tally{}) {
+	if g.room = need; !need.isZero() {
 		e.grants.Add(1)
 	}
 	return true
@@ -159,13 +159,11 @@ func (e *engine) retry(need tally, keep spared, g *grant) bool {
 	return false
 }
 
-// redeem turns a grant into credit for a locked shard.
+// redeem turns a grant that holds room into credit for a locked shard.
 func (e *engine) redeem(sh *shard, g *grant) {
-	if g.room != (tally{}) {
-		e.budget.add(e.budget.counted(g.room).minus(g.room)) // the part that the shard will not post
-		sh.pending, g.room = sh.pending.minus(g.room), tally{}
-		e.grants.Add(-1)
-	}
+	e.budget.add(e.budget.counted(g.room).minus(g.room)) // the part that the shard will not post
+	sh.pending, g.room = sh.pending.minus(g.room), tally{}
+	e.grants.Add(-1)
 }
 
 // repay evicts until the store is within its limits, and returns false if the policy cannot get it there.

@@ -130,7 +130,8 @@ func (c *commands) bitField(key string, ops []BitFieldOp, mayWrite bool, results
 	}
 	var err error
 	if length > 0 {
-		err = c.write(key, func(k cursor) error {
+		k := c.cursor()
+		err = k.write(key, func() error {
 			return k.editText(key, "setbit", length, run, func(b []byte) { logBitFields(k.log("BITFIELD", key), ops, b) })
 		})
 	} else if err = c.viewText(key, func(t text) { run(t.bytes(), false) }); err != nil {

@@ -43,7 +43,8 @@ func (c *commands) SetBit(key string, offset int64, value int) (old int64, err e
 	if value != 0 && value != 1 {
 		return 0, errNotBit
 	}
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		return k.editText(key, "setbit", offset/8+1, func(b []byte, grown bool) bool {
 			at, shift := &b[offset/8], 7-offset%8
 			old = int64(*at >> shift & 1)

@@ -67,7 +67,8 @@ func (c *commands) bitOp(op bitmap.Op, destination string, keys []string) (int64
 			}
 			sources, length = append(sources, source), max(length, len(source))
 		}
-		return c.writeWhole(destination, func(k cursor) error {
+		k := c.cursor()
+		return k.writeWhole(destination, func() error {
 			return k.putBits(destination, length, !slices.Contains(keys, destination), func(b []byte) { bitmap.Combine(op, b, sources) })
 		})
 	})

@@ -36,7 +36,7 @@ func (b boxed[P]) view(c *commands, key string, fn func(P) error) error {
 	return fn(value)
 }
 
-// edit lets fn change a key's value by about grow bytes, inside [commands.write]; with 0 it is
+// edit lets fn change a key's value by about grow bytes, inside [cursor.write]; with 0 it is
 // never refused for room. A missing key starts from create, which runs after admission and so must
 // fit in grow, or with a nil create gives ErrNotFound. Afterwards the cursor is good only for events.
 func (b boxed[P]) edit(k *cursor, key string, grow int, create func() P, fn func(P) (changed bool, err error)) error {
@@ -58,9 +58,8 @@ func (b boxed[P]) edit(k *cursor, key string, grow int, create func() P, fn func
 	if err != nil {
 		return err
 	}
-	before := value.MemoryUsage()
 	changed, err := fn(value)
-	if k.reweigh(value.MemoryUsage() - before); changed {
+	if k.reweigh(); changed {
 		k.modified()
 	} else {
 		k.touch()

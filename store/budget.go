@@ -21,6 +21,7 @@ func (t tally) minus(u tally) tally {
 	return tally{t.bytes - u.bytes, t.keys - u.keys, t.lastingBytes - u.lastingBytes, t.lastingKeys - u.lastingKeys}
 }
 
+func (t tally) isZero() bool    { return t.bytes|t.keys|t.lastingBytes|t.lastingKeys == 0 }
 func (t tally) grows() bool     { return t.bytes > 0 || t.keys > 0 }
 func (t tally) volatile() int64 { return t.keys - t.lastingKeys }
 

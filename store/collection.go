@@ -94,17 +94,19 @@ type change[T any] func(*T) (changed bool, err error)
 // update lets fn change the value of a key that exists, and otherwise does not call it.
 // It is never refused for room; a write that adds to a value uses [family.grow].
 func (f *family[T, P]) update(c *commands, key, event string, fn change[T]) error {
-	return c.write(key, func(k cursor) error {
+	k := c.cursor()
+	return k.write(key, func() error {
 		if k.entry == nil {
 			return nil
 		}
-		return f.edit(&k, key, event, 0, fn)
+		return f.edit(k, key, event, 0, fn)
 	})
 }
 
 // replace stores a value made by [family.empty] under a key of any type, with no TTL. An empty one deletes the key.
 func (f *family[T, P]) replace(c *commands, key, event string, value P) error {
-	return c.writeWhole(key, func(k cursor) error { return k.putObject(key, value, 0, f.class, event) })
+	k := c.cursor()
+	return k.writeWhole(key, func() error { return k.putObject(key, value, 0, f.class, event) })
 }
 
 // edit lets fn change the cursor's value, which is empty if the key is missing, by adding about grow bytes.
@@ -117,28 +119,31 @@ func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]
 	}
 	e := k.c.engine
 	size, outgrows := len(packed)+grow, len(packed)+grow > cap(packed)
-	var loan *room
-	if outgrows && k.entry != nil {
+	s := k.sh.workspace()
+	var loan *record.Workshop
+	if outgrows && k.entry != nil && !s.rewriting {
 		packed, loan = withRoom(packed, grow)
 	}
 	var err error
-	value := f.scratch(k.sh.workspace())
+	value := f.scratch(s)
 	if !e.unpack(value, kind, packed) {
 		err = ErrWrongType
-	} else if outgrows || k.entry == nil {
+	} else if k.entry == nil || outgrows && e.budget.bounded {
 		err = k.admit(key, record.Size(kind, len(key), size, k.deadline()))
 	}
 	if err == nil {
-		err = f.editPacked(k, key, event, kind, value, fn)
+		var after int
+		if after, err = f.editPacked(k, key, event, kind, value, loan, fn); outgrows && k.entry != nil {
+			s.rewriting = after <= len(packed)
+		}
 	}
 	*value = *new(T) // or it would keep the old record alive
-	if loan != nil {
-		rooms.Put(loan)
-	}
+	loan.Return()
 	return err
 }
 
-func (f *family[T, P]) editPacked(k *cursor, key, event string, was record.Kind, value P, fn change[T]) error {
+// editPacked returns the length of the compact value that it leaves.
+func (f *family[T, P]) editPacked(k *cursor, key, event string, was record.Kind, value P, loan *record.Workshop, fn change[T]) (int, error) {
 	changed, err := fn(value)
 	kind, packed := pack(value)
 	k.silent, k.untimed = !changed, kind != record.TimedHash && packed != nil
@@ -148,18 +153,22 @@ func (f *family[T, P]) editPacked(k *cursor, key, event string, was record.Kind,
 		k.touch()
 	case value.Len() == 0:
 		f.drop(k, key, event)
-		return err
+		return 0, err
 	case packed == nil:
 		k.put(record.NewBoxed(key, P(new(*value)), k.deadline()), unreported)
-	case k.entry != nil && k.entry.Overwrite(kind, mem.String(packed), k.deadline()):
-		k.modified()
+	case k.entry == nil:
+		k.put(record.New(kind, key, mem.String(packed), 0), unreported)
 	default:
-		k.put(record.New(kind, key, mem.String(packed), k.deadline()), unreported)
+		if growth := k.entry.Repack(loan, kind, packed); growth != 0 {
+			k.sh.grown = k.c.engine.budget.bounded
+			k.c.engine.countGrowth(k.sh, k.sp, k.entry, growth)
+		}
+		k.modified()
 	}
 	if changed {
 		f.notify(k, key, event)
 	}
-	return err
+	return len(packed), err
 }
 
 func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn change[T]) error {
@@ -167,14 +176,13 @@ func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn chan
 	if !ok {
 		return ErrWrongType
 	}
-	before := value.MemoryUsage()
 	if grow > 0 && k.c.engine.budget.bounded {
 		if err := k.admit(key, k.entry.Size()+grow); err != nil {
 			return err
 		}
 	}
 	changed, err := fn(value)
-	k.reweigh(value.MemoryUsage() - before)
+	k.reweigh()
 	k.untimed = f.kind != record.Hash
 	switch packed := value.Packed(); {
 	case !changed:

@@ -69,11 +69,12 @@ func (f *family[T, P]) review(k *cursor, items, grow int, exact func(T) int) int
 // grow is [family.update] for a write that adds so many items, of about grow bytes in all; see
 // [family.review] for exact. With create, a missing key starts with an empty value.
 func (f *family[T, P]) grow(c *commands, key, event string, create bool, items, grow int, exact func(T) int, fn change[T]) error {
-	return c.write(key, func(k cursor) error {
+	k := c.cursor()
+	return k.write(key, func() error {
 		if k.entry == nil && !create {
 			return nil
 		}
-		return f.edit(&k, key, event, f.review(&k, items, grow, exact), fn)
+		return f.edit(k, key, event, f.review(k, items, grow, exact), fn)
 	})
 }
 

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"sync"
-
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 )
@@ -55,24 +53,23 @@ type scratch struct {
 	set  object.Set
 	zset object.ZSet
 
+	// rewriting says that the last write that might have outgrown its record added nothing,
+	// as when HSet overwrites. The next is then tried where it lies. A wrong guess costs an allocation.
+	rewriting bool
+
 	filter filterRoom
 
 	fields []string // of a hash, for the subkey events of the edit under way
 }
 
-// A value that may outgrow its record is edited in a room, and so is allocated once and not twice.
-// Rooms are borrowed, since what each shard kept would count toward MaxMemory.
-type room [16 << 10]byte
-
-var rooms = sync.Pool{New: func() any { return new(room) }}
-
-// withRoom returns the bytes of a compact value with capacity to gain about so many more, and any room that it has borrowed.
-func withRoom(packed []byte, grow int) (_ []byte, loan *room) {
+// withRoom returns the bytes of a compact value with capacity to gain about so many more, and any workshop that it has
+// borrowed for them. Otherwise the value would be allocated twice: by its encoding, and then as a record.
+func withRoom(packed []byte, grow int) (_ []byte, loan *record.Workshop) {
 	const slop = 16
 	size := len(packed) + grow + slop
-	if size > len(loan) {
+	if size > len(loan.Bench) {
 		return packed, nil
 	}
-	loan = rooms.Get().(*room)
-	return append(loan[:0:size], packed...), loan
+	loan = record.Borrow()
+	return append(loan.Bench[:0:size], packed...), loan
 }

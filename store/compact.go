@@ -143,12 +143,8 @@ func (c *compaction) value(sp *space, key string) {
 	if value == nil {
 		return
 	}
-	size := value.MemoryUsage()
 	for work := range object.Compact(value) {
-		if growth := value.MemoryUsage() - size; growth != 0 {
-			entry.Reweigh()
-			c.count(c.sh, sp, tallyFor(entry, int64(growth), 0))
-		}
+		c.countGrowth(c.sh, sp, entry, entry.Reweigh())
 		if !c.spend(work) {
 			return
 		}
@@ -156,7 +152,6 @@ func (c *compaction) value(sp *space, key string) {
 		if entry, now = sp.editable(hash, key); now != value {
 			return
 		}
-		size = value.MemoryUsage()
 	}
 }
 

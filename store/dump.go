@@ -64,7 +64,8 @@ func (c *commands) RestoreArgs(key, payload string, args RestoreArgs) error {
 		return ErrTooLong
 	}
 	entry, unreadable := c.engine.decode(key, payload, life.deadline) // that needs no lock, but its error comes second
-	return c.writeWhole(key, func(k cursor) error {
+	k := c.cursor()
+	return k.writeWhole(key, func() error {
 		switch {
 		case k.entry != nil && !args.Replace:
 			k.touch()

@@ -45,7 +45,8 @@ func (c *commands) Import(key string, value object.Value, expireAt time.Time) er
 	if err != nil {
 		return err
 	}
-	return c.writeWhole(key, func(k cursor) error {
+	k := c.cursor()
+	return k.writeWhole(key, func() error {
 		if s, ok := value.(*object.String); ok {
 			return k.putStringUntil(record.String, key, s.String(), life, Replaced, "set")
 		}

@@ -79,13 +79,14 @@ func (r *filterRoom) admit(total int) error {
 // keep, or nil if it changed nothing. It must allocate only through the room's gate, and change nothing if that refuses.
 func (fs filters[P]) change(c *commands, key, event string, fn func(P, *filterRoom) (P, error)) error {
 	need := 0 // an attempt that was refused has undone all its growth, so the next asks for it in one piece
-	return c.write(key, func(k cursor) error {
+	k := c.cursor()
+	return k.write(key, func() error {
 		old, err := fs.open(k.entry)
 		if ignoreMissing(err) != nil {
 			return err
 		}
 		r := &k.sh.workspace().filter
-		*r = filterRoom{k: k, key: key}
+		*r = filterRoom{k: *k, key: key}
 		defer func() { need, *r = max(need, r.admitted), filterRoom{} }()
 		if k.entry != nil {
 			r.size = old.MemoryUsage()
@@ -93,16 +94,15 @@ func (fs filters[P]) change(c *commands, key, event string, fn func(P, *filterRo
 		if err := r.admit(need); err != nil {
 			return err
 		}
-		before := r.size
 		f, err := fn(old, r)
-		switch k = r.k; {
+		switch *k = r.k; {
 		case f == *new(P):
 			k.touch()
 			return err
 		case k.entry == nil:
 			k.put(record.NewBoxed(key, f, 0), unreported)
 		default:
-			k.reweigh(f.MemoryUsage() - before)
+			k.reweigh()
 			k.modified()
 		}
 		k.notify(key, FilterEvents, event)

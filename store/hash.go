@@ -20,7 +20,8 @@ func (c *commands) HSet(key string, fieldsAndValues ...string) (added int64, err
 	if err != nil {
 		return 0, err
 	}
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) {
 			added = int64(h.SetAll(fieldsAndValues...))
 			k.log("HSET", key).text(fieldsAndValues...)
@@ -94,8 +95,9 @@ func (c *commands) writeField(key, field, event string, valueSize int, fn change
 	}
 	grow += valueSize
 	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) } // a few more digits are repaid afterwards
-	return c.writeHash(key, []string{field}, func(k cursor) error {
-		return k.editHash(key, event, hashes.review(&k, 1, grow, exact), func(h *object.Hash) (bool, error) {
+	k := c.cursor()
+	return k.writeHash(key, []string{field}, func() error {
+		return k.editHash(key, event, hashes.review(k, 1, grow, exact), func(h *object.Hash) (bool, error) {
 			k.noteField(field)
 			return fn(h)
 		})
@@ -104,7 +106,8 @@ func (c *commands) writeField(key, field, event string, valueSize int, fn change
 
 // HDel removes fields and returns how many existed. The key goes with its last field.
 func (c *commands) HDel(key string, fields ...string) (removed int64, err error) {
-	err = c.updateFields(key, fields, "hdel", func(k cursor, h *object.Hash) bool {
+	k := c.cursor()
+	err = k.updateFields(key, fields, "hdel", func(h *object.Hash) bool {
 		if removed = removeEach(fields, func(field string) bool { return h.Delete(field) && k.noteField(field) }); removed > 0 {
 			k.log("HDEL", key).text(fields...)
 		}
@@ -116,7 +119,8 @@ func (c *commands) HDel(key string, fields ...string) (removed int64, err error)
 // HGetDel is [DB.HDel] that returns the values. A field named twice is missing the second time.
 func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error) {
 	values := make([]Maybe[string], len(fields))
-	err := c.updateFields(key, fields, "hdel", func(k cursor, h *object.Hash) (changed bool) {
+	k := c.cursor()
+	err := k.updateFields(key, fields, "hdel", func(h *object.Hash) (changed bool) {
 		h.LookupEach(fields, func(i int, value string, _ int64) {
 			values[i], changed = Some(value), h.Delete(fields[i]) && k.noteField(fields[i])
 		})

@@ -10,24 +10,24 @@ import (
 // A write to a hash differs from one to the other collections in two ways. It first
 // removes those of its fields that have expired, and its event names the fields that it changed.
 
-// writeHash is [commands.write] for a command that names some fields.
-func (c *commands) writeHash(key string, fields []string, fn func(cursor) error) error {
-	return c.write(key, func(k cursor) error {
+// writeHash is [cursor.write] for a command that names some fields.
+func (k *cursor) writeHash(key string, fields []string, fn func() error) error {
+	return k.write(key, func() error {
 		k.expireNamed(key, fields, 1)
-		return fn(k)
+		return fn()
 	})
 }
 
 // updateFields lets fn change some fields of a hash, and otherwise does not call it. It is never refused for room.
-func (c *commands) updateFields(key string, fields []string, event string, fn func(cursor, *object.Hash) (changed bool)) error {
+func (k *cursor) updateFields(key string, fields []string, event string, fn func(*object.Hash) (changed bool)) error {
 	if len(fields) == 0 {
 		return errNoFields
 	}
-	return c.writeHash(key, fields, func(k cursor) error {
+	return k.writeHash(key, fields, func() error {
 		if k.entry == nil {
 			return nil
 		}
-		return k.editHash(key, event, 0, func(h *object.Hash) (bool, error) { return fn(k, h), nil })
+		return k.editHash(key, event, 0, func(h *object.Hash) (bool, error) { return fn(h), nil })
 	})
 }
 

@@ -52,14 +52,15 @@ func (c *commands) HGetEXWithArgs(key string, options HGetEXOptions, fields ...s
 		return c.HMGet(key, fields...)
 	}
 	values := make([]Maybe[string], len(fields))
-	err = c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) (changed bool) {
+	k := c.cursor()
+	err = k.updateFields(key, fields, f.event(), func(h *object.Hash) (changed bool) {
 		k.prepare(h)
 		h.LookupEach(fields, func(i int, value string, _ int64) {
 			values[i] = Some(value)
 			changed = k.befall(h, fields[i], f, HExpireArgs{}) >= FieldUpdated || changed
 		})
 		if changed {
-			f.log(&k, key, fields, nil)
+			f.log(k, key, fields, nil)
 		}
 		return changed
 	})
@@ -93,8 +94,9 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 	if timed {
 		grow += len(pairs) / 2 * deadlineSize
 	}
-	err = c.write(key, func(k cursor) error {
-		if !options.met(&k, pairs) {
+	k := c.cursor()
+	err = k.write(key, func() error {
+		if !options.met(k, pairs) {
 			k.expireNamed(key, pairs, 2)
 			k.touch()
 			return nil
@@ -108,7 +110,7 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 			} else {
 				h.SetAll(pairs...)
 			}
-			f.logSet(&k, key, options.KeepTTL, pairs)
+			f.logSet(k, key, options.KeepTTL, pairs)
 		})
 		if stored = err == nil; !stored || !timed {
 			return err

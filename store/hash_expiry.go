@@ -2,6 +2,7 @@ package store
 
 import (
 	"math"
+	"strings"
 
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
@@ -126,18 +127,19 @@ func (k *cursor) expireSoonest(key string, now int64, limit int) int {
 
 // tidy lets a read that has met an expired field come back as a writer, unless its locks are shared.
 func (c *commands) tidy(key string, fn func(cursor)) {
-	visit := func(k cursor) error {
+	visit := func(k *cursor) error {
 		if k.entry != nil && k.entry.HasFieldDeadlines() {
-			fn(k)
+			fn(*k)
 		}
 		return nil
 	}
 	switch {
 	case c.engine.isHeld():
 	case c.tx == nil:
-		_ = c.housekeeping().write(key, visit) // it fails only if the store has closed
+		k := c.housekeeping().cursor()
+		_ = k.write(key, func() error { return visit(k) }) // it fails only if the store has closed
 	case c.tx.mode != shared:
-		_ = visit(c.seek(c.engine.hash(key), key))
+		_ = visit(new(c.seek(c.engine.hash(key), key)))
 	}
 }
 
@@ -184,7 +186,7 @@ func (e *engine) sweepHashes(sp *space, now int64, limit int) {
 			return
 		}
 		if soonest := soonestField(entry); soonest < now {
-			due = append(due, entry.Key())
+			due = append(due, strings.Clone(entry.Key())) // an edit may recycle the record
 		} else {
 			sp.fieldDeadlines.Note(e.hash(entry.Key()), soonest)
 		}

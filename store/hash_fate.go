@@ -122,7 +122,8 @@ func (c *commands) setFates(key string, fields []string, f fate, when HExpireArg
 	for i := range statuses {
 		statuses[i] = FieldMissing
 	}
-	err := c.updateFields(key, fields, f.event(), func(k cursor, h *object.Hash) (changed bool) {
+	k := c.cursor()
+	err := k.updateFields(key, fields, f.event(), func(h *object.Hash) (changed bool) {
 		if f.deadline != 0 {
 			k.prepare(h)
 		}
@@ -131,7 +132,7 @@ func (c *commands) setFates(key string, fields []string, f fate, when HExpireArg
 			changed = changed || statuses[i] >= FieldUpdated
 		}
 		if changed {
-			f.log(&k, key, fields, statuses)
+			f.log(k, key, fields, statuses)
 		}
 		return changed
 	})

@@ -96,7 +96,8 @@ func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (
 
 // PFAdd adds items to a HyperLogLog, creating it if need be. It returns 1 if that changed the key, and otherwise 0.
 func (c *commands) PFAdd(key string, items ...string) (n int64, err error) {
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		changed, err := k.editSketch(key, false, func(p hll.Packed) (hll.Packed, bool, error) {
 			return p.Add(c.engine.opts.Encodings.HLLSparseMaxBytes, items...)
 		})
@@ -152,7 +153,8 @@ func (c *commands) cachedCount(key string) (n int64, err error) {
 	if fresh {
 		return n, err
 	}
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		if n = 0; k.entry == nil {
 			return nil
 		}
@@ -189,7 +191,8 @@ func (c *commands) PFMerge(destination string, keys ...string) error {
 		if err := c.unite(&all, keys); err != nil {
 			return err
 		}
-		return c.write(destination, func(k cursor) error {
+		k := c.cursor()
+		return k.write(destination, func() error {
 			_, err := k.editSketch(destination, false, func(p hll.Packed) (hll.Packed, bool, error) {
 				p, err := all.MergeInto(p, c.engine.opts.Encodings.HLLSparseMaxBytes)
 				return p, true, err
@@ -206,7 +209,8 @@ func (c *commands) PFMerge(destination string, keys ...string) error {
 // PFToDense gives a HyperLogLog its dense form, which takes 12 KiB and makes PFAdd O(1).
 // It reports whether it was sparse. A missing key gives [ErrNotFound].
 func (c *commands) PFToDense(key string) (converted bool, err error) {
-	err = c.write(key, func(k cursor) (err error) {
+	k := c.cursor()
+	err = k.write(key, func() (err error) {
 		if k.entry == nil {
 			return ErrNotFound
 		}

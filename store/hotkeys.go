@@ -80,6 +80,9 @@ func (c *commands) used(key string) {
 	}
 }
 
+// countUse is kept out of line so that its caller can be inlined.
+//
+//go:noinline
 func (c *commands) countUse(key string) {
 	if !c.upkeep {
 		for _, counter := range c.engine.hot {

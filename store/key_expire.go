@@ -39,7 +39,8 @@ func (c *commands) expire(key string, args *ExpireArgs) (set bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	err = c.writeWhole(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.writeWhole(key, func() error {
 		old := k.deadline()
 		refused := args.NX && old != 0 || (args.XX || args.GT) && old == 0 ||
 			args.GT && deadline <= old || args.LT && old != 0 && deadline >= old
@@ -89,7 +90,8 @@ func (c *commands) PExpireAt(key string, at time.Time) (bool, error) { return c.
 
 // Persist removes a key's TTL, and reports whether it had one.
 func (c *commands) Persist(key string) (had bool, err error) {
-	err = c.writeWhole(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.writeWhole(key, func() error {
 		if had = k.deadline() != 0; had {
 			k.setLifetime(lifetime{})
 		}

@@ -30,11 +30,12 @@ func parseListEnd(name string) (listEnd, error) {
 
 // editList is lists.update for commands that add nothing, and answer a missing key with ErrNotFound.
 func (c *commands) editList(key, event string, fn change[object.List]) error {
-	return c.write(key, func(k cursor) error {
+	k := c.cursor()
+	return k.write(key, func() error {
 		if k.entry == nil {
 			return ErrNotFound
 		}
-		return lists.edit(&k, key, event, 0, fn)
+		return lists.edit(k, key, event, 0, fn)
 	})
 }
 

@@ -62,7 +62,7 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 func (c *commands) reap(hash uint64, key string) {
 	switch {
 	case c.tx == nil:
-		_ = c.housekeeping().writeWhole(key, func(cursor) error { return nil }) // finding the key removes it
+		_ = c.housekeeping().cursor().writeWhole(key, func() error { return nil }) // finding the key removes it
 	case c.tx.mode != shared:
 		c.seekWhole(hash, key)
 	default:

@@ -49,7 +49,7 @@ func (sh *shard) workspace() *scratch {
 
 // quiet reports whether a write has left nothing to do but unlock. One with a spare record has grown.
 func (sh *shard) quiet() bool {
-	return !sh.grown && sh.pending == tally{} && sh.errands == nil
+	return !sh.grown && sh.pending.isZero() && sh.errands == nil
 }
 
 // settle forgets what was pending, of which the budget has heard all that it needs.
@@ -109,14 +109,26 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 	sh.history.Trim(int(sh.held.keys + change.keys))
 	history := sh.history.MemoryUsage()
 	change.bytes += int64(history - sh.historyBytes)
-	if sh.historyBytes, sh.held = history, sh.held.plus(change); e.budget.bounded {
-		sh.pending = sh.pending.plus(change)
-	}
-	e.noteSize(sh)
+	sh.historyBytes = history
+	e.hold(sh, change)
 
 	if sp.table.Rehashing() {
 		e.sweeper.Wake(e.clock.Second()*1000 + 1000) // in case writes stop before it is done
 	}
+}
+
+// countGrowth is count for an entry that has changed in nothing but its size.
+func (e *engine) countGrowth(sh *shard, sp *space, entry *record.Entry, bytes int) {
+	change := tallyFor(entry, int64(bytes), 0)
+	sp.held = sp.held.plus(change)
+	e.hold(sh, change)
+}
+
+func (e *engine) hold(sh *shard, change tally) {
+	if sh.held = sh.held.plus(change); e.budget.bounded {
+		sh.pending = sh.pending.plus(change)
+	}
+	e.noteSize(sh)
 }
 
 // insert adds an entry whose key is absent.

@@ -25,12 +25,12 @@ func streamCount(count int64) int { return int(min(max(count, 0), math.MaxInt)) 
 
 // openStream lets fn change a stream that exists, and otherwise gives ErrNotFound. It is never refused for room.
 // Watchers hear of the change only if entries went. It hands fn the cursor for events and effects.
-func (c *commands) openStream(key string, fn func(cursor, *object.Stream) (changed bool, err error)) error {
-	return c.write(key, func(k cursor) error {
+func (k *cursor) openStream(key string, fn func(*object.Stream) (changed bool, err error)) error {
+	return k.write(key, func() error {
 		k.sh.grown = true // so that any growth is repaid
-		return streams.edit(&k, key, 0, nil, func(s *object.Stream) (bool, error) {
+		return streams.edit(k, key, 0, nil, func(s *object.Stream) (bool, error) {
 			before := s.Len()
-			changed, err := fn(k, s)
+			changed, err := fn(s)
 			k.silent = s.Len() == before
 			return changed, err
 		})
@@ -73,9 +73,10 @@ func (c *commands) XAdd(a XAddArgs) (id XID, err error) {
 	if a.NoMkStream {
 		create = nil
 	}
-	err = c.write(a.Stream, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(a.Stream, func() error {
 		var added, trimmed bool
-		err := streams.edit(&k, a.Stream, a.growth(&k), create, func(s *object.Stream) (_ bool, err error) {
+		err := streams.edit(k, a.Stream, a.growth(k), create, func(s *object.Stream) (_ bool, err error) {
 			s.Limits = c.engine.opts.Encodings.StreamLimits()
 			if id, added, err = a.addTo(c, s); added {
 				k.logAdded(&a, id, s)

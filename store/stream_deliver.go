@@ -66,7 +66,8 @@ func (r *streamRead) deliver(c *commands) error {
 		}
 	}
 	for i, key := range r.Streams {
-		err := c.asConsumer(key, r.Group, r.Consumer, false, func(k cursor, m member) bool { return r.deliverFrom(&k, m, r.From[i]) })
+		k := c.cursor()
+		err := k.asConsumer(key, r.Group, r.Consumer, false, func(m member) bool { return r.deliverFrom(k, m, r.From[i]) })
 		if err != nil {
 			return err
 		}
@@ -125,7 +126,7 @@ func (r *streamRead) setAlarm(c *commands) {
 	r.stopAlarm()
 	soonest, due := time.Duration(0), -1
 	for i, key := range r.Streams {
-		_ = c.openGroup(key, r.Group, func(_ cursor, g *stream.Group) bool { // the attempt has just found it
+		_ = c.cursor().openGroup(key, r.Group, func(g *stream.Group) bool { // the attempt has just found it
 			if wait, ok := g.UntilIdle(r.Claim.Value, c.now()); ok && (due < 0 || wait < soonest) {
 				soonest, due = wait, i
 			}
@@ -137,7 +138,8 @@ func (r *streamRead) setAlarm(c *commands) {
 	}
 	db, key := c.engine.view(c.db), strings.Clone(r.Streams[due])
 	r.alarm = time.AfterFunc(soonest, func() {
-		_ = db.housekeeping().write(key, func(k cursor) error { k.wake(key); return nil }) // closing the store ends the wait too
+		k := db.housekeeping().cursor()
+		_ = k.write(key, func() error { k.wake(key); return nil }) // closing the store ends the wait too
 	})
 }
 

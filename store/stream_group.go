@@ -53,11 +53,11 @@ func (c *commands) viewGroup(key, group string, fn func(*stream.Group)) error {
 	})
 }
 
-// openGroup is [commands.openStream] for a change to one group.
-func (c *commands) openGroup(key, group string, fn func(cursor, *stream.Group) (changed bool)) error {
-	return c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
+// openGroup is [cursor.openStream] for a change to one group.
+func (k *cursor) openGroup(key, group string, fn func(*stream.Group) (changed bool)) error {
+	return k.openStream(key, func(s *object.Stream) (bool, error) {
 		g, err := groupOf(s, key, group)
-		return err == nil && fn(k, g), err
+		return err == nil && fn(g), err
 	})
 }
 
@@ -70,16 +70,16 @@ type member struct {
 }
 
 // asConsumer is openGroup for the commands that create their consumer if need be. With force, fn may make entries pending.
-func (c *commands) asConsumer(key, group, name string, force bool, fn func(cursor, member) (changed bool)) error {
+func (k *cursor) asConsumer(key, group, name string, force bool, fn func(member) (changed bool)) error {
 	var refusal error
-	err := c.openGroup(key, group, func(k cursor, g *stream.Group) bool {
+	err := k.openGroup(key, group, func(g *stream.Group) bool {
 		if force && !k.mayOverdraw(0) || !k.mayJoin(g, name) {
 			refusal = ErrOOM
 			return false
 		}
-		now := c.now()
+		now := k.c.now()
 		consumer, added := k.addConsumer(key, g, name, now)
-		return fn(k, member{consumer, g, key, now}) || added
+		return fn(member{consumer, g, key, now}) || added
 	})
 	return cmp.Or(orNoGroup(key, group, err), refusal)
 }
@@ -126,7 +126,8 @@ func (c *commands) XGroupCreateArgs(a XGroupArgs) error {
 	if !a.MkStream {
 		create = nil
 	}
-	return c.write(a.Stream, func(k cursor) error {
+	k := c.cursor()
+	return k.write(a.Stream, func() error {
 		grow := emptyStreamSize + memberSize(a.Group)
 		if s, err := streams.open(k.entry); err == nil {
 			if s.Group(a.Group) != nil {
@@ -134,7 +135,7 @@ func (c *commands) XGroupCreateArgs(a XGroupArgs) error {
 			}
 			k.silent, grow = true, memberSize(a.Group)
 		}
-		err := streams.edit(&k, a.Stream, grow, create, func(s *object.Stream) (bool, error) {
+		err := streams.edit(k, a.Stream, grow, create, func(s *object.Stream) (bool, error) {
 			g, _ := s.AddGroup(a.Group)
 			a.place(s, g)
 			k.logPlace("CREATE", a.Stream, g).text("MKSTREAM")
@@ -155,7 +156,8 @@ func (c *commands) XGroupSetID(key, group string, start XStart) error {
 
 // XGroupSetIDArgs is [DB.XGroupSetID] with all its options.
 func (c *commands) XGroupSetIDArgs(a XGroupArgs) error {
-	return c.openStream(a.Stream, func(k cursor, s *object.Stream) (bool, error) {
+	k := c.cursor()
+	return k.openStream(a.Stream, func(s *object.Stream) (bool, error) {
 		g, err := groupOf(s, a.Stream, a.Group)
 		if err == nil {
 			a.place(s, g)
@@ -169,7 +171,8 @@ func (c *commands) XGroupSetIDArgs(a XGroupArgs) error {
 // XGroupDestroy deletes a group, and reports whether there was one. Those who
 // wait on it get [ErrNoGroup]. It may fail with [ErrNotFound].
 func (c *commands) XGroupDestroy(key, group string) (deleted bool, err error) {
-	err = c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
+	k := c.cursor()
+	err = k.openStream(key, func(s *object.Stream) (bool, error) {
 		if deleted = s.DeleteGroup(group); deleted {
 			k.logGroup("DESTROY", key, group)
 			k.notify(key, StreamEvents, "xgroup-destroy")
@@ -182,7 +185,8 @@ func (c *commands) XGroupDestroy(key, group string) (deleted bool, err error) {
 
 // XGroupCreateConsumer adds a consumer to a group, and reports whether it is new. It may fail with [ErrNotFound] or [ErrNoGroup].
 func (c *commands) XGroupCreateConsumer(key, group, consumer string) (added bool, err error) {
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		s, err := streams.open(k.entry)
 		if err != nil {
 			return err
@@ -192,7 +196,7 @@ func (c *commands) XGroupCreateConsumer(key, group, consumer string) (added bool
 			return err
 		}
 		k.silent = true
-		return streams.edit(&k, key, memberSize(consumer), nil, func(*object.Stream) (bool, error) {
+		return streams.edit(k, key, memberSize(consumer), nil, func(*object.Stream) (bool, error) {
 			_, added = k.addConsumer(key, g, consumer, c.now())
 			return true, nil
 		})
@@ -203,7 +207,8 @@ func (c *commands) XGroupCreateConsumer(key, group, consumer string) (added bool
 // XGroupDelConsumer deletes a consumer, and returns how many entries thereby stop
 // being pending. It may fail with [ErrNotFound] or [ErrNoGroup].
 func (c *commands) XGroupDelConsumer(key, group, consumer string) (pending int64, err error) {
-	err = c.openGroup(key, group, func(k cursor, g *stream.Group) bool {
+	k := c.cursor()
+	err = k.openGroup(key, group, func(g *stream.Group) bool {
 		n, deleted := g.DeleteConsumer(consumer)
 		if pending = int64(n); deleted {
 			k.logGroup("DELCONSUMER", key, group).text(consumer)

@@ -11,7 +11,8 @@ import (
 
 // XAck ends entries' being pending in a group, and returns how many were. A missing stream or group has none.
 func (c *commands) XAck(key, group string, ids ...XID) (n int64, err error) {
-	err = c.openGroup(key, group, func(k cursor, g *stream.Group) bool {
+	k := c.cursor()
+	err = k.openGroup(key, group, func(g *stream.Group) bool {
 		for _, id := range ids {
 			if g.Ack(id) {
 				n++
@@ -47,7 +48,8 @@ func (c *commands) XNack(a XNackArgs) (n int64, err error) {
 	}
 	options := stream.NackOptions{Mode: a.Mode, SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value, Force: a.Force}
 	var refusal error
-	err = c.openGroup(a.Stream, a.Group, func(k cursor, g *stream.Group) bool {
+	k := c.cursor()
+	err = k.openGroup(a.Stream, a.Group, func(g *stream.Group) bool {
 		if a.Force && !k.mayOverdraw(0) {
 			refusal = ErrOOM
 			return false
@@ -182,7 +184,8 @@ func (c *commands) claim(a *XClaimArgs, justID bool) (messages []XMessage, err e
 	if a.RetryCount.Value < 0 {
 		return nil, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(k cursor, m member) bool {
+	k := c.cursor()
+	err = k.asConsumer(a.Stream, a.Group, a.Consumer, a.Force, func(m member) bool {
 		options := stream.ClaimOptions{
 			MinIdle: a.MinIdle, Idle: a.Idle, Force: a.Force, JustID: justID, LastID: a.LastID,
 			SetDeliveries: a.RetryCount.OK, Deliveries: a.RetryCount.Value,
@@ -227,7 +230,8 @@ func (c *commands) XAutoClaim(a XAutoClaimArgs) (got XAutoClaim, err error) {
 	if a.Count < 0 {
 		return got, errNegativeCount
 	}
-	err = c.asConsumer(a.Stream, a.Group, a.Consumer, false, func(k cursor, m member) bool {
+	k := c.cursor()
+	err = k.asConsumer(a.Stream, a.Group, a.Consumer, false, func(m member) bool {
 		got.Messages, got.Deleted, got.Next = m.AutoClaim(a.Start, a.MinIdle, streamCount(cmp.Or(a.Count, 100)), a.JustID, m.now)
 		if k.logDeliveries(m, got.Messages, false); len(got.Deleted) > 0 {
 			k.log("XACK", a.Stream).text(a.Group).id(got.Deleted...)

@@ -10,7 +10,8 @@ import (
 // XDel deletes entries, and returns how many there were. They stay pending wherever they are.
 // A stream that loses its last entry still exists.
 func (c *commands) XDel(key string, ids ...XID) (n int64, err error) {
-	err = c.shortenStream(key, "xdel", func(k cursor, s *object.Stream) bool {
+	k := c.cursor()
+	err = k.shortenStream(key, "xdel", func(s *object.Stream) bool {
 		for _, id := range ids {
 			if s.Delete(id, stream.KeepRef) == stream.Deleted {
 				n++
@@ -27,7 +28,8 @@ func (c *commands) XDel(key string, ids ...XID) (n int64, err error) {
 // XDelEx is [DB.XDel] with a choice of what that means to the groups. It has an outcome for each ID.
 func (c *commands) XDelEx(key string, mode stream.RefMode, ids ...XID) ([]stream.Outcome, error) {
 	outcomes := slices.Repeat([]stream.Outcome{stream.Missing}, len(ids))
-	err := c.shortenStream(key, "xdel", func(k cursor, s *object.Stream) bool {
+	k := c.cursor()
+	err := k.shortenStream(key, "xdel", func(s *object.Stream) bool {
 		before := s.MemoryUsage()
 		for i, id := range ids {
 			outcomes[i] = s.Delete(id, mode)
@@ -47,7 +49,8 @@ func (c *commands) XDelEx(key string, mode stream.RefMode, ids ...XID) ([]stream
 // XAckDel is [DB.XAck], and then [DB.XDelEx] for the entries that were pending. The others are [stream.Missing].
 func (c *commands) XAckDel(key, group string, mode stream.RefMode, ids ...XID) ([]stream.Outcome, error) {
 	outcomes := slices.Repeat([]stream.Outcome{stream.Missing}, len(ids))
-	err := c.shortenStream(key, "xdel", func(k cursor, s *object.Stream) (acked bool) {
+	k := c.cursor()
+	err := k.shortenStream(key, "xdel", func(s *object.Stream) (acked bool) {
 		g := s.Group(group)
 		for i, id := range ids {
 			if g != nil && g.Ack(id) {
@@ -66,10 +69,10 @@ func (c *commands) XAckDel(key, group string, mode stream.RefMode, ids ...XID) (
 }
 
 // shortenStream runs remove, unless the key is missing.
-func (c *commands) shortenStream(key, event string, remove func(cursor, *object.Stream) (groupsChanged bool)) error {
-	return ignoreMissing(c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
+func (k *cursor) shortenStream(key, event string, remove func(*object.Stream) (groupsChanged bool)) error {
+	return ignoreMissing(k.openStream(key, func(s *object.Stream) (bool, error) {
 		before := s.Len()
-		groupsChanged := remove(k, s)
+		groupsChanged := remove(s)
 		if s.Len() == before {
 			return groupsChanged, nil
 		}
@@ -80,7 +83,8 @@ func (c *commands) shortenStream(key, event string, remove func(cursor, *object.
 
 // XTrim removes a stream's oldest entries, and returns how many.
 func (c *commands) XTrim(key string, trim stream.Trim) (n int64, err error) {
-	err = c.shortenStream(key, "xtrim", func(k cursor, s *object.Stream) bool {
+	k := c.cursor()
+	err = k.shortenStream(key, "xtrim", func(s *object.Stream) bool {
 		s.Limits = c.engine.opts.Encodings.StreamLimits()
 		n = int64(k.trimStream(key, s, trim))
 		return false

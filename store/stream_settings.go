@@ -20,7 +20,8 @@ func (c *commands) XSetID(key string, lastID XID, a XSetIDArgs) error {
 	if a.EntriesAdded.Or(0) < 0 {
 		return invalid("EntriesAdded is negative")
 	}
-	return c.openStream(key, func(k cursor, s *object.Stream) (bool, error) {
+	k := c.cursor()
+	return k.openStream(key, func(s *object.Stream) (bool, error) {
 		if err := s.SetCounters(lastID, a.EntriesAdded.Or(-1), a.MaxDeletedID); err != nil {
 			return false, err
 		}
@@ -43,7 +44,8 @@ func (c *commands) XCfgSet(a XCfgSetArgs) error {
 	if a.Duration%time.Second != 0 || a.Duration < 0 || a.Duration > stream.MaxWindowDuration || a.MaxSize < 0 || a.MaxSize > stream.MaxWindowSize {
 		return stream.ErrBadWindow
 	}
-	return c.openStream(a.Stream, func(k cursor, s *object.Stream) (bool, error) {
+	k := c.cursor()
+	return k.openStream(a.Stream, func(s *object.Stream) (bool, error) {
 		old := s.Window()
 		window := stream.Window{Duration: cmp.Or(a.Duration, old.Duration), Size: cmp.Or(int(a.MaxSize), old.Size)}
 		if window != old {
@@ -59,9 +61,10 @@ func (c *commands) XIdmpRecord(key, producerID, idempotentID string, id XID) err
 	if producerID == "" || idempotentID == "" {
 		return invalid("the producer's ID or the idempotent ID is empty")
 	}
-	return c.write(key, func(k cursor) error {
+	k := c.cursor()
+	return k.write(key, func() error {
 		k.silent = true
-		return streams.edit(&k, key, receiptSize(producerID, idempotentID), nil, func(s *object.Stream) (bool, error) {
+		return streams.edit(k, key, receiptSize(producerID, idempotentID), nil, func(s *object.Stream) (bool, error) {
 			if c.replaying() {
 				s.Replay(producerID, idempotentID, id)
 				return true, nil

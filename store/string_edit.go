@@ -7,7 +7,8 @@ import (
 
 // Append adds to the end of a string, creating it if need be, and returns its new length.
 func (c *commands) Append(key, value string) (n int64, err error) {
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		t, err := textOf(k.entry)
 		if err != nil {
 			return err
@@ -31,7 +32,8 @@ func (c *commands) SetRange(key string, offset int64, value string) (n int64, er
 	if offset < 0 {
 		return 0, invalid("offset is negative")
 	}
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		t, err := textOf(k.entry)
 		if n = int64(t.len()); err != nil || value == "" {
 			return err

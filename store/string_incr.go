@@ -49,7 +49,8 @@ func (c *commands) DecrBy(key string, amount int64) (int64, error) {
 
 // IncrBy adds to the integer that a string spells, and returns the sum. A missing key counts as 0. The TTL stays.
 func (c *commands) IncrBy(key string, amount int64) (sum int64, err error) {
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		n, err := k.integer()
 		if err != nil {
 			return err
@@ -84,7 +85,8 @@ func (c *commands) IncrByDecimal(key, amount string) (string, error) {
 
 // addFloat reports a key of the wrong type ahead of an amount that is not valid, as Redis does.
 func (c *commands) addFloat(key string, amount num.Float, valid bool) (sum string, err error) {
-	err = c.write(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.write(key, func() error {
 		stored, err := k.number()
 		if err != nil {
 			return err

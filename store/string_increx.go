@@ -134,9 +134,10 @@ func incrEX[N int64 | float64 | string](c *commands, key string, args IncrEXArgs
 	if err != nil {
 		return result, err
 	}
-	err = c.write(key, func(k cursor) (err error) {
+	k := c.cursor()
+	err = k.write(key, func() (err error) {
 		var text string
-		if result, text, err = add(&k); err != nil || text == "" {
+		if result, text, err = add(k); err != nil || text == "" {
 			return err
 		}
 		life := life

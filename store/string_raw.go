@@ -103,9 +103,8 @@ func (k *cursor) growRaw(key string, raw *object.String, length int) error {
 	if err := k.admit(key, rawSize(key, sds.Room(length))); err != nil {
 		return err
 	}
-	before := raw.MemoryUsage()
 	err := raw.Resize(length)
-	k.reweigh(raw.MemoryUsage() - before)
+	k.reweigh()
 	return err
 }
 
@@ -114,9 +113,9 @@ func (k *cursor) growRaw(key string, raw *object.String, length int) error {
 func (k *cursor) putRaw(key, text string, length int, deadline int64, why Reason, edit func([]byte)) error {
 	const longestInRecord = 512
 	if length <= longestInRecord {
-		loan := rooms.Get().(*room)
-		defer rooms.Put(loan)
-		small := loan[:length]
+		loan := record.Borrow()
+		defer loan.Return()
+		small := loan.Bench[:length]
 		clear(small[copy(small, text):])
 		edit(small)
 		return k.putString(record.Raw, key, mem.String(small), deadline, why)

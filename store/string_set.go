@@ -80,8 +80,8 @@ func (c *commands) Set(key, value string, ttl time.Duration) error {
 		return err
 	}
 	// This is write, without the cost of its function value. Nothing here panics.
-	for k, g := (&cursor{whole: true}), new(grant); ; {
-		if err := k.lock(c, key, g); err != nil {
+	for k, g := (&cursor{c: c, whole: true}), new(grant); ; {
+		if err := k.lock(key, g); err != nil {
 			return err
 		}
 		err := k.putString(record.String, key, value, deadline, Replaced)
@@ -146,7 +146,8 @@ func (c *commands) set(key, value string, args *SetArgs) (stored bool, old Maybe
 	if err != nil {
 		return false, old, err
 	}
-	err = c.writeWhole(key, func(k cursor) (err error) {
+	k := c.cursor()
+	err = k.writeWhole(key, func() (err error) {
 		exists := k.entry != nil
 		if stored, old = false, (Maybe[string]{OK: args.Get && exists}); old.OK {
 			if old.Value, err = k.lend(); err != nil {

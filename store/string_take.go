@@ -12,7 +12,8 @@ func (k *cursor) lend() (string, error) {
 
 // GetDel returns a key's string and deletes the key.
 func (c *commands) GetDel(key string) (value string, err error) {
-	err = c.writeWhole(key, func(k cursor) (err error) {
+	k := c.cursor()
+	err = k.writeWhole(key, func() (err error) {
 		if value, err = k.lend(); err == nil {
 			k.remove(Deleted)
 		}
@@ -40,7 +41,8 @@ func (c *commands) GetExAt(key string, at time.Time) (string, error) {
 }
 
 func (c *commands) getUntil(key string, life lifetime) (value string, err error) {
-	err = c.writeWhole(key, func(k cursor) (err error) {
+	k := c.cursor()
+	err = k.writeWhole(key, func() (err error) {
 		if value, err = k.lend(); err == nil && life.deadline|k.deadline() != 0 {
 			k.setLifetime(life)
 		}
@@ -51,7 +53,8 @@ func (c *commands) getUntil(key string, life lifetime) (value string, err error)
 
 // DelEx deletes a key if it passes a test, and returns how many keys it deleted.
 func (c *commands) DelEx(key string, condition Condition) (n int64, err error) {
-	err = c.writeWhole(key, func(k cursor) error {
+	k := c.cursor()
+	err = k.writeWhole(key, func() error {
 		passes, err := condition.passes(k.entry)
 		if passes && k.remove(Deleted) {
 			n = 1

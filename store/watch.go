@@ -42,7 +42,8 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	c := db.housekeeping()
 	for _, key := range keys {
 		// One that has already expired goes now, unnoticed.
-		if err := c.writeWhole(key, func(k cursor) error { w.join(k.sh, c.db, key); return nil }); err != nil {
+		k := c.cursor()
+		if err := k.writeWhole(key, func() error { w.join(k.sh, c.db, key); return nil }); err != nil {
 			return err
 		}
 	}

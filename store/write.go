@@ -15,6 +15,8 @@ type cursor struct {
 	entry *record.Entry // nil if the key is missing
 	slot  dict.Slot
 
+	// locked says that the cursor holds its shard's lock, which in a transaction it does not.
+	locked bool
 	// silent keeps a change from watches, observers and blocked callers, as the value reads the same.
 	silent bool
 	// whole promises not to edit the value, so that the write need not wait for a snapshot to save it.
@@ -85,7 +87,7 @@ func (k *cursor) notifyReplaced(key string, before, after object.Type) {
 // resized is modified for a change that may have altered the entry's tally.
 func (k *cursor) resized(before tally) {
 	k.modified()
-	if change := tallyOf(k.entry).minus(before); change != (tally{}) {
+	if change := tallyOf(k.entry).minus(before); !change.isZero() {
 		k.c.engine.count(k.sh, k.sp, change)
 	}
 }
@@ -113,11 +115,10 @@ func (k *cursor) touch() {
 	}
 }
 
-// reweigh accounts for a boxed value that has grown, or shrunk, by so many bytes.
-func (k *cursor) reweigh(growth int) {
-	if growth != 0 {
-		k.entry.Reweigh()
-		k.c.engine.count(k.sh, k.sp, tallyFor(k.entry, int64(growth), 0))
+// reweigh accounts for a boxed value that may have grown or shrunk.
+func (k *cursor) reweigh() {
+	if growth := k.entry.Reweigh(); growth != 0 {
+		k.c.engine.countGrowth(k.sh, k.sp, k.entry, growth)
 	}
 }
 

@@ -2,33 +2,39 @@ package store
 
 import "github.com/marrow/marrow/internal/evict"
 
-// write calls fn with the key locked. If fn passes on the error of [cursor.admit] it may
-// be called again, so it must change nothing before it has been admitted.
-func (c *commands) write(key string, fn func(cursor) error) error {
-	return c.writeWith(new(cursor), key, fn)
-}
+func (c *commands) cursor() *cursor { return &cursor{c: c} }
 
-func (c *commands) writeWith(k *cursor, key string, fn func(cursor) error) error {
+// write calls fn with the cursor at a key that is locked. If fn passes on the error of [cursor.admit] it may be
+// called again, so it must change nothing before it has been admitted. The cursor is no argument of fn, as that would move it to the heap.
+func (k *cursor) write(key string, fn func() error) error {
 	var g grant
 	defer k.abandon()
 	for {
-		if err := k.lock(c, key, &g); err != nil {
+		if err := k.lock(key, &g); err != nil {
 			return err
 		}
-		if again, err := k.unlock(fn(*k), &g); !again {
+		if again, err := k.unlock(fn(), &g); !again {
 			return err
 		}
 	}
 }
 
+// writeWhole is [cursor.write] for a function that may read, replace or delete the value, but never edits it.
+func (k *cursor) writeWhole(key string, fn func() error) error {
+	k.whole = true
+	return k.write(key, fn)
+}
+
 // lock points the cursor at a key. Unless it fails, [cursor.unlock] must follow.
-func (k *cursor) lock(c *commands, key string, g *grant) error {
-	e := c.engine
-	k.aim(c, e.hash(key))
+func (k *cursor) lock(key string, g *grant) error {
+	c, e := k.c, k.c.engine
+	k.aim(e.hash(key))
 	if c.tx == nil {
 		e.guard.check()
 		k.sh.lock.Lock()
-		e.redeem(k.sh, g)
+		if k.locked = true; !g.room.isZero() {
+			e.redeem(k.sh, g)
+		}
 		if e.closed.Load() || e.guarded() {
 			if err := k.barred(g); err != nil {
 				return err
@@ -58,25 +64,32 @@ func (k *cursor) barred(g *grant) error {
 		return nil
 	}
 	e.unlock(k.sh)
-	k.c = nil
+	k.locked = false
 	e.finish(g)
 	return err
 }
 
 // unlock ends a write that had this outcome, and says whether it has made room to try it again.
 func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
-	c, e, sh := k.c, k.c.engine, k.sh
-	if c.tx != nil {
+	if !k.locked {
 		return false, outcome
 	}
-	k.c = nil
-	if sh.grown && e.budget.counted(sh.pending) == (tally{}) { // it reserved, or evicted, just what it added
+	e, sh := k.c.engine, k.sh
+	k.locked = false
+	if sh.grown && e.budget.counted(sh.pending).isZero() { // it reserved, or evicted, just what it added
 		sh.settle()
 	}
 	if outcome == nil && sh.quiet() && sh.unit == nil && g.errands == nil && !e.tracker.RefitDue() {
 		sh.lock.Unlock()
 		return false, nil
 	}
+	return k.conclude(outcome, g)
+}
+
+// conclude is unlock for a write that has left more to do.
+func (k *cursor) conclude(outcome error, g *grant) (again bool, err error) {
+	c, e, sh := k.c, k.c.engine, k.sh
+	k.silent, k.untimed = false, false // for another try
 	keep, wanted, overdrawn := spared{identity(k.hash, k.sp.db)}, sh.wanted, sh.grown && sh.pending.grows()
 	if overdrawn {
 		e.repayLocally(sh, keep)
@@ -95,14 +108,14 @@ func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
 
 // abandon releases the lock during a panic.
 func (k *cursor) abandon() {
-	if k.c != nil && k.c.tx == nil {
+	if k.locked {
 		k.c.engine.unlock(k.sh)
 	}
 }
 
-func (k *cursor) aim(c *commands, hash uint64) {
-	i := c.engine.shardOf(hash)
-	k.c, k.sh, k.sp, k.hash = c, &c.engine.shards[i], &c.spaces[i], hash
+func (k *cursor) aim(hash uint64) {
+	i := k.c.engine.shardOf(hash)
+	k.sh, k.sp, k.hash = &k.c.engine.shards[i], &k.c.spaces[i], hash
 }
 
 // find looks the key up, and removes it if it has expired.
@@ -126,7 +139,8 @@ func (k *cursor) find(key string) {
 
 // seek points the cursor at a key, inside a transaction that holds its lock.
 func (k *cursor) seek(c *commands, hash uint64, key string) {
-	k.aim(c, hash)
+	k.c = c
+	k.aim(hash)
 	k.find(key)
 }
 
@@ -136,12 +150,7 @@ func (c *commands) seek(hash uint64, key string) (k cursor) {
 	return k
 }
 
-// writeWhole is [commands.write] for a function that may read, replace or delete the value, but never edits it.
-func (c *commands) writeWhole(key string, fn func(cursor) error) error {
-	return c.writeWith(&cursor{whole: true}, key, fn)
-}
-
-// seekWhole is [commands.seek] under the rule of [commands.writeWhole].
+// seekWhole is [commands.seek] under the rule of [cursor.writeWhole].
 func (c *commands) seekWhole(hash uint64, key string) (k cursor) {
 	k.whole = true
 	k.seek(c, hash, key)

@@ -2,6 +2,7 @@
 package mem
 
 import (
+	"math/bits"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -49,14 +50,18 @@ func (p Ptr) Strings(skip, first, second uint64) (string, string) {
 	return both[:first], both[first:]
 }
 
+// Word returns the 8-byte aligned word so many bytes on.
+func (p Ptr) Word(skip uint64) *uint64 { return (*uint64)(unsafe.Add(p.p, skip)) }
+
 // Add returns the address n bytes on, which must lie inside the same allocation, not at its end.
 func (p Ptr) Add(n int) Ptr { return Ptr{unsafe.Add(p.p, n)} }
 
 // IsNil reports whether p is the zero Ptr.
 func (p Ptr) IsNil() bool { return p.p == nil }
 
-// maxSpan bounds Ptr.Bytes. Slicing an array pointer skips the overflow checks of unsafe.Slice.
-const maxSpan = 1<<31 - 1
+// maxSpan bounds Ptr.Bytes. Slicing an array pointer skips the overflow checks of unsafe.Slice, and
+// on 64-bit machines the array is so long that the compiler can mostly drop the bounds check too.
+const maxSpan = 1<<(31+bits.UintSize/64*9) - 1
 
 // SizeOf returns the size of a T.
 func SizeOf[T any]() int {

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/binary"
 	"math"
 	"strings"
 
@@ -62,8 +61,9 @@ func (s Spare) New(kind Kind, key, value string, deadline int64) Entry {
 	b := s.take(allocSize(start + len(key) + len(value)))
 	copy(b[start+len(key):], value)
 	copy(b[start:], key)
-	writeHeader(b, word, kind, len(key), len(value), deadline)
-	return Entry{word: word, data: mem.Base(b)}
+	e := Entry{word: word, data: mem.Base(b)}
+	e.writeHeader(kind, len(key), len(value), deadline)
+	return e
 }
 
 // take returns the spare memory if it has this size, and otherwise new memory.
@@ -74,14 +74,17 @@ func (s Spare) take(size int) []byte {
 	return s.data.Bytes(size)
 }
 
-func writeHeader(b []byte, word uint64, kind Kind, key, value int, deadline int64) {
-	if word&ttlBit != 0 {
-		binary.LittleEndian.PutUint64(b, uint64(deadline))
-		b = b[8:]
+func (e *Entry) writeHeader(kind Kind, key, value int, deadline int64) {
+	if e.word&ttlBit != 0 {
+		*e.data.Word(0) = uint64(deadline)
 	}
-	if word&longBit != 0 {
-		binary.LittleEndian.PutUint64(b, uint64(kind)<<(2*sizeBits)|uint64(key)<<sizeBits|uint64(value))
+	if e.word&longBit != 0 {
+		*e.header(e.word) = headerOf(kind, key, value)
 	}
+}
+
+func headerOf(kind Kind, key, value int) uint64 {
+	return uint64(kind)<<(2*sizeBits) | uint64(key)<<sizeBits | uint64(value)
 }
 
 // NewBoxed copies the key and keeps the value.
@@ -92,15 +95,27 @@ func NewBoxed(key string, value object.Value, deadline int64) Entry {
 	return e
 }
 
-// Reweigh updates [Entry.Weight] after a boxed value has changed.
-func (e *Entry) Reweigh() { e.word = e.word&^weightMask | weight(e.Size()) }
+var boxSize = mem.ScanSize(mem.SizeOf[box]())
+
+// Reweigh must follow any change to a boxed value. It returns the growth of [Entry.Size].
+func (e *Entry) Reweigh() (growth int) {
+	b := e.box()
+	size := boxSize + mem.Size(len(b.key)) + b.value.MemoryUsage()
+	if growth = size - b.size; growth != 0 {
+		b.size, e.word = size, e.word&^weightMask|weight(size)
+	}
+	return growth
+}
 
 // Overwrite replaces the value and returns true, if that leaves [Entry.Size] and [Entry.HasDeadline]
 // as they are. It writes in place unless the old value was lent. The two may overlap.
 func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
 	old := e.word
-	if kind == String && deadline == 0 && old&(longBit|ttlBit|lentBit) == 0 && int(old&maxShortValue) == len(value) {
-		start := int(old >> keyShift & maxShortKey) // the commonest case, in which only the value's bytes change
+	if kind == String && old&(longBit|lentBit) == 0 && int(old&maxShortValue) == len(value) && (old&ttlBit != 0) == (deadline != 0) {
+		if deadline != 0 { // the commonest case, in which the shape stays
+			*e.data.Word(0) = uint64(deadline)
+		}
+		start := headerSize(old) + int(old>>keyShift&maxShortKey)
 		copy(e.data.Bytes(start + len(value))[start:], value)
 		return true
 	}
@@ -121,8 +136,8 @@ func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
 		e.data = mem.Base(b)
 	}
 	copy(b[start:], value)
-	writeHeader(b, word, kind, key, len(value), deadline)
 	e.word = old&keptMask | word
+	e.writeHeader(kind, key, len(value), deadline)
 	return true
 }
 
@@ -162,7 +177,7 @@ func (e *Entry) SetDeadline(deadline int64) {
 		e.toggleDeadline()
 	}
 	if deadline != 0 {
-		binary.LittleEndian.PutUint64(e.data.Bytes(8), uint64(deadline))
+		*e.data.Word(0) = uint64(deadline)
 	}
 }
 

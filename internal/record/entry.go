@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"sync/atomic"
@@ -68,6 +67,7 @@ type box struct {
 	deadline int64
 	key      string
 	value    object.Value
+	size     int // as last weighed
 }
 
 func (e *Entry) load() uint64 { return atomic.LoadUint64(&e.word) }
@@ -78,29 +78,28 @@ func isBoxed(word uint64) bool { return word&(longBit|boxedBit) == longBit|boxed
 // headerSize is the offset of the key.
 func headerSize(word uint64) int { return int(word&ttlBit>>12 + word&longBit>>11) }
 
+// header returns the kind and sizes of a long record, which follow any deadline.
+func (e *Entry) header(word uint64) *uint64 { return e.data.Word(word & ttlBit >> 12) }
+
 // sizes decodes an entry that is not boxed.
 func (e *Entry) sizes(word uint64) (kind Kind, key, value int) {
 	if word&longBit == 0 {
 		return String, int(word >> keyShift & maxShortKey), int(word & maxShortValue)
 	}
-	n := headerSize(word)
-	header := binary.LittleEndian.Uint64(e.data.Bytes(n)[n-8:])
+	header := *e.header(word)
 	return Kind(header >> (2 * sizeBits)), int(header >> sizeBits & sizeMask), int(header & sizeMask)
 }
 
-// Key returns the key. It is good while the lock is held, until [Entry.SetDeadline] or [Entry.Rekey]
-// moves it; for ever once [Entry.Mark] has lent the value.
+// Key returns the key. It is good while the lock is held, until a write moves
+// the record; for ever once [Entry.Mark] has lent the value.
 func (e *Entry) Key() string {
 	word := e.load()
-	start, size := int(word&ttlBit>>12), int(word>>keyShift&maxShortKey)
-	if word&longBit != 0 {
-		if isBoxed(word) {
-			return e.box().key
-		}
-		start = headerSize(word)
-		_, size, _ = e.sizes(word)
+	if isBoxed(word) {
+		return e.box().key
 	}
-	return e.data.String(start + size)[start:]
+	_, size, _ := e.sizes(word)
+	start := headerSize(word)
+	return mem.String(e.data.Bytes(start + size)[start:])
 }
 
 // Value returns the kind and the bytes, with the record's slack, which may hold anything, as spare capacity.
@@ -183,17 +182,17 @@ func (e *Entry) Deadline() int64 {
 	case isBoxed(word):
 		return e.box().deadline
 	}
-	return int64(binary.LittleEndian.Uint64(e.data.Bytes(8)))
+	return int64(*e.data.Word(0))
 }
 
-// Size returns the heap bytes that the entry points to.
+// Size returns the heap bytes that the entry points to. For a boxed value, that is as of the last [Entry.Reweigh].
 func (e *Entry) Size() int {
 	word := e.load()
 	if word&longBit == 0 {
 		return allocSize(int(word&ttlBit>>12 + word>>keyShift&maxShortKey + word&maxShortValue))
 	}
 	if isBoxed(word) {
-		return mem.Size(mem.SizeOf[box]()) + mem.Size(len(e.box().key)) + e.box().value.MemoryUsage()
+		return e.box().size
 	}
 	_, key, value := e.sizes(word)
 	return allocSize(headerSize(word) + key + value)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/marrow/marrow/internal/bell"
 )
 
 // A line is the callers of one Locker that await a name. The Locker's mutex guards it.
@@ -13,7 +15,7 @@ type line struct {
 	name    string
 	shape   Shape
 	waiters list.List // of *waiter
-	wake    signal    // from the back end, for the first waiter
+	wake    bell.Bell // from the back end, for the first waiter
 	unwatch func()    // set by the first waiter
 
 	dismissed chan struct{} // closed once all have the same outcome
@@ -23,18 +25,8 @@ type line struct {
 type waiter struct {
 	weight  int
 	place   *list.Element
-	called  signal // it has become the first, or is invited
-	invited bool   // there seems to be room for it and all before it
-}
-
-// A signal remembers one send.
-type signal chan struct{}
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
+	called  bell.Bell // it has become the first, or is invited
+	invited bool      // there seems to be room for it and all before it
 }
 
 // An answer is what a waiter learns from asking the back end.
@@ -49,7 +41,7 @@ type question func(first bool) (answer, error)
 
 // await joins a name's line, and asks whenever the answer may have changed, until it is done.
 func (l *Locker) await(ctx context.Context, name string, shape Shape, weight int, ask question) error {
-	w := &waiter{weight: weight, called: make(signal, 1)}
+	w := &waiter{weight: weight, called: bell.New()}
 	q, err := l.join(name, shape, w)
 	if err != nil {
 		return err
@@ -92,7 +84,7 @@ func (l *Locker) lead(ctx context.Context, q *line, ask question) (answer, error
 func (l *Locker) watchAndAsk(ctx context.Context, q *line, ask question) (answer, error) {
 	if q.unwatch == nil {
 		err := l.call(ctx, func(ctx context.Context) error {
-			stop, err := l.backend.Watch(ctx, q.name, q.wake.send)
+			stop, err := l.backend.Watch(ctx, q.name, q.wake.Ring)
 			if err == nil {
 				q.unwatch = stop
 			}
@@ -132,9 +124,9 @@ func (l *Locker) join(name string, shape Shape, w *waiter) (*line, error) {
 	defer l.mu.Unlock()
 	q, ok := l.lines.Get(name)
 	if !ok {
-		q = &line{name: strings.Clone(name), shape: shape, wake: make(signal, 1), dismissed: make(chan struct{})}
+		q = &line{name: strings.Clone(name), shape: shape, wake: bell.New(), dismissed: make(chan struct{})}
 		l.lines.Set(q.name, q)
-		w.called.send()
+		w.called.Ring()
 	}
 	if err := q.shape.match(name, shape); err != nil {
 		return nil, err
@@ -188,13 +180,13 @@ func (l *Locker) leave(q *line, w *waiter, free int) {
 // They ask together: one at a time, a line of readers might grow faster than it drains.
 func (q *line) advance(free int) {
 	e := q.waiters.Front()
-	e.Value.(*waiter).called.send()
+	e.Value.(*waiter).called.Ring()
 	for ; e != nil; e = e.Next() {
 		w := e.Value.(*waiter)
 		if free -= w.weight; free < 0 || w.invited {
 			return
 		}
 		w.invited = true
-		w.called.send()
+		w.called.Ring()
 	}
 }

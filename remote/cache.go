@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/marrow/marrow/cache"
+	"github.com/marrow/marrow/internal/bell"
 )
 
 // Cache is a [cache.Cache] in each instance of a service, in front of one Redis, in front of a source.
@@ -48,7 +49,7 @@ type Cache[V any] struct {
 
 	open    context.Context
 	stop    context.CancelFunc
-	chores  chan struct{}
+	chores  bell.Bell
 	running sync.WaitGroup
 }
 
@@ -57,7 +58,7 @@ func NewCache[V any](client redis.UniversalClient, opts CacheOptions[V]) (*Cache
 	if err := opts.complete(client); err != nil {
 		return nil, err
 	}
-	c := &Cache[V]{opts: opts, id: rand.Text()[:idSize], ready: make(chan struct{}), chores: make(chan struct{}, 1)}
+	c := &Cache[V]{opts: opts, id: rand.Text()[:idSize], ready: make(chan struct{}), chores: bell.New()}
 	c.far = farLevel{client: client, prefix: opts.Name + "#", timeout: opts.Timeout, trusting: opts.TrustFailover}
 	local := opts.Local
 	// An open breaker must not keep reads from Redis, nor hits there close it. Jitter is drawn once, for both levels.

@@ -136,7 +136,7 @@ func (d *debts) paidAll(serial uint64) {
 
 // mend pays the debts and looks for Redis's return, so that no caller waits to find out.
 func (c *Cache[V]) mend() {
-	for awaitSignal(c.open, c.chores) == nil {
+	for c.chores.Wait(c.open) == nil {
 		for pause := mendPause; ; pause = min(2*pause, time.Second) {
 			err := c.repay(c.open)
 			if key := c.failing.Load(); key != nil && c.far.answers(c.open, *key) {

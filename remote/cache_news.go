@@ -59,7 +59,7 @@ func (c *Cache[V]) hear(_, text string) {
 // resume drops what was cached without a subscription, and defeats the loads that began without one.
 func (c *Cache[V]) resume(string) {
 	c.debts.recheck(c.serial.Add(1))
-	signal(c.chores)
+	c.chores.Ring()
 	c.forgetAll()
 	c.local.Guard().Lift()
 	c.mu.Lock()

@@ -96,7 +96,7 @@ func (c *Cache[V]) failed(ctx context.Context, key string, err error) {
 	}
 	if !redis.HasErrorPrefix(err, "OOM") { // a full server still has hits to give
 		c.failing.Store(&key)
-		signal(c.chores)
+		c.chores.Ring()
 	}
 	c.complain(key, fmt.Errorf("remote: the cache goes without Redis: %w", err))
 }

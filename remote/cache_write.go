@@ -60,7 +60,7 @@ func (c *Cache[V]) Clear(ctx context.Context) error {
 	err := c.far.clear(ctx)
 	if err != nil {
 		c.debts.addAll(c.serial.Add(1))
-		signal(c.chores)
+		c.chores.Ring()
 		return fmt.Errorf("remote: clearing the cache failed, and will be retried: %w", err)
 	}
 	return nil
@@ -90,6 +90,6 @@ func (c *Cache[V]) postpone(key string, err error) error {
 	}
 	c.debts.add(key, c.serial.Add(1))
 	c.forget(key)
-	signal(c.chores)
+	c.chores.Ring()
 	return fmt.Errorf("remote: invalidating %q failed, and will be retried: %w", key, err)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/marrow/marrow/internal/bell"
 )
 
 var (
@@ -41,7 +43,7 @@ type subscription struct {
 
 	mu      sync.Mutex
 	wanted  map[string]bool // true once a session has taken it up
-	changed chan struct{}
+	changed bell.Bell
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -52,7 +54,7 @@ func subscribe(client redis.UniversalClient, prefix string, patience time.Durati
 	ctx, stop := context.WithCancel(context.Background())
 	s := &subscription{
 		listener: l, client: client, prefix: prefix, patience: patience,
-		wanted: map[string]bool{}, changed: make(chan struct{}, 1), stop: stop,
+		wanted: map[string]bool{}, changed: bell.New(), stop: stop,
 	}
 	s.running.Go(func() { s.run(ctx) })
 	return s
@@ -67,7 +69,7 @@ func (s *subscription) change(edit func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	edit()
-	signal(s.changed)
+	s.changed.Ring()
 }
 
 // close ends the subscription without a call of down. A message that was on its way may still be heard.
@@ -137,7 +139,7 @@ func (n *session) serve(ctx context.Context) error {
 	}
 	ticker := time.NewTicker(n.patience / 3)
 	defer ticker.Stop()
-	signal(n.changed)
+	n.changed.Ring()
 	for err = n.verify(ctx); err == nil; {
 		select {
 		case <-n.changed:
@@ -201,12 +203,4 @@ func (n *session) hangUp(context.Context) error {
 	}
 	n.readers.Wait()
 	return nil
-}
-
-// signal fills a channel of one place, unless it is full.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

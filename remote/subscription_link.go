@@ -6,6 +6,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/marrow/marrow/internal/bell"
 )
 
 // A script with flags, and without no-writes among them, is refused by a replica.
@@ -16,12 +18,12 @@ type link struct {
 	node           redis.UniversalClient
 	pubsub         *redis.PubSub
 	beacon         string // a channel that only this link listens to
-	ponged, echoed chan struct{}
+	ponged, echoed bell.Bell
 }
 
 // newLink does no I/O.
 func newLink(ctx context.Context, node redis.UniversalClient, beacon string) *link {
-	return &link{node, node.Subscribe(ctx), beacon, make(chan struct{}, 1), make(chan struct{}, 1)}
+	return &link{node, node.Subscribe(ctx), beacon, bell.New(), bell.New()}
 }
 
 // primaries returns a client for each server that takes writes. It asks a Cluster afresh.
@@ -65,10 +67,10 @@ func (l *link) read(ctx context.Context, message func(channel, payload string)) 
 		}
 		switch reply := reply.(type) {
 		case *redis.Pong:
-			signal(l.ponged)
+			l.ponged.Ring()
 		case *redis.Message:
 			if reply.Channel == l.beacon {
-				signal(l.echoed)
+				l.echoed.Ring()
 			} else {
 				message(reply.Channel, reply.Payload)
 			}
@@ -102,7 +104,7 @@ func (l *link) flush(ctx context.Context) error {
 	if err := l.pubsub.Ping(ctx); err != nil {
 		return err
 	}
-	return awaitSignal(ctx, l.ponged)
+	return l.ponged.Wait(ctx)
 }
 
 // echo sends a message to the link by the way that commands go, and waits for it.
@@ -113,14 +115,5 @@ func (l *link) echo(ctx context.Context) error {
 	case heard == 0:
 		return errMoved
 	}
-	return awaitSignal(ctx, l.echoed)
-}
-
-func awaitSignal(ctx context.Context, c <-chan struct{}) error {
-	select {
-	case <-c:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return l.echoed.Wait(ctx)
 }

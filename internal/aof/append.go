@@ -63,7 +63,7 @@ func (l *Log) release() bridge.Position {
 	l.watched = true
 	l.mu.Unlock()
 	if !watched {
-		signal(l.appends)
+		l.appends.Ring()
 	}
 	return position
 }

@@ -28,7 +28,7 @@ func (l *Log) watch() {
 	ticker := time.NewTicker(writeDelay)
 	defer ticker.Stop()
 	for seen, busy := l.Position(), true; busy; {
-		signal(l.dirty)
+		l.dirty.Ring()
 		select {
 		case <-l.stop:
 			return

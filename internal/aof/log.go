@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/bridge"
 )
 
@@ -83,8 +84,8 @@ type Log struct {
 	syncEnded chan struct{} // closed and replaced after each fsync, and at the failure
 
 	failed, stop    chan struct{}
-	appends         chan struct{} // wakes writeLate
-	dirty, requests chan struct{} // wake syncLate
+	appends         bell.Bell // wakes writeLate
+	dirty, requests bell.Bell // wake syncLate
 	workers         sync.WaitGroup
 	close           func() error
 }
@@ -96,7 +97,7 @@ func NewLog(f File, end End, mode Fsync) *Log {
 	l := &Log{
 		file: f, origin: end.Offset, db: noDB, salt: cmp.Or(end.salt, newSalt()), stats: Stats{Size: end.Offset},
 		syncEnded: make(chan struct{}), failed: make(chan struct{}), stop: make(chan struct{}),
-		appends: make(chan struct{}, 1), dirty: make(chan struct{}, 1), requests: make(chan struct{}, 1),
+		appends: bell.New(), dirty: bell.New(), requests: bell.New(),
 	}
 	l.close = sync.OnceValue(l.shutDown)
 	l.SetMode(mode)
@@ -130,7 +131,7 @@ func (l *Log) Sync(ctx context.Context, p bridge.Position) error {
 		if err != nil {
 			return err
 		}
-		signal(l.requests)
+		l.requests.Ring()
 		select {
 		case <-ended:
 		case <-ctx.Done():
@@ -177,11 +178,4 @@ func (l *Log) Stats() Stats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.stats
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

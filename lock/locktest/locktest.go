@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/conform"
 	"github.com/marrow/marrow/lock"
 )
@@ -108,13 +109,8 @@ func (s *subject) extend(c lock.Claim, ttl time.Duration) error {
 
 // watch returns a channel that remembers one wake-up.
 func (s *subject) watch() <-chan struct{} {
-	woken := make(chan struct{}, 1)
-	stop, err := s.backend.Watch(s.t.Context(), s.name, func() {
-		select {
-		case woken <- struct{}{}:
-		default:
-		}
-	})
+	woken := bell.New()
+	stop, err := s.backend.Watch(s.t.Context(), s.name, woken.Ring)
 	require.NoError(s.t, err)
 	s.t.Cleanup(stop)
 	return woken

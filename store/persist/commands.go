@@ -66,10 +66,7 @@ func (db *DB) saveNext() {
 	if !db.save.Queued {
 		db.save.Queued, db.save.taken = true, func() {}
 	}
-	select {
-	case db.wake <- struct{}{}:
-	default:
-	}
+	db.wake.Ring()
 }
 
 func (d disk) BgSave(ctx context.Context, schedule, inTx bool) command.Reply {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/aof"
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/store"
@@ -36,7 +37,7 @@ type DB struct {
 	savedChanges   int64
 	savedRereads   int64
 	sizes          logSizes
-	wake           chan struct{}
+	wake           bell.Bell
 	background     sync.WaitGroup
 	lifetime       context.Context // ends when closing begins
 	endLifetime    context.CancelCauseFunc

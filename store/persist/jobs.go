@@ -88,10 +88,7 @@ func (db *DB) queue(j *job, taken func()) error {
 		return ErrBusy
 	}
 	j.Queued, j.taken = true, taken
-	select {
-	case db.wake <- struct{}{}:
-	default:
-	}
+	db.wake.Ring()
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/aof"
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/internal/vfs"
@@ -66,7 +67,7 @@ func openContext(ctx context.Context, fsys vfs.FS, dir string, opts Options) (*D
 	}
 	db := &DB{
 		opts: opts, saveRules: opts.SaveRules, rewriteRule: *opts.Rewrite,
-		turn: make(chan struct{}, 1), wake: make(chan struct{}, 1), done: make(chan struct{}),
+		turn: make(chan struct{}, 1), wake: bell.New(), done: make(chan struct{}),
 	}
 	if err := db.open(ctx, fsys, dir); err != nil {
 		return nil, fmt.Errorf("persist: open %q: %w", dir, err)

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/slot"
 	"github.com/marrow/marrow/store"
@@ -23,7 +24,7 @@ import (
 type cluster struct {
 	*survey
 	chart   atomic.Pointer[chart]
-	charted chan struct{}
+	charted bell.Bell
 
 	// These belong to the survey's goroutine.
 	nodes     map[string]node
@@ -69,7 +70,7 @@ type shard struct {
 }
 
 func (r *Replica) followCluster(ctx context.Context) error {
-	c := &cluster{survey: newSurvey(r, r.credentials), charted: make(chan struct{}, 1), moves: map[int]*move{}}
+	c := &cluster{survey: newSurvey(r, r.credentials), charted: bell.New(), moves: map[int]*move{}}
 	c.chart.Store(&chart{owners: new(owners)})
 	r.cluster = c
 	if err := c.start(ctx, c.look); err != nil {

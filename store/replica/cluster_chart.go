@@ -70,7 +70,7 @@ func (c *cluster) draw() {
 	}
 	next.linked = slices.Clone(c.shards)
 	c.chart.Store(next)
-	nudge(c.charted)
+	c.charted.Ring()
 }
 
 // awaitsSlots reports whether a node is an empty primary. It is followed already, so as to be in step when keys come.

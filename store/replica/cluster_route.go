@@ -127,7 +127,7 @@ func (s *shard) notice(args []string) {
 		s.wholeSlots.Store(true)
 		s.receivedAt.Store(new(time.Now()))
 	}
-	nudge(s.cluster.wanted)
+	s.cluster.wanted.Ring()
 }
 
 // write gathers the shard's copies of a command's keys in the store, or else in its shadow, and applies it there.
@@ -135,7 +135,7 @@ func (p *player) write(e *editor, number int, args []string) {
 	s, asking := p.shard, is(args[0], "restore-asking")
 	owns := e.owners[number] == s
 	if e.moves[number] == nil && !owns && !asking {
-		nudge(e.wanted) // it may have been given the slot
+		e.wanted.Ring() // it may have been given the slot
 	}
 	m := e.moveOf(number)
 	if asking {

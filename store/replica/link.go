@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/recovery"
 )
 
@@ -26,7 +27,7 @@ type link struct {
 	replica *Replica
 	end     context.CancelFunc
 	ended   chan struct{}
-	moved   chan struct{} // cuts a pause short
+	moved   bell.Bell // cuts a pause short
 	probe   probe
 
 	// These belong to its goroutine, and outlive a connection.
@@ -44,7 +45,7 @@ var errRepointed = errors.New("the primary has moved")
 
 // follow starts a link. Its caller is Open, or one of the replica's workers.
 func (r *Replica) follow(to route) *link {
-	l := &link{route: to, replica: r, ended: make(chan struct{}), moved: make(chan struct{}, 1), probe: newProbe(r)}
+	l := &link{route: to, replica: r, ended: make(chan struct{}), moved: bell.New(), probe: newProbe(r)}
 	ctx, end := context.WithCancel(r.life)
 	l.end = end
 	r.mu.Lock()
@@ -72,16 +73,8 @@ func (l *link) drop() {
 func (l *link) repoint() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if nudge(l.moved); l.hangUp != nil {
+	if l.moved.Ring(); l.hangUp != nil {
 		l.hangUp(errRepointed)
-	}
-}
-
-// nudge wakes whoever listens to a channel that has room for one.
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }
 

@@ -79,7 +79,7 @@ func (p *player) answer() {
 	if p.slotsDue {
 		p.vouch(p.applied)
 	} else if p.replica.opts.CountInWait {
-		nudge(p.ackNow)
+		p.ackNow.Ring()
 	}
 	p.wanted.Store(true)
 	p.ackDue, p.slotsDue = false, p.slotsDue && p.queue.open

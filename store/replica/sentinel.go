@@ -159,7 +159,7 @@ func (s *sentinels) subscribe(addr string) error {
 	defer context.AfterFunc(r.life, c.close)()
 	c.readTimeout = r.timing.silence
 	for _, err = c.words("SUBSCRIBE", "+switch-master"); err == nil; _, err = c.readWords("SUBSCRIBE") {
-		nudge(s.wanted)
+		s.wanted.Ring()
 	}
 	return err
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/marrow/marrow/internal/bell"
 )
 
 // A session is one connection of a link.
@@ -17,7 +19,7 @@ type session struct {
 	conn   *conn
 	hangUp context.CancelCauseFunc
 
-	ackNow chan struct{}
+	ackNow bell.Bell
 	// vouched is an offset that may be acknowledged in full. It rises from 0
 	// only where the primary would otherwise stall: see [session.watch] and [player.answer].
 	vouched atomic.Int64
@@ -28,7 +30,7 @@ type session struct {
 const beat = time.Second
 
 func newSession(l *link, c *conn, hangUp context.CancelCauseFunc) *session {
-	s := &session{link: l, conn: c, hangUp: hangUp, ackNow: make(chan struct{}, 1)}
+	s := &session{link: l, conn: c, hangUp: hangUp, ackNow: bell.New()}
 	c.heard = func() { l.update(func(p *progress) { p.LastHeard = time.Now() }) }
 	return s
 }
@@ -51,7 +53,7 @@ func (s *session) run(ctx context.Context) error {
 		if err := s.fullSync(from); err != nil {
 			return err
 		}
-		nudge(s.ackNow)
+		s.ackNow.Ring()
 	}
 	helpers.Go(func() { s.watch(ctx) })
 	return newPlayer(s).play()
@@ -136,7 +138,7 @@ func (s *session) vouch(offset int64) {
 	if offset > s.vouched.Load() {
 		s.vouched.Store(offset)
 	}
-	nudge(s.ackNow)
+	s.ackNow.Ring()
 }
 
 // watch measures the lag. It also lets a primary go that is shutting down, and would wait ten seconds for our offset.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/marrow/marrow/internal/bell"
 )
 
 // A survey asks Sentinels, or a Cluster's nodes, how things stand: each second, and whenever someone needs to know.
@@ -14,7 +16,7 @@ type survey struct {
 	replica *Replica
 	login   login
 	lines   map[string]*line // by address; only its goroutine uses them
-	wanted  chan struct{}
+	wanted  bell.Bell
 
 	mu      sync.Mutex
 	next    *round // it has not begun
@@ -27,7 +29,7 @@ type round struct {
 }
 
 func newSurvey(r *Replica, as login) *survey {
-	return &survey{replica: r, login: as, lines: map[string]*line{}, wanted: make(chan struct{}, 1), next: &round{done: make(chan struct{})}}
+	return &survey{replica: r, login: as, lines: map[string]*line{}, wanted: bell.New(), next: &round{done: make(chan struct{})}}
 }
 
 // start calls look for each round. Like the first sync, it waits for one to succeed.
@@ -87,7 +89,7 @@ func (s *survey) fresh(ctx context.Context) error {
 	s.mu.Lock()
 	next := s.next
 	s.mu.Unlock()
-	nudge(s.wanted)
+	s.wanted.Ring()
 	select {
 	case <-next.done:
 		return cmp.Or(s.replica.Err(), next.err)

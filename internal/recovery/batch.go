@@ -6,13 +6,11 @@ import (
 	"io"
 
 	"github.com/marrow/marrow/internal/aof"
-	"github.com/marrow/marrow/internal/mem"
 )
 
 // A batch is whole units, copied out of a reader so that it can go on while they are applied.
 type batch struct {
-	text     []byte
-	args     []string // into text, or an array that it has outgrown
+	copies   Copies
 	commands []logged
 
 	units, plainUnits int64
@@ -33,11 +31,13 @@ const (
 
 // fill reports io.EOF along with the last units.
 func (b *batch) fill(r *aof.Reader, lanes *router) error {
-	*b = batch{text: b.text[:0], args: b.args[:0], commands: b.commands[:0]}
-	if cap(b.text) > 8*batchText {
-		*b = batch{}
+	b.copies.Reset(8 * batchText)
+	clear(b.commands)
+	if cap(b.commands) > 8*batchCommands {
+		b.commands = nil
 	}
-	for len(b.text) < batchText && len(b.commands) < batchCommands {
+	b.commands, b.units, b.plainUnits = b.commands[:0], 0, 0
+	for len(b.copies.text) < batchText && len(b.commands) < batchCommands {
 		unit, err := r.Next()
 		if err != nil {
 			return err
@@ -46,18 +46,10 @@ func (b *batch) fill(r *aof.Reader, lanes *router) error {
 			b.plainUnits++
 		}
 		for _, args := range unit.Commands {
-			b.commands = append(b.commands, logged{b.keep(args), unit.Offset, unit.Checked, lanes.route(args)})
+			b.commands = append(b.commands, logged{b.copies.Keep(args), unit.Offset, unit.Checked, lanes.route(args)})
 		}
 	}
 	return nil
-}
-
-func (b *batch) keep(args []string) []string {
-	for _, arg := range args {
-		b.text = append(b.text, arg...)
-		b.args = append(b.args, mem.String(b.text[len(b.text)-len(arg):]))
-	}
-	return b.args[len(b.args)-len(args):]
 }
 
 // readAhead verifies and parses a log into batches, until its end or an error. It closes full.

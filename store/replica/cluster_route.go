@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/marrow/marrow/internal/slot"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
 )
@@ -41,10 +40,8 @@ func (p *player) exec() error {
 	if p.shard == nil {
 		return p.replica.writer.AtomicAll(p.transact)
 	}
-	start := 0
-	for _, end := range p.queue.ends {
-		p.holdBack(p.queue.args[start:end])
-		start = end
+	for _, args := range p.queue.commands {
+		p.holdBack(args)
 	}
 	p.shard.cluster.mu.Lock()
 	defer p.shard.cluster.mu.Unlock()
@@ -59,10 +56,6 @@ func (p *player) dispatchIn(tx *store.Tx, args []string) error {
 	return p.shard.cluster.editIn(tx, func(e *editor) { p.divert(e, args) })
 }
 
-func isAny(name string, lower ...string) bool {
-	return slices.ContainsFunc(lower, func(other string) bool { return is(name, other) })
-}
-
 // isPlain reports whether a command can go to the store as it would outside a Cluster.
 func (p *player) isPlain(args []string) bool {
 	switch name := args[0]; {
@@ -73,14 +66,6 @@ func (p *player) isPlain(args []string) bool {
 	}
 	c, number := p.shard.cluster, slotOf(args)
 	return c.owners[number] == p.shard && c.moves[number] == nil
-}
-
-// slotOf returns the slot of a write's keys, which a Cluster makes sure is one.
-func slotOf(args []string) int {
-	if len(args) > 2 && isAny(args[0], "xgroup", "bitop", "msetex", "lmpop", "zmpop", "pfdebug") {
-		return slot.Of(args[2])
-	}
-	return slot.Of(args[1])
 }
 
 // divert applies a command that is not plain.
@@ -176,8 +161,6 @@ func (p *player) write(e *editor, number int, args []string) {
 	}
 	e.tidy(number)
 }
-
-func isDelete(args []string) bool { return len(args) > 1 && isAny(args[0], "del", "unlink") }
 
 // placesOf returns each key that a command names, in each database that it names.
 func (p *player) placesOf(args []string) (places []place) {

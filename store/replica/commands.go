@@ -88,9 +88,11 @@ func (r *Replica) info(add func(name, value string)) {
 		number("master_last_io_seconds_ago", -1)
 		number("master_link_down_since_seconds", int64(s.Lag/time.Second))
 	}
-	if add("master_sync_in_progress", "0"); s.State == Syncing {
-		add("master_sync_in_progress", "1")
+	syncing := "0"
+	if s.State == Syncing {
+		syncing = "1"
 	}
+	add("master_sync_in_progress", syncing)
 	if s.ID != "" {
 		add("master_replid", s.ID)
 	}

@@ -2,18 +2,13 @@ package replica
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/auth"
 
 	"github.com/marrow/marrow/store/command"
 )
@@ -33,103 +28,6 @@ type conn struct {
 	readTimeout, writeTimeout time.Duration
 	readErr                   error  // tells a failure of the network from bad bytes
 	heard                     func() // may be nil
-}
-
-func (r *Replica) dial(ctx context.Context, addr string, buffer int) (*conn, error) {
-	return r.dialAs(ctx, addr, buffer, r.credentials)
-}
-
-// A login gives the credentials for a new connection.
-type login func(context.Context) (user, password string, err error)
-
-func (r *Replica) dialAs(ctx context.Context, addr string, buffer int, as login) (*conn, error) {
-	user, password, err := as(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("getting credentials: %w", err)
-	}
-	socket, err := r.openSocket(ctx, addr)
-	if err != nil {
-		return nil, err
-	}
-	c := &conn{socket: socket, addr: addr, readTimeout: r.timing.read, writeTimeout: r.timing.write}
-	c.in = bufio.NewReaderSize(c, buffer)
-	defer context.AfterFunc(ctx, c.close)()
-	if password != "" || user != "" && r.primary.AuthEmptyPassword {
-		err = c.authenticate(user, password)
-	}
-	if name := r.primary.ClientName; err == nil && name != "" {
-		err = c.offer("CLIENT", "SETNAME", name)
-	}
-	if err != nil {
-		c.close()
-		return nil, err
-	}
-	return c, nil
-}
-
-func (r *Replica) openSocket(ctx context.Context, addr string) (net.Conn, error) {
-	dial, network := r.primary.Dialer, "tcp"
-	if dial == nil {
-		dial = redis.NewDialer(&redis.Options{TLSConfig: r.primary.TLSConfig})
-	}
-	if strings.HasPrefix(addr, "/") {
-		network = "unix"
-	}
-	if r.timing.dial > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, r.timing.dial)
-		defer cancel()
-	}
-	return dial(ctx, network, addr)
-}
-
-// credentials asks afresh for each connection, in go-redis's order of precedence.
-func (r *Replica) credentials(ctx context.Context) (user, password string, err error) {
-	switch p := &r.primary; {
-	case p.StreamingCredentialsProvider != nil:
-		return latestCredentials(ctx, p.StreamingCredentialsProvider)
-	case p.CredentialsProviderContext != nil:
-		return p.CredentialsProviderContext(ctx)
-	case p.CredentialsProvider != nil:
-		user, password = p.CredentialsProvider()
-		return user, password, nil
-	default:
-		return p.Username, p.Password, nil
-	}
-}
-
-// latestCredentials takes no updates, since a link cannot authenticate again once it streams.
-func latestCredentials(ctx context.Context, provider auth.StreamingCredentialsProvider) (user, password string, err error) {
-	var latest auth.Credentials
-	var unsubscribe auth.UnsubscribeFunc
-	deaf := auth.NewReAuthCredentialsListener(func(auth.Credentials) error { return nil }, func(error) {})
-	if p, ok := provider.(auth.ContextStreamingCredentialsProvider); ok {
-		latest, unsubscribe, err = p.SubscribeWithContext(ctx, deaf)
-	} else {
-		latest, unsubscribe, err = provider.Subscribe(deaf)
-	}
-	if err != nil {
-		return "", "", err
-	}
-	if user, password = latest.BasicAuth(); unsubscribe != nil {
-		err = unsubscribe()
-	}
-	return user, password, err
-}
-
-func (c *conn) authenticate(user, password string) error {
-	args := []string{"AUTH", user, password}
-	if user == "" {
-		args = []string{"AUTH", password}
-	}
-	_, err := c.call('+', args...)
-	if r, ok := errors.AsType[*refusal](err); ok && !strings.HasPrefix(r.reply, "WRONGPASS") {
-		// A server without AUTH repeats the arguments, perhaps cut short, in either kind of quotes.
-		if i := strings.IndexAny(r.reply, "'`"); i >= 0 {
-			r.reply = r.reply[:i]
-		}
-	}
-	return err
 }
 
 func (c *conn) close() { _ = c.socket.Close() }
@@ -208,26 +106,4 @@ func (c *conn) expect(kind byte, name string) (string, error) {
 			return "", &refusal{name, strings.TrimPrefix(line, "-")}
 		}
 	}
-}
-
-// text returns a reply that is a bulk string, with its line end.
-func (c *conn) text(args ...string) (string, error) {
-	if err := c.send(args...); err != nil {
-		return "", err
-	}
-	return c.bulk(args[0])
-}
-
-func (c *conn) bulk(name string) (string, error) {
-	line, err := c.expect('$', name)
-	if err != nil {
-		return "", err
-	}
-	size, err := strconv.ParseInt(line, 10, 64)
-	if err != nil || size < 0 || size > maxInfo {
-		return "", &refusal{name, "$" + line}
-	}
-	var text strings.Builder
-	_, err = io.CopyN(&text, c.in, size+int64(len("\r\n")))
-	return text.String(), err
 }

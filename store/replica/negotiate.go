@@ -2,7 +2,6 @@ package replica
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/marrow/marrow/store"
 )
@@ -23,17 +22,12 @@ func (s *session) negotiate() error {
 
 // adoptSparseLimit takes the one threshold that shows in the data: a HyperLogLog is a string, whose bytes depend on its form.
 func (s *session) adoptSparseLimit() error {
-	count, err := s.conn.call('*', "CONFIG", "GET", "hll-sparse-max-bytes")
-	if err != nil || count == "0" {
+	const name = "hll-sparse-max-bytes"
+	settings, err := s.conn.words("CONFIG", "GET", name)
+	if err != nil {
 		return err
 	}
-	var value string
-	for range 2 { // its name comes first
-		if value, err = s.conn.bulk("CONFIG"); err != nil {
-			return err
-		}
-	}
-	limit, err := strconv.ParseUint(strings.TrimSpace(value), 10, 31) // too large gives the largest
+	limit, err := strconv.ParseUint(valueOf(settings, name), 10, 31) // too large gives the largest
 	if err != nil && limit == 0 || int(limit) == s.replica.Options().Encodings.HLLSparseMaxBytes {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/marrow/marrow/internal/bridge"
-	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/internal/resp"
 	"github.com/marrow/marrow/store"
 )
@@ -127,20 +127,18 @@ func (p *player) view() (_ *store.DB, err error) {
 
 // transact runs the queue. It holds the whole store so that, if a command fails, nobody sees the ones before it.
 func (p *player) transact(tx *store.Tx) (err error) {
-	start := 0
-	for _, end := range p.queue.ends {
+	for i, args := range p.queue.commands {
 		if tx.Index() != p.selected {
 			if tx, err = tx.Select(p.selected); err != nil {
 				return err
 			}
 		}
-		if err := p.dispatchIn(tx, p.queue.args[start:end]); err != nil {
-			if start > 0 {
+		if err := p.dispatchIn(tx, args); err != nil {
+			if i > 0 {
 				p.replica.follower.Halt(tx, err)
 			}
 			return err
 		}
-		start = end
 	}
 	return nil
 }
@@ -151,26 +149,18 @@ func (p *player) failed(args []string, cause error) error {
 
 // A queue holds copies of the commands since MULTI.
 type queue struct {
-	open bool
-	text []byte
-	args []string // into text, or an array that it has outgrown
-	ends []int    // of each command in args
+	open     bool
+	copies   recovery.Copies
+	commands [][]string
 }
 
-func (q *queue) add(args []string) {
-	for _, arg := range args {
-		q.text = append(q.text, arg...)
-		q.args = append(q.args, mem.String(q.text[len(q.text)-len(arg):]))
-	}
-	q.ends = append(q.ends, len(q.args))
-}
+func (q *queue) add(args []string) { q.commands = append(q.commands, q.copies.Keep(args)) }
 
 func (q *queue) reset() {
 	const mostKept = 64 << 10
-	if clear(q.args); cap(q.text) > mostKept || cap(q.args) > mostKept {
-		*q = queue{}
+	q.copies.Reset(mostKept)
+	if clear(q.commands); cap(q.commands) > mostKept {
+		q.commands = nil
 	}
-	*q = queue{text: q.text[:0], args: q.args[:0], ends: q.ends[:0]}
+	q.open, q.commands = false, q.commands[:0]
 }
-
-func is(name, lower string) bool { return len(name) == len(lower) && strings.EqualFold(name, lower) }

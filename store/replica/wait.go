@@ -43,7 +43,7 @@ func (l *link) catchUp(ctx context.Context) error {
 
 // WaitOffset returns once the primary's stream is applied up to an offset, such as the master_repl_offset that its
 // INFO gave after a write. Offsets carry over a failover, but start again if a primary restarts without its data;
-// [Replica.CatchUp] allows for that. In a Cluster, where each shard has its own, it fails.
+// [Replica.CatchUp] allows for that. With several shards, each of which has its own, it fails.
 func (r *Replica) WaitOffset(ctx context.Context, offset int64) error {
 	links := r.currentLinks()
 	if len(links) != 1 {

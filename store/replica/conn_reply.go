@@ -15,6 +15,18 @@ func (c *conn) words(args ...string) ([]string, error) {
 	return c.readWords(args[0])
 }
 
+// text returns a reply that is one string.
+func (c *conn) text(args ...string) (string, error) {
+	words, err := c.words(args...)
+	if err != nil {
+		return "", err
+	}
+	if len(words) != 1 {
+		return "", &refusal{args[0], "a reply that is not one string"}
+	}
+	return words[0], nil
+}
+
 func (c *conn) readWords(name string) (words []string, err error) {
 	const perWord = 16 // what one costs besides its bytes
 	for left, room := int64(1), int64(maxInfo); left > 0; left-- {

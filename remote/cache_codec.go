@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/gob"
 	"encoding/json"
-	"errors"
 	"reflect"
 
 	"github.com/marrow/marrow/internal/gobloss"
@@ -71,9 +70,3 @@ func (JSON[V]) Decode(data []byte) (value V, err error) {
 	err = json.Unmarshal(data, &value)
 	return value, err
 }
-
-// Errors of a [Codec] are wrapped in these.
-var (
-	ErrEncode = errors.New("remote: the value cannot be encoded")
-	ErrDecode = errors.New("remote: the value in Redis cannot be decoded")
-)

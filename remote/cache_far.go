@@ -125,7 +125,7 @@ func (f *farLevel) writing(n notice, body string, ttl time.Duration, doneIn stri
 }
 
 // farMillis rounds up, as Redis refuses a TTL of 0.
-func farMillis(d time.Duration) int64 { return (d - 1).Milliseconds() + 1 }
+func farMillis(d time.Duration) int64 { return max(millis(d), 1) }
 
 // clear deletes every entry and lease that is there throughout, and then tells the instances.
 func (f *farLevel) clear(ctx context.Context) error {

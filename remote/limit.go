@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/big"
 	"sync/atomic"
@@ -47,7 +46,7 @@ type Limits struct {
 // NewLimits returns a back end for [limit.Options]. It does no I/O.
 func NewLimits(client redis.UniversalClient, o LimitOptions) (*Limits, error) {
 	if client == nil {
-		return nil, errors.New("remote: the client is nil")
+		return nil, errNilClient
 	}
 	return &Limits{client, o}, nil
 }

@@ -56,7 +56,7 @@ type Locks struct {
 func NewLocks(client redis.UniversalClient, o LockOptions) (*Locks, error) {
 	switch client.(type) {
 	case nil:
-		return nil, errors.New("remote: the client is nil")
+		return nil, errNilClient
 	case *redis.Ring:
 		return nil, errors.New("remote: a Ring moves keys to another server when one fails, so it cannot hold locks")
 	}
@@ -77,8 +77,6 @@ func (b *Locks) run(ctx context.Context, script *redis.Script, name string, args
 	}
 	return runScript(ctx, b.client, script, taggedKey(b.prefix, name), args...)
 }
-
-func millis(d time.Duration) int64 { return unitsIn(d, time.Millisecond) }
 
 func waitOf(millis int64) time.Duration {
 	return time.Duration(min(millis, longestWait.Milliseconds())) * time.Millisecond

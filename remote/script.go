@@ -12,11 +12,6 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// ErrEviction is how locks and limits refuse a server that may evict their keys.
-var ErrEviction = errors.New("remote: the server may evict keys: set its maxmemory-policy to noeviction, or set AllowEviction")
-
-var errYoung = errors.New("remote: the server may have forgotten its votes: it has not been up for RestartDelay, or does not allow INFO")
-
 //go:embed lua/*.lua
 var luaFiles embed.FS
 
@@ -26,9 +21,14 @@ const (
 	evenIfFull  = "#!lua flags=allow-oom\n"
 )
 
+// luaScript returns a script of a lock or a limit.
 func luaScript(firstLine string, files ...string) *redis.Script {
+	return joinLua(firstLine, append([]string{"common"}, files...)...)
+}
+
+func joinLua(firstLine string, files ...string) *redis.Script {
 	source := []byte(firstLine)
-	for _, file := range append([]string{"common"}, files...) {
+	for _, file := range files {
 		text, err := luaFiles.ReadFile("lua/" + file + ".lua")
 		if err != nil {
 			panic(err)
@@ -104,3 +104,5 @@ func unitsIn(d, unit time.Duration) int64 {
 	}
 	return int64((d-1)/unit) + 1
 }
+
+func millis(d time.Duration) int64 { return unitsIn(d, time.Millisecond) }

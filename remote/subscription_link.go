@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/marrow/marrow/internal/bell"
 )
@@ -47,15 +46,6 @@ func primaries(ctx context.Context, client redis.UniversalClient) ([]redis.Unive
 		}
 		return nodes, err
 	})
-}
-
-// onLinks runs a step on every link at once, until the first error.
-func (n *session) onLinks(ctx context.Context, step func(*link, context.Context) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, l := range n.links {
-		group.Go(func() error { return boundedDo(ctx, func(ctx context.Context) error { return step(l, ctx) }) })
-	}
-	return group.Wait()
 }
 
 // read passes messages on until the link can no longer be trusted.

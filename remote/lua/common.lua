@@ -1,5 +1,5 @@
--- What every script begins with. Each keeps all its state in one key, so that a slot's move, an
--- expiry or an eviction never finds half of it.
+-- What every script of a lock or a limit begins with. Each keeps all its state in one key, so that
+-- a slot's move, an expiry or an eviction never finds half of it.
 local key = KEYS[1]
 local time = redis.call('TIME')
 local micros = tonumber(time[1]) * 1000000 + tonumber(time[2])

@@ -124,7 +124,7 @@ func fillBunt(db *buntdb.DB, n count) {
 
 // unprompted returns options under which no save or rewrite starts by itself.
 func unprompted(opts persist.Options) persist.Options {
-	opts.SaveRules, opts.Rewrite = []persist.SaveRule{}, &persist.RewriteRule{}
+	opts.SaveRules, opts.RewriteRule = []persist.SaveRule{}, &persist.RewriteRule{}
 	return opts
 }
 

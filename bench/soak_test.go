@@ -92,7 +92,7 @@ func newSoak(t *testing.T) *soak {
 			MaxMemory: soakMemory, Policy: store.Adaptive, AutoCompact: true,
 			KeyspaceEvents: must(store.ParseEvents("KEA")), OnRemove: func(store.Removal) {},
 		},
-		Fsync: persist.EverySecond, Rewrite: &persist.RewriteRule{Percent: 100, MinSize: 1 << 20},
+		Fsync: persist.EverySecond, RewriteRule: &persist.RewriteRule{Percent: 100, MinSize: 1 << 20},
 		OnError: func(err error) { t.Error(err) },
 	}))
 	s.server = server.New(s.db.DB, server.Options{}, s.db.Commands())

@@ -59,16 +59,6 @@ func (d disk) Save(inTx bool) error {
 	return err
 }
 
-// saveNext is BgSave, even behind a save that is running, whose snapshot is too old.
-func (db *DB) saveNext() {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if !db.save.Queued {
-		db.save.Queued, db.save.taken = true, func() {}
-	}
-	db.wake.Ring()
-}
-
 func (d disk) BgSave(ctx context.Context, schedule, inTx bool) command.Reply {
 	switch s := d.db.Status(); {
 	case s.Save.Running, s.saving() && !inTx:
@@ -114,49 +104,6 @@ func (d disk) AwaitSync(ctx context.Context, position uint64) error {
 	err := d.db.log.Sync(ctx, bridge.Position(position))
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return bridge.LogFailed(err)
-	}
-	return err
-}
-
-// Replay holds the whole store while it reads, or a write that came meanwhile would be lost.
-func (d disk) Replay(ctx context.Context, view *store.DB) error {
-	release, err := d.db.hold(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return view.AtomicAll(func(tx *store.Tx) error {
-		logged, err := d.db.readLog(ctx)
-		if err != nil {
-			return err
-		}
-		tx.Overdraw()
-		err = tx.FlushAll()
-		for index, stats := range logged.Stats().Databases {
-			if err == nil && stats.Keys > 0 {
-				err = copyDatabase(tx, logged, index)
-			}
-		}
-		return errors.Join(err, logged.Close())
-	})
-}
-
-func copyDatabase(to *store.Tx, from *store.DB, index int) (err error) {
-	if to, err = to.Select(index); err != nil {
-		return err
-	}
-	if from, err = from.Select(index); err != nil {
-		return err
-	}
-	keys, err := from.Keys("*")
-	for _, key := range keys {
-		value, expireAt, err := from.Export(key)
-		if err == nil {
-			err = to.Import(key, value, expireAt)
-		}
-		if err != nil && !errors.Is(err, store.ErrNotFound) { // it has just expired
-			return err
-		}
 	}
 	return err
 }

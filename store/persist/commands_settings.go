@@ -4,31 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/internal/aof"
 	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/store/command"
 )
-
-// ParseSaveRules reads Redis's save setting: pairs of seconds and changes, such as "3600 1 60 10000".
-// An empty text gives no rules, but not nil.
-func ParseSaveRules(text string) ([]SaveRule, error) {
-	rules := []SaveRule{}
-	for pair := range slices.Chunk(strings.Fields(text), 2) {
-		seconds, _ := num.ParseInt(pair[0])
-		changes, ok := num.ParseInt(pair[len(pair)-1])
-		if len(pair) < 2 || !ok || seconds < 1 || changes < 0 {
-			return nil, invalid(fmt.Sprintf("%.40q is not pairs of seconds and changes", text))
-		}
-		const longest = int64(math.MaxInt64 / time.Second)
-		rules = append(rules, SaveRule{After: time.Duration(min(seconds, longest)) * time.Second, Changes: changes})
-	}
-	return rules, nil
-}
 
 func (db *DB) settings() []command.Setting {
 	errProtected := errors.New("can't set protected config")
@@ -43,8 +26,8 @@ func (db *DB) settings() []command.Setting {
 	return []command.Setting{
 		protected("dir", db.Dir()),
 		protected("dbfilename", recovery.DumpName),
-		fixed("appenddirname", "appendonlydir"),
-		fixed("appendfilename", "appendonly.aof"),
+		fixed("appenddirname", aof.Dir),
+		fixed("appendfilename", recovery.SingleName),
 		{Name: "appendonly", Get: db.appendOnly, Set: db.setAppendOnly},
 		{Name: "appendfsync", Get: func() string { return db.Status().Fsync.String() }, Set: db.setAppendFsync},
 		{Name: "save", Get: db.showSaveRules, Set: db.setSave},

@@ -27,7 +27,7 @@ func crashModes() map[string]persist.Options {
 	for name, opts := range map[string]persist.Options{
 		"always": {}, "everysec": {Fsync: persist.EverySecond}, "no": {Fsync: persist.No}, "snapshots": {SnapshotOnly: true},
 	} {
-		opts.SaveRules, opts.Rewrite, opts.OnError = []persist.SaveRule{}, &persist.RewriteRule{}, func(error) {}
+		opts.SaveRules, opts.RewriteRule, opts.OnError = []persist.SaveRule{}, &persist.RewriteRule{}, func(error) {}
 		modes[name] = opts
 	}
 	return modes

@@ -13,7 +13,6 @@ import (
 	"github.com/marrow/marrow/internal/aof"
 	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/bridge"
-	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/store"
 )
 
@@ -147,25 +146,4 @@ func (db *DB) report(err error) {
 	} else {
 		slog.Error("marrow persistence", "dir", db.Dir(), "err", err)
 	}
-}
-
-// readLog loads the folder into a new store, and changes no file. The caller has the turn, and closes the store.
-func (db *DB) readLog(ctx context.Context) (*store.DB, error) {
-	if err := db.Sync(); err != nil {
-		return nil, err
-	}
-	files, err := recovery.Survey(db.folder.FS, db.Dir())
-	if err != nil {
-		return nil, err
-	}
-	now := db.Options()
-	loaded, err := files.Load(ctx, recovery.Options{
-		Store:           store.Options{Encodings: now.Encodings, Now: now.Now},
-		SkipUnsupported: db.opts.SkipUnsupported,
-	})
-	if err != nil {
-		return nil, err
-	}
-	loaded.Recovery.Finish(nil)
-	return loaded.DB, nil
 }

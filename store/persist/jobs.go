@@ -78,6 +78,16 @@ func (db *DB) BgRewriteAOF() error {
 	return db.queue(&db.rewrite, func() {})
 }
 
+// saveNext is BgSave, even behind a save that is running, whose snapshot is too old.
+func (db *DB) saveNext() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if !db.save.Queued {
+		db.save.Queued, db.save.taken = true, func() {}
+	}
+	db.wake.Ring()
+}
+
 func (db *DB) queue(j *job, taken func()) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()

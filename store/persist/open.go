@@ -66,7 +66,7 @@ func openContext(ctx context.Context, fsys vfs.FS, dir string, opts Options) (*D
 		return nil, err
 	}
 	db := &DB{
-		opts: opts, saveRules: opts.SaveRules, rewriteRule: *opts.Rewrite,
+		opts: opts, saveRules: opts.SaveRules, rewriteRule: *opts.RewriteRule,
 		turn: make(chan struct{}, 1), wake: bell.New(), done: make(chan struct{}),
 	}
 	if err := db.open(ctx, fsys, dir); err != nil {

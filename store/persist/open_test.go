@@ -44,7 +44,7 @@ func TestReopeningAddsNoFiles(t *testing.T) {
 func TestBadOptionsAreNamed(t *testing.T) {
 	for field, opts := range map[string]persist.Options{
 		"Fsync":        {Fsync: 3},
-		"Rewrite":      {Rewrite: &persist.RewriteRule{Percent: -1}},
+		"RewriteRule":  {RewriteRule: &persist.RewriteRule{Percent: -1}},
 		"SaveRules[1]": {SaveRules: []persist.SaveRule{{After: time.Second}, {Changes: 1}}},
 		"RDBVersion":   {RDBVersion: 99},
 		"MaxKeys":      {Store: store.Options{MaxKeys: -1}},

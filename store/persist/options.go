@@ -19,8 +19,8 @@ type Options struct {
 
 	// Fsync says when the log is synced.
 	Fsync Fsync
-	// Rewrite says when the log is compacted. Nil means Redis's rule: once it has doubled, from 64 MiB on.
-	Rewrite *RewriteRule
+	// RewriteRule says when the log is compacted. Nil means Redis's rule: once it has doubled, from 64 MiB on.
+	RewriteRule *RewriteRule
 
 	// SnapshotOnly keeps no log, so a crash loses all writes since the last save. Close saves.
 	// While there are save rules, after a failed save writes get [ErrSaveFailed] until one succeeds.
@@ -76,42 +76,9 @@ func (f Fsync) validate() error {
 	return nil
 }
 
-// SaveRule asks for a save once the last is so old, and there have been so many changes since.
-type SaveRule struct {
-	After   time.Duration
-	Changes int64
-}
-
-func validateRules(rules []SaveRule) error {
-	for i, rule := range rules {
-		if rule.After <= 0 || rule.Changes < 0 {
-			return invalid(fmt.Sprintf("SaveRules[%d] needs a positive After, and Changes that are not negative", i))
-		}
-	}
-	return nil
-}
-
-// RewriteRule asks for a rewrite once the log has MinSize bytes, and has grown
-// by Percent since the last one. A Percent of zero never does.
-type RewriteRule struct {
-	Percent int
-	MinSize int64
-}
-
-func (r RewriteRule) validate() error {
-	if r.Percent < 0 || r.MinSize < 0 {
-		return invalid("Rewrite has a negative field")
-	}
-	return nil
-}
-
-func (r RewriteRule) due(size, base int64) bool {
-	return r.Percent > 0 && size >= r.MinSize && size > base && float64(size-base)*100 >= float64(base)*float64(r.Percent)
-}
-
 // withDefaults returns options that share no slice with o.
 func (o Options) withDefaults() Options {
-	o.Rewrite = cmp.Or(o.Rewrite, &RewriteRule{Percent: 100, MinSize: 64 << 20})
+	o.RewriteRule = cmp.Or(o.RewriteRule, &RewriteRule{Percent: 100, MinSize: 64 << 20})
 	if o.SaveRules = slices.Clone(o.SaveRules); o.SaveRules == nil && o.SnapshotOnly {
 		o.SaveRules = []SaveRule{{time.Hour, 1}, {5 * time.Minute, 100}, {time.Minute, 10_000}}
 	}
@@ -122,7 +89,7 @@ func (o Options) validate() error {
 	if _, err := rdb.NewWriter(io.Discard, rdb.WriteOptions{Version: o.RDBVersion}); err != nil {
 		return fmt.Errorf("%w: RDBVersion: %w", store.ErrInvalidArgument, err)
 	}
-	if err := cmp.Or(o.Fsync.validate(), o.Rewrite.validate(), validateRules(o.SaveRules)); err != nil {
+	if err := cmp.Or(o.Fsync.validate(), o.RewriteRule.validate(), validateRules(o.SaveRules)); err != nil {
 		return err
 	}
 	db, err := store.Open(o.Store) // before any folder is made

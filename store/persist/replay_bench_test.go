@@ -12,7 +12,7 @@ import (
 
 func BenchmarkReplay(b *testing.B) {
 	const commands = 1_000_000
-	dir, opts := b.TempDir(), persist.Options{Rewrite: &persist.RewriteRule{}}
+	dir, opts := b.TempDir(), persist.Options{RewriteRule: &persist.RewriteRule{}}
 	db, err := persist.Open(dir, opts)
 	require.NoError(b, err)
 	require.NoError(b, db.Batch(func(db *store.DB) (err error) {

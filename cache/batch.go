@@ -3,7 +3,6 @@ package cache
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync/atomic"
 )
 
@@ -76,9 +75,8 @@ func (c *Cache[K, V]) fill(b *batch[K, V], fetch func() error) error {
 			continue
 		}
 		cost, err := c.weigh(f.key, f.value)
-		if f.cost, f.tooBig = cost, err != nil; c.filter != nil {
-			c.filter.add(f.hash)
-		}
+		f.cost, f.tooBig = cost, err != nil
+		c.filter.add(f.hash)
 	}
 	return nil
 }
@@ -114,9 +112,7 @@ func (c *Cache[K, V]) land(f *flight[K, V], err error, failed bool, removed *[]r
 	}
 	sh := c.lock(f.hash)
 	for !failed && !f.defeated && !c.keep(sh, f, err == nil) {
-		*removed = append(*removed, sh.release()...)
-		runtime.Gosched()
-		sh.lock.Lock()
+		sh.giveWay(removed)
 	}
 	inTime := !f.answered
 	if inTime {

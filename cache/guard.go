@@ -21,9 +21,7 @@ func (c *Cache[K, V]) Guard() Guard[K, V] { return Guard[K, V]{c} }
 // Add says that the source has a key, such as a row made elsewhere. It also forgets a remembered ErrNotFound, and defeats a load that may end in one.
 func (g Guard[K, V]) Add(key K) {
 	c, hash := g.cache, g.cache.hash(key)
-	if c.filter != nil {
-		c.filter.add(hash)
-	}
+	c.filter.add(hash)
 	sh := c.lock(hash)
 	defer sh.lock.Unlock()
 	if f := sh.loading(hash, key); f != nil {
@@ -88,7 +86,14 @@ func newFilter(keys int) (*filter, error) {
 	return &filter{known: known}, nil
 }
 
+// add does nothing without a guard.
 func (f *filter) add(hash uint64) {
+	if f != nil {
+		f.insert(hash)
+	}
+}
+
+func (f *filter) insert(hash uint64) {
 	key := mem.String(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), hash))
 	f.mu.RLock()
 	known := f.known.Contains(key)

@@ -154,9 +154,7 @@ func (c *Cache[K, V]) restore(s *saved[K, V]) bool {
 		it.state, it.span = aheadBit, float32(min(max(s.TTL, left), horizon))
 		it.setDeadline(c.now() + left - 1)
 	}
-	if c.filter != nil {
-		c.filter.add(hash)
-	}
+	c.filter.add(hash)
 	sh := c.lock(hash)
 	defer sh.lock.Unlock()
 	_, cached := c.storage.Peek(sh, hash, s.Key)

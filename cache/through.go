@@ -1,9 +1,6 @@
 package cache
 
-import (
-	"context"
-	"runtime"
-)
+import "context"
 
 // WriteThrough has write put a value in the source, and then caches it. Calls for one key take turns, so the
 // cache and the source end on the same value. If write fails or panics, if the value is too large, or if the key
@@ -22,9 +19,7 @@ func (c *Cache[K, V]) WriteThrough(ctx context.Context, key K, value V, write fu
 		c.dequeue(c.lock(queue.hash), queue)
 		return err
 	}
-	if c.filter != nil {
-		c.filter.add(queue.hash)
-	}
+	c.filter.add(queue.hash)
 	written := false
 	defer func() { c.endTurn(queue, value, cost, written && tooBig == nil) }()
 	err := write(context.WithValue(ctx, queue, true), key, value)
@@ -90,9 +85,7 @@ func (c *Cache[K, V]) endTurn(queue *flight[K, V], value V, cost uint32, certain
 		if c.storage.Put(sh, queue.hash, queue.key, value, c.termsFor(queue.ttl, cost)) {
 			break
 		}
-		removed = append(removed, sh.release()...)
-		runtime.Gosched()
-		sh.lock.Lock()
+		sh.giveWay(&removed)
 	}
 	sh.defeat(queue.hash, queue.key)
 	<-queue.done

@@ -33,9 +33,7 @@ func (c *Cache[K, V]) SetWithTTL(key K, value V, ttl time.Duration) error {
 
 func (c *Cache[K, V]) set(key K, value V, t terms) error {
 	hash := c.hash(key)
-	if c.filter != nil {
-		c.filter.add(hash)
-	}
+	c.filter.add(hash)
 	for sh := c.shardOf(hash); ; runtime.Gosched() {
 		if sh.lock.Lock(); c.closed.Load() {
 			sh.lock.Unlock()
@@ -70,9 +68,7 @@ func (c *Cache[K, V]) set(key K, value V, t terms) error {
 // is not stored, and a later Load starts afresh. The [Guard] lets the key through from now on.
 func (c *Cache[K, V]) Delete(key K) bool {
 	hash := c.hash(key)
-	if c.filter != nil {
-		c.filter.add(hash)
-	}
+	c.filter.add(hash)
 	sh := c.lock(hash)
 	sh.defeat(hash, key)
 	wasLive := c.storage.Drop(sh, hash, key)

@@ -53,12 +53,7 @@ func newCheckCommand() *cobra.Command {
 		Example: `  marrow check data
   marrow check data --repair data.repaired
   marrow check data --export for-redis7.rdb --rdb-version 10`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("check takes one file or folder, but got %d arguments", len(args))
-			}
-			return nil
-		},
+		Args: oneArg("file or folder"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.validate(cmd); err != nil {
 				return err
@@ -101,10 +96,10 @@ func (c checkup) run(cmd *cobra.Command, path string) error {
 		work, label, total = c.convert, "exporting", unknownTotal
 	}
 	bar := newProgress(cmd.ErrOrStderr(), label, total)
-	in.Progress = func(bytes int) { _ = bar.Add(bytes) }
+	in.Progress = bar.add
 	var f findings
 	err = work(cmd.Context(), in, &f)
-	_ = bar.Finish()
+	bar.erase()
 	if check.IsDamage(err) {
 		f.add("damaged", "%v", err)
 		err = exitDamaged

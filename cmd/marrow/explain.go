@@ -64,10 +64,7 @@ func runExplain(cmd *cobra.Command, args []string, markdown bool) error {
 	if err != nil {
 		return err
 	}
-	if err := teach(cmd, topic, page, markdown); err != nil {
-		return failure{err}
-	}
-	return nil
+	return failed(teach(cmd, topic, page, markdown))
 }
 
 func teach(cmd *cobra.Command, topic explain.Topic, page output, markdown bool) error {

@@ -22,20 +22,12 @@ func readInput(cmd *cobra.Command, path string, size int64, read func(name strin
 		name, in = path, f
 	}
 	bar := newProgress(cmd.ErrOrStderr(), "reading", size)
-	err := read(name, io.TeeReader(in, meter(func(bytes int) { _ = bar.Add(bytes) })))
-	_ = bar.Finish()
+	err := read(name, io.TeeReader(in, bar))
+	bar.erase()
 	if err != nil && !errors.As(err, new(*os.PathError)) { // which names the file itself
 		err = fmt.Errorf("%s: %w", name, err)
 	}
 	return err
-}
-
-// A meter is a writer that cannot fail, unlike a bar whose file has outgrown it.
-type meter func(bytes int)
-
-func (m meter) Write(b []byte) (int, error) {
-	m(len(b))
-	return len(b), nil
 }
 
 func statInput(cmd *cobra.Command, path string) (fs.FileInfo, error) {

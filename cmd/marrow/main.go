@@ -31,6 +31,14 @@ const (
 // A failure is an error in doing a command's work. All other errors are in the command line.
 type failure struct{ error }
 
+// failed marks the outcome of a command's work.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
 // A status is the exit code of a command that has already said why.
 type status int
 
@@ -47,6 +55,16 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(newServeCommand(), newReplayCommand(), newCheckCommand(), newReportCommand(), newShellCommand(), newExplainCommand(), newSlotCommand())
 	return root
+}
+
+// oneArg is [cobra.ExactArgs] with an error that says what the argument is.
+func oneArg(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one %s, but got %d arguments", cmd.Name(), what, len(args))
+		}
+		return nil
+	}
 }
 
 // execute runs root, reports any error, and returns the exit code.

@@ -47,12 +47,7 @@ func newReplayCommand() *cobra.Command {
 		Example: `  marrow replay requests.txt.gz
   marrow replay requests.txt.gz --plot hits.svg
   cut -d' ' -f7 access.log | marrow replay - -c 10000,50% -p adaptive`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("replay takes one trace (a file, or - for standard input), but got %d arguments", len(args))
-			}
-			return nil
-		},
+		Args: oneArg("trace (a file, or - for standard input)"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if given := cmd.Flags().Changed; given("plot") && !given("capacity") {
 				capacities = curveCapacities
@@ -64,10 +59,7 @@ func newReplayCommand() *cobra.Command {
 			if p.plot, err = newOutput(cmd, "plot", args[0]); err != nil {
 				return err
 			}
-			if err := p.run(cmd, args[0]); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(p.run(cmd, args[0]))
 		},
 	}
 	flags := cmd.Flags()
@@ -112,7 +104,7 @@ func parseList[T any](flag string, texts []string, parse func(string) (T, error)
 }
 
 func (p plan) run(cmd *cobra.Command, path string) error {
-	name, w, err := load(cmd, path)
+	name, w, err := loadTrace(cmd, path)
 	if err != nil {
 		return err
 	}
@@ -132,8 +124,8 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 	for i := range total {
 		t := trial{capacity: sizes[i/len(p.policies)], policy: p.policies[i%len(p.policies)], value: p.value}
 		bar := newProgress(cmd.ErrOrStderr(), fmt.Sprintf("%d/%d %s", i+1, total, t.policy), int64(len(w.requests)))
-		o, err := t.run(w, func(requests int) { _ = bar.Add(requests) })
-		_ = bar.Finish()
+		o, err := t.run(w, bar.add)
+		bar.erase()
 		if err != nil {
 			return err
 		}
@@ -149,8 +141,8 @@ func (p plan) run(cmd *cobra.Command, path string) error {
 	return p.plot.write(curves.SVG())
 }
 
-// load reads the trace at path, and returns what to call it.
-func load(cmd *cobra.Command, path string) (name string, w *workload, err error) {
+// loadTrace reads the trace at path, and returns what to call it.
+func loadTrace(cmd *cobra.Command, path string) (name string, w *workload, err error) {
 	err = readInput(cmd, path, unknownTotal, func(called string, in io.Reader) (err error) {
 		name = escape.Text(called)
 		w, err = readWorkload(in)

@@ -15,10 +15,9 @@ var curveCapacities = []string{"0.1%", "0.2%", "0.5%", "1%", "2%", "5%", "10%", 
 // newCurves returns a chart with an empty line for each policy.
 func newCurves(trace string, w *workload, policies []store.Policy) chart.Lines {
 	c := chart.Lines{
-		Title: filepath.Base(trace) + ": " + humanize.Comma(int64(len(w.requests))) + " requests, " +
-			humanize.Comma(int64(w.distinct())) + " distinct keys",
-		X: chart.Axis{Name: "Capacity in keys (log scale)", Format: humanize.Commaf},
-		Y: chart.Axis{Name: "Hit ratio", Format: func(percent float64) string { return humanize.Ftoa(percent) + "%" }},
+		Title: filepath.Base(trace) + ": " + w.String(),
+		X:     chart.Axis{Name: "Capacity in keys (log scale)", Format: humanize.Commaf},
+		Y:     chart.Axis{Name: "Hit ratio", Format: func(percent float64) string { return humanize.Ftoa(percent) + "%" }},
 	}
 	for _, policy := range policies {
 		c.Lines = append(c.Lines, chart.Line{Name: policy.String()})

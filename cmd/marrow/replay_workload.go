@@ -44,3 +44,7 @@ func readWorkload(r io.Reader) (*workload, error) {
 func (w *workload) distinct() int { return len(w.bounds) - 1 }
 
 func (w *workload) key(number uint32) string { return w.text[w.bounds[number]:w.bounds[number+1]] }
+
+func (w *workload) String() string {
+	return grouped(len(w.requests)) + " requests, " + grouped(w.distinct()) + " distinct keys"
+}

@@ -38,12 +38,7 @@ func newReportCommand() *cobra.Command {
 		Example: `  marrow report dump.rdb
   marrow report dump.rdb --html report.html
   gzip -dc dump.rdb.gz | marrow report - --json --separator / --depth 2`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("report takes one RDB file (or - for standard input), but got %d arguments", len(args))
-			}
-			return nil
-		},
+		Args: oneArg("RDB file (or - for standard input)"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.Depth < 1 || f.Depth > report.MaxDepth {
 				return fmt.Errorf("--depth: %d is not from 1 to %d", f.Depth, report.MaxDepth)
@@ -55,10 +50,7 @@ func newReportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := f.run(cmd, args[0], page); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(f.run(cmd, args[0], page))
 		},
 	}
 	flags := cmd.Flags()

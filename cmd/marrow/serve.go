@@ -62,10 +62,7 @@ func newServeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := s.run(cmd); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(s.run(cmd))
 		},
 	}
 	flags := cmd.Flags()

@@ -50,10 +50,7 @@ func newShellCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := r.run(cmd, args, cfg); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(r.run(cmd, args, cfg))
 		},
 	}
 	if home, err := os.UserHomeDir(); err == nil {
@@ -91,13 +88,13 @@ func (r shellRun) open(cmd *cobra.Command, args []string, cfg object.Config) (*s
 	if len(args) == 0 {
 		return store.Open(store.Options{Encodings: cfg})
 	}
-	finish := func() error { return nil }
+	erase := func() {}
 	dump, err := shell.Load(cmd.Context(), args[0], shell.LoadOptions{Now: r.now, Encodings: cfg, Progress: func(size int64) func(int) {
 		bar := newProgress(cmd.ErrOrStderr(), "loading", size)
-		finish = bar.Finish
-		return func(bytes int) { _ = bar.Add(bytes) }
+		erase = bar.erase
+		return bar.add
 	}})
-	if _ = finish(); err != nil {
+	if erase(); err != nil {
 		return nil, err
 	}
 	for _, line := range describeDump(args[0], dump) {

@@ -50,7 +50,7 @@ func (u *Usage) add(other Usage) {
 	u.Memory += other.Memory
 }
 
-// Group is some keys with something in common. A prefix is spelled by [Quote].
+// Group is some keys with something in common. A prefix is spelled by [quote].
 type Group struct {
 	Name string `json:"name"`
 	Usage
@@ -60,7 +60,7 @@ func largestFirst(a, b Group) int {
 	return cmp.Or(cmp.Compare(b.Memory, a.Memory), cmp.Compare(a.Name, b.Name))
 }
 
-// Key is one of the biggest keys. Its name is spelled by [Quote].
+// Key is one of the biggest keys. Its name is spelled by [quote].
 type Key struct {
 	Name     string          `json:"key"`
 	DB       int             `json:"db"`

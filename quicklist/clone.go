@@ -2,8 +2,8 @@ package quicklist
 
 import "github.com/marrow/marrow/listpack"
 
-// A list and its clone share the bytes of their inner nodes. Cloning starts a new epoch in both,
-// and a node from an earlier one is copied before it changes or becomes an end.
+// A list and its clone share the bytes of their nodes. Cloning starts a new epoch in both,
+// and a node from an earlier one is copied before it changes.
 
 // Clone returns an independent list with the same nodes, in a time that depends only on their number.
 // Each of the two counts all of its nodes in [List.MemoryUsage]. Like a read, it needs no exclusive access.
@@ -21,13 +21,15 @@ func (l *List) Clone() *List {
 	return clone
 }
 
-// own gives n, which may be nil, bytes that no other list has.
+// own gives n bytes that no other list has.
 func (l *List) own(n *node) {
-	epoch := l.epoch.Load()
-	if n == nil || n.epoch == epoch {
-		return
+	if n.epoch != l.epoch.Load() {
+		l.unshare(n)
 	}
-	n.epoch = epoch
+}
+
+func (l *List) unshare(n *node) {
+	n.epoch = l.epoch.Load()
 	if items, held := n.items.View(), n.items.MemoryUsage(); held > 0 {
 		n.items = listpack.DequeOf(items.Clone())
 		l.account(n, 0, held)

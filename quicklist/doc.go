@@ -17,7 +17,7 @@
 //
 // Pushing and popping are amortized O(1) at both ends, whose nodes keep spare room. Reaching an
 // index walks the nodes from the nearer end, then the items of one node. Touching a compressed
-// node decompresses all of it. A clone shares the inner nodes' bytes until either list changes them.
+// node decompresses all of it. A clone shares each node's bytes until either list changes that node.
 //
 // # Ownership
 //

@@ -15,6 +15,7 @@ func (l *List) push(n *node, front bool, item string) {
 		l.extend(n, front, item)
 		return
 	}
+	l.own(n)
 	held, capacity := n.items.MemoryUsage(), func(need int) int { return l.capacity(n, need) }
 	if front {
 		n.items.PushFront(listpack.Of(item), capacity)
@@ -55,6 +56,7 @@ func (l *List) PopFront() (string, bool) {
 	if n == nil || n.count == 1 {
 		return l.popNode(0)
 	}
+	l.own(n)
 	items, held := n.items.View(), n.items.MemoryUsage()
 	item := items.At(items.First()).String()
 	n.items.DropFront(1)
@@ -68,6 +70,7 @@ func (l *List) PopBack() (string, bool) {
 	if n == nil || n.count == 1 {
 		return l.popNode(-1)
 	}
+	l.own(n)
 	items, held := n.items.View(), n.items.MemoryUsage()
 	item := items.At(items.Last()).String()
 	n.items.DropBack(1)

@@ -139,8 +139,6 @@ func (l *List) locate(index int) (*node, int) {
 
 // finish ends every change that may have touched more than an end node's items.
 func (l *List) finish() {
-	l.own(l.head)
-	l.own(l.tail)
 	l.settle()
 	if invariants.Enabled {
 		invariants.Must(l.check())

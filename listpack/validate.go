@@ -6,69 +6,112 @@ import (
 	"fmt"
 )
 
-// ErrCorrupt is wrapped by every error of [FromBytes].
+// ErrCorrupt is wrapped by every error of [FromBytes] and [Load].
 var ErrCorrupt = errors.New("listpack: corrupt encoding")
 
 // FromBytes checks every entry of b and returns a copy. Bytes that Redis 8.8 wrote come back
 // unchanged. Other valid forms, such as an integer wider than it needs to be, become the usual one.
 func FromBytes(b []byte) (*List, error) {
+	l, err := Load(b)
+	if err != nil {
+		return nil, err
+	}
+	return new(l.Clone()), nil
+}
+
+// Load is [FromBytes] that adopts b itself if it is in the usual form, as it nearly always is.
+func Load(b []byte) (List, error) {
+	if err := checkFrame(b); err != nil {
+		return List{}, err
+	}
 	if usualThroughout(b) {
-		return &List{cloneBytes(b)}, nil
+		return List{b}, nil
 	}
 	return rebuild(b)
 }
 
-// Load is [FromBytes] that lends b itself if it is in the usual form, as it nearly always is.
-func Load(b []byte) (List, error) {
-	if usualThroughout(b) {
-		return List{b}, nil
+// checkFrame checks what lies around the entries, but for their count.
+func checkFrame(b []byte) error {
+	switch {
+	case len(b) < EmptySize || len(b) > MaxSize:
+		return fmt.Errorf("%w: %d bytes long", ErrCorrupt, len(b))
+	case le.Uint32(b) != uint32(len(b)):
+		return fmt.Errorf("%w: header says %d bytes, found %d", ErrCorrupt, le.Uint32(b), len(b))
+	case b[len(b)-1] != tagEnd:
+		return fmt.Errorf("%w: no end marker", ErrCorrupt)
 	}
-	l, err := rebuild(b)
-	if err != nil {
-		return List{}, err
-	}
-	return *l, nil
+	return nil
 }
 
-// usualThroughout reports whether b is sound, and is just what this package would write.
+// usualThroughout reports whether the entries in a sound frame are just what this package would write.
 func usualThroughout(b []byte) bool {
-	end := len(b) - 1
-	if len(b) < EmptySize || len(b) > MaxSize || le.Uint32(b) != uint32(len(b)) || b[end] != tagEnd {
-		return false
-	}
-	n := 0
-	for at := headerSize; at < end; n++ {
-		tag := b[at]
+	entries := b[:len(b)-1]
+	at, n := skipEvenWords(entries)
+	for ; at < len(entries); n++ {
+		tag := entries[at]
+		if backlen := wordBacklen(tag); isWord(entries, at, backlen) {
+			at += backlen + 1
+			continue
+		}
 		size := int(fixedSize[tag])
 		if size == 0 {
 			var ok bool
-			if size, ok = checkEntry(b[at:end]); !ok {
+			if size, ok = checkEntry(entries[at:]); !ok {
 				return false
 			}
-		} else if size > end-at || int(b[at+size-1]) != size-1 {
+		} else if size > len(entries)-at || int(entries[at+size-1]) != size-1 {
 			return false
 		}
-		// Neither a 7-bit integer nor a short word has a shorter form, and any other form is longer than the usual one.
-		if tag >= tagInt13 || tag > tagStr6 && b[at+1] <= '9' {
-			if e, _ := decode(b, at); usual(e).Size() != size {
-				return false
-			}
+		if tag > tagStr6 && !isUsual(entries[at:at+size]) { // the lower tags have no other form
+			return false
 		}
 		at += size
 	}
 	return int(le.Uint16(b[countOffset:])) == min(n, countUnknown)
 }
 
-func rebuild(b []byte) (*List, error) {
+// isUsual reports whether a sound entry is in its usual form. Any other is longer.
+func isUsual(entry []byte) bool {
+	e, _ := decode(entry, 0)
+	if e.isInt {
+		_, head := intHead(e.n)
+		return head+1 == len(entry)
+	}
+	return Of(e.text).Size() == len(entry)
+}
+
+// wordBacklen returns the backlen of a short string with this tag, without waiting for a load from fixedSize.
+func wordBacklen(tag byte) int { return int(tag) - tagStr6 + 1 }
+
+// isWord reports whether the entry at an offset, whose tag calls for this backlen, is a whole string
+// of 1 to 63 bytes that cannot be a number.
+func isWord(b []byte, at, backlen int) bool {
+	return backlen > 1 && backlen <= tagInt13-tagStr6 && at+backlen < len(b) && int(b[at+backlen]) == backlen && b[at+1] > '9'
+}
+
+// skipEvenWords passes a first run of words of one length, in steps that wait for no load, as in [skipForward].
+func skipEvenWords(b []byte) (at, n int) {
+	if len(b) == headerSize {
+		return headerSize, 0
+	}
+	tag := b[headerSize]
+	backlen := wordBacklen(tag)
+	for at = headerSize; isWord(b, at, backlen) && b[at] == tag; at += backlen + 1 {
+		n++
+	}
+	return at, n
+}
+
+// rebuild checks b, and writes it again in the usual form.
+func rebuild(b []byte) (l List, err error) {
 	size, n := 0, 0
 	if err := validate(b, func(e Entry) { size, n = size+usual(e).Size(), n+1 }); err != nil {
-		return nil, err
+		return List{}, err
 	}
-	l := new(List)
 	l.Grow(size)
 	l.b = l.b[:EmptySize+size]
 	at := headerSize
-	err := validate(b, func(e Entry) { at += usual(e).put(l.b[at:]) })
+	err = validate(b, func(e Entry) { at += usual(e).put(l.b[at:]) })
 	l.seal(n)
 	return l, err
 }
@@ -83,13 +126,8 @@ func usual(e Entry) Entry {
 
 // validate checks b, and hands each sound entry to visit.
 func validate(b []byte, visit func(Entry)) error {
-	switch {
-	case len(b) < EmptySize || len(b) > MaxSize:
-		return fmt.Errorf("%w: %d bytes long", ErrCorrupt, len(b))
-	case le.Uint32(b) != uint32(len(b)):
-		return fmt.Errorf("%w: header says %d bytes, found %d", ErrCorrupt, le.Uint32(b), len(b))
-	case b[len(b)-1] != tagEnd:
-		return fmt.Errorf("%w: no end marker", ErrCorrupt)
+	if err := checkFrame(b); err != nil {
+		return err
 	}
 	n := 0
 	for at := headerSize; at < len(b)-1; n++ {

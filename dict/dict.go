@@ -38,6 +38,9 @@ func (d *Dict[K, V]) MemoryUsage() int {
 }
 
 func (d *Dict[K, V]) locate(hash uint64, key K) (*pair[K, V], Slot) {
+	if p, slot := d.table.Guess(hash); p == nil || p.key == key {
+		return p, slot
+	}
 	return d.table.Locate(hash, func(p *pair[K, V]) bool { return p.key == key })
 }
 

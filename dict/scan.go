@@ -56,42 +56,40 @@ func (t *Table[E]) scan(cursor, width uint64, visit func(*E)) uint64 {
 	return 0
 }
 
-// Range visits the entries whose hash has its top 32 bits in [from, to). The table must not change meanwhile.
+// Range visits the entries whose hash has its top 32 bits in [from, to), in no order. A caller can thus divide
+// a table into regions that stay the same at every size. The table must not change meanwhile.
 func (t *Table[E]) Range(from, to uint64, visit func(*E)) {
-	for to = min(to, positions); from < to && t.len > 0; {
-		a := t.arrayOf(from)
-		home := a.home(from)
-		next := a.start(home + 1)
-		end := min(next, to)
-		if from < t.frontier {
-			end = min(end, t.frontier)
-		}
-		whole := end == next && (from == 0 || a.home(from-1) < home)
-		a.homedAt(home, func(e *E, certain bool) {
-			// Mostly the tag proves that the entry belongs, which saves hashing its key.
-			if whole && certain || within(position(t.hash(e)), from, end) {
-				visit(e)
-			}
-		})
-		from = end
+	if t.len > 0 {
+		t.next.between(from, min(to, t.frontier), t.hash, visit)
+		t.main.between(max(from, t.frontier), min(to, positions), t.hash, visit)
 	}
 }
 
-func within(pos, from, to uint64) bool { return from <= pos && pos < to }
-
-// homedAt visits the entries whose tags say that this is, or from far enough away may be, their home.
-func (a *array[E]) homedAt(home int, visit func(e *E, certain bool)) {
-	for distance, more := 0, true; more; distance++ {
-		b := a.at(home + distance)
-		if b == nil {
-			return
+// between visits the entries with a position in [from, to). For most the tag settles that, which saves hashing the key.
+func (a *array[E]) between(from, to uint64, hash func(*E) uint64, visit func(*E)) {
+	if from >= to {
+		return
+	}
+	first, last := a.home(from), a.home(to-1)
+	low, high := 0, a.home(to) // the homes in [low, high) lie wholly inside
+	if from > 0 {
+		low = a.home(from-1) + 1
+	}
+	for i, spills := first, false; i <= last || spills; i++ {
+		b := a.at(i)
+		if spills = b != nil && b.tags.full(); b == nil {
+			continue
 		}
 		for k := range b.tags.len() {
-			if b.tags.get(k).distance() == min(distance, maxDistance) {
-				visit(&b.entries[k], distance < maxDistance)
+			e, distance := &b.entries[k&7], b.tags.get(k).distance()
+			switch home, exact := i-distance, distance < maxDistance; {
+			case exact && low <= home && home < high:
+				visit(e)
+			case home < first || exact && home > last:
+			case position(hash(e))-from < to-from:
+				visit(e)
 			}
 		}
-		more = b.tags.full()
 	}
 }
 

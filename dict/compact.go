@@ -53,22 +53,3 @@ func (a *array[E]) moveLastPage() int {
 	a.pages[last] = slices.Clone(a.pages[last])
 	return pageBytes[E](len(a.pages[last]))
 }
-
-// Squeeze moves, in one go, to the fewest buckets that hold the entries. The table may then grow at the next insertion.
-func (t *Table[E]) Squeeze() {
-	t.finishResize()
-	n := t.len / 5 * 4
-	for homesFor[E](n)*growAt < t.len {
-		n += t.len/256 + 1
-	}
-	if homesFor[E](n) < t.main.homes {
-		t.resize(n)
-		t.finishResize()
-	}
-}
-
-func (t *Table[E]) finishResize() {
-	for t.Rehashing() {
-		t.step()
-	}
-}

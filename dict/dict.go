@@ -37,11 +37,11 @@ func (d *Dict[K, V]) MemoryUsage() int {
 	return mem.Size(mem.SizeOf[Dict[K, V]]()) + d.table.MemoryUsage()
 }
 
-func (d *Dict[K, V]) locate(hash uint64, key K) (*pair[K, V], Slot) {
-	if p, slot := d.table.Guess(hash); p == nil || p.key == key {
-		return p, slot
+func (d *Dict[K, V]) find(hash uint64, key K) *pair[K, V] {
+	if p, _ := d.table.Guess(hash); p == nil || p.key == key {
+		return p
 	}
-	return d.table.Locate(hash, func(p *pair[K, V]) bool { return p.key == key })
+	return d.table.Find(hash, func(p *pair[K, V]) bool { return p.key == key })
 }
 
 // Get returns the value of a key.
@@ -49,7 +49,7 @@ func (d *Dict[K, V]) Get(key K) (value V, ok bool) {
 	if d.Len() == 0 {
 		return value, false
 	}
-	if p, _ := d.locate(d.hash(key), key); p != nil {
+	if p := d.find(d.hash(key), key); p != nil {
 		return p.value, true
 	}
 	return value, false
@@ -61,7 +61,7 @@ func (d *Dict[K, V]) Set(key K, value V) bool {
 		*d = *New[K, V]()
 	}
 	hash := d.hash(key)
-	if p, _ := d.locate(hash, key); p != nil {
+	if p := d.find(hash, key); p != nil {
 		p.value = value
 		d.table.Rehash()
 		return false
@@ -75,11 +75,8 @@ func (d *Dict[K, V]) Delete(key K) bool {
 	if d.Len() == 0 {
 		return false
 	}
-	p, slot := d.locate(d.hash(key), key)
-	if p != nil {
-		d.table.DeleteAt(slot)
-	}
-	return p != nil
+	_, ok := d.table.Delete(d.hash(key), func(p *pair[K, V]) bool { return p.key == key })
+	return ok
 }
 
 // Scan is [Table.Scan] for keys and values. The visit function may change the

@@ -3,7 +3,8 @@
 //
 // [Dict] maps keys to values. [Table] lies under it, and under marrow's
 // keyspace, hashes, sets and sorted sets: its entries carry their own key, and
-// its caller brings the hash.
+// its caller brings the hash. A store of your own can walk it by regions ([Table.Range]),
+// sample it to evict ([Table.Bucket]), and load it ahead of use ([Table.Prefetch]).
 //
 // # Buckets
 //

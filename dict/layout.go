@@ -63,12 +63,8 @@ func (t *Table[E]) layout(a *array[E], first, n int) (sum ArrayLayout, buckets [
 func (t *Table[E]) bucketLayout(a *array[E], i int) (entries BucketLayout) {
 	b := a.at(i)
 	for k := 0; b != nil && k < b.tags.len(); k++ {
-		tag := b.tags.get(k)
-		home := i - tag.distance()
-		if tag.distance() == maxDistance {
-			home = a.home(position(t.hash(&b.entries[k])))
-		}
-		entries = append(entries, EntryLayout{Slot: t.slotIn(a, SlotOf(i, k)), Tag: byte(tag), Home: home})
+		home := a.home(position(t.hash(&b.entries[k])))
+		entries = append(entries, EntryLayout{Slot: t.slotIn(a, SlotOf(i, k)), Tag: byte(b.tags.get(k)), Home: home})
 	}
 	return entries
 }

@@ -89,3 +89,23 @@ func (t *Table[E]) moveBucket() bool {
 	}
 	return len(entries) == bucketSize
 }
+
+// Squeeze moves, in one go, to the fewest buckets that hold the entries. Unlike [Table.Shrink] it leaves
+// no slack, so the table may grow at the next insertion.
+func (t *Table[E]) Squeeze() {
+	t.finishResize()
+	n := t.len / 5 * 4
+	for homesFor[E](n)*growAt < t.len {
+		n += t.len/256 + 1
+	}
+	if homesFor[E](n) < t.main.homes {
+		t.resize(n)
+		t.finishResize()
+	}
+}
+
+func (t *Table[E]) finishResize() {
+	for t.Rehashing() {
+		t.step()
+	}
+}

@@ -1,11 +1,6 @@
 package dict
 
-import (
-	"math/rand/v2"
-	"runtime"
-
-	"github.com/marrow/marrow/internal/mem"
-)
+import "math/rand/v2"
 
 // Slot is a place in a [Table]. After a change it may be empty or hold another
 // entry, but it is always safe to use.
@@ -48,19 +43,6 @@ func (t *Table[E]) Bucket(i int) []E {
 		return b.entries[:b.tags.len()]
 	}
 	return nil
-}
-
-// Prefetch starts loading bucket i into the processor's cache.
-func (t *Table[E]) Prefetch(i int) {
-	a, i := t.bucketOf(i)
-	a.at(i).prefetch()
-}
-
-func (b *bucket[E]) prefetch() {
-	if b != nil {
-		mem.Prefetch(b)
-		runtime.KeepAlive(b.tags) // which loads the first line
-	}
 }
 
 // At returns the entry in a slot, or nil.

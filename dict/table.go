@@ -93,14 +93,6 @@ func (t *Table[E]) Guess(hash uint64) (*E, Slot) {
 	}
 }
 
-// PrefetchHomes is [Table.Prefetch] for the buckets where searches for these hashes begin, so that their cache misses overlap.
-func (t *Table[E]) PrefetchHomes(hashes []uint64) {
-	for _, hash := range hashes {
-		a := t.arrayOf(position(hash))
-		a.at(a.home(position(hash))).prefetch()
-	}
-}
-
 // Insert adds an entry whose key the caller knows to be absent.
 func (t *Table[E]) Insert(hash uint64, e E) Slot {
 	if t.len >= t.main.homes*growAt {

@@ -2,6 +2,7 @@ package dict
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -279,6 +280,27 @@ func TestCompactKeepsEveryEntryInNoMoreRoomThanGrowthLeft(t *testing.T) {
 		require.LessOrEqual(t, float64(roomy.MemoryUsage()), 1.02*float64(grown.MemoryUsage()), n)
 		for i := range n {
 			require.NotNil(t, roomy.Find(hash(&i), func(e *int) bool { return *e == i }))
+		}
+	}
+}
+
+func TestRangeVisitsExactlyItsPositions(t *testing.T) {
+	crowded := func(k int) uint64 { return goodHash(k) &^ (0xff << 52) } // so that entries spill far
+	for _, hash := range []func(int) uint64{goodHash, crowded} {
+		table, rng := newIntTable(hash), rand.New(rand.NewPCG(1, 2))
+		for n := 1; n <= 1000; n++ {
+			table.add(n)
+			edges := []uint64{0, positions, position(hash(1 + rng.IntN(n))), rng.Uint64N(positions)}
+			from, to := edges[rng.IntN(len(edges))], edges[rng.IntN(len(edges))]
+			var got, want []int
+			for k := 1; k <= n; k++ {
+				if pos := position(hash(k)); from <= pos && pos < to {
+					want = append(want, k)
+				}
+			}
+			table.Range(from, to, func(k *int) { got = append(got, *k) })
+			slices.Sort(got)
+			require.True(t, slices.Equal(want, got), "%d entries, from %d to %d", n, from, to)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func appendGap(data []byte, zeros int) []byte {
 // FromBytes checks and copies a sketch in Redis's format. Like Redis, it trusts a cached count
 // that is not marked stale.
 func FromBytes(data []byte) (*Sketch, error) {
-	p, err := View(data)
+	p, err := Load(data)
 	if err != nil {
 		return nil, err
 	}

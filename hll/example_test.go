@@ -47,7 +47,7 @@ func ExampleFromBytes() {
 }
 
 func ExamplePacked() {
-	p, _, err := hll.AppendEmpty(nil).Add(3000, "ada", "grace", "ada")
+	p, _, err := hll.NewPacked(nil).Add(3000, "ada", "grace", "ada")
 	if err != nil {
 		log.Fatal(err)
 	}

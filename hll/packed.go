@@ -9,18 +9,18 @@ import (
 // MaxSize is the most bytes that a sketch can have without being corrupt.
 const MaxSize = headerSize + 2*registers
 
-// Packed is a sketch in Redis's format, read and edited where it lies. Get one from [View] or
-// [AppendEmpty]. As in Redis, sparse runs are checked only as far as a call reads them, and
+// Packed is a sketch in Redis's format, read and edited where it lies. Get one from [Load] or
+// [NewPacked]. As in Redis, sparse runs are checked only as far as a call reads them, and
 // finding a register among them takes time in proportion to their length.
 type Packed []byte
 
-// AppendEmpty returns a sketch of no items, in the memory of an empty buffer.
-func AppendEmpty(buffer []byte) Packed {
+// NewPacked returns a sketch of no items, in the memory of a buffer, which may be nil.
+func NewPacked(buffer []byte) Packed {
 	return appendGap(appendHeader(buffer[:0], tagSparse, staleBit), registers)
 }
 
-// View checks the header and size of data, and returns the same bytes or [ErrNotSketch].
-func View(data []byte) (Packed, error) {
+// Load checks the header and size of data, and adopts it or returns [ErrNotSketch].
+func Load(data []byte) (Packed, error) {
 	if len(data) >= headerSize && string(data[:len(magic)]) == magic {
 		if tag := data[len(magic)]; tag == tagSparse || tag == tagDense && len(data) == headerSize+denseSize {
 			return data, nil

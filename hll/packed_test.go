@@ -13,7 +13,7 @@ func TestPackedMatchesSketch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	next := randomItems(rng)
 	grow := func(n int) (*Sketch, Packed) {
-		s, p := New(), AppendEmpty(nil)
+		s, p := New(), NewPacked(nil)
 		for range n {
 			item := next()
 			result, changed, err := p.Add(maxSparseBytes, item)
@@ -52,7 +52,7 @@ func TestPackedMatchesSketch(t *testing.T) {
 func TestPackedJoinsRunsAsSketchDoes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 0))
 	for range 500 {
-		s, p, from := New(), AppendEmpty(nil), []int{0, 100, registers - 60}[rng.IntN(3)]
+		s, p, from := New(), NewPacked(nil), []int{0, 100, registers - 60}[rng.IntN(3)]
 		for range 150 {
 			index, value := from+rng.IntN(60), uint8(1+rng.IntN(2))
 			p, _ = p.raiseSparse(&place{at: headerSize}, index, value, maxSparseBytes)
@@ -95,7 +95,7 @@ func FuzzPacked(f *testing.F) {
 	f.Add([]byte{0x7f, 0xff, 0x7f, 0xff, 0x80}, "b")
 	f.Add([]byte{0x80, 0x80, 0x3f, 1, 2, 3, 4, 5, 6, 0x40}, "c")
 	f.Fuzz(func(t *testing.T, runs []byte, item string) {
-		p := AppendEmpty(nil)[:headerSize]
+		p := NewPacked(nil)[:headerSize]
 		p = append(p, runs...)
 		before, corruption := p.Count()
 		full, err := slices.Clone(p).ToDense()
@@ -114,7 +114,7 @@ func FuzzPacked(f *testing.F) {
 
 func BenchmarkPacked(b *testing.B) {
 	for _, n := range []int{100, 1500, 100_000} {
-		p := AppendEmpty(nil)
+		p := NewPacked(nil)
 		for i := range n {
 			p, _, _ = p.Add(maxSparseBytes, strconv.Itoa(i))
 		}

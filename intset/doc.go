@@ -17,5 +17,6 @@
 //
 // The zero [Set] is empty and ready to use. Any number of goroutines may read a
 // set at once; a change needs exclusive access. [Set.Bytes] lends the encoding
-// until the next change, [FromBytes] copies one, and [Wrap] adopts one.
+// until the next change. [FromBytes] checks one and copies it, [Load] checks and
+// adopts it, and [Wrap] only adopts it.
 package intset

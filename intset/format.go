@@ -15,7 +15,7 @@ const (
 // MaxLen is the most members that a set holds. It keeps the encoding within 1 GiB.
 const MaxLen = (1<<30 - headerSize) / 8
 
-// ErrCorrupt is wrapped by every error of [FromBytes].
+// ErrCorrupt is wrapped by every error of [FromBytes] and [Load].
 var ErrCorrupt = errors.New("intset: corrupt encoding")
 
 var le = binary.LittleEndian
@@ -58,12 +58,11 @@ func put(b []byte, index, width int, v int64) {
 
 // FromBytes checks an encoding from outside, and returns a set with its own copy.
 func FromBytes(b []byte) (*Set, error) {
-	if err := validate(b); err != nil {
+	s, err := Load(b)
+	if err != nil {
 		return nil, err
 	}
-	lent := Wrap(b)
-	s := lent.Clone()
-	return &s, nil
+	return new(s.Clone()), nil
 }
 
 // Load is [FromBytes] that adopts b instead of copying it.

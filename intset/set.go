@@ -35,7 +35,7 @@ func New(values ...int64) *Set {
 }
 
 // Wrap adopts the result of [Set.Bytes] without copying or checking it. Changes use its
-// spare capacity. Nil gives an empty set. For bytes from outside, use [FromBytes].
+// spare capacity. Nil gives an empty set. For bytes from outside, use [Load] or [FromBytes].
 func Wrap(trusted []byte) Set { return Set{trusted} }
 
 // Bytes lends the encoding, with its spare capacity, until the next change.
@@ -116,8 +116,8 @@ func (s *Set) AppendTo(dst []int64) []int64 {
 	return s.sorted().AppendTo(dst)
 }
 
-// Filter deletes from ascending values those that are not members, or with keep false, those that are.
-// Values out of order may be misjudged.
+// Filter intersects ascending values with the set, or with keep false, subtracts the set from them.
+// It works in place, and returns those that are left. Values out of order may be misjudged.
 func (s *Set) Filter(ascending []int64, keep bool) []int64 {
 	const bytesPerSearch, fewest = 1024, 4
 	if s.Len() == 0 || len(ascending) < max(len(s.b)/bytesPerSearch, fewest) {

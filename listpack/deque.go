@@ -81,10 +81,8 @@ func (d *Deque) PushBack(e Entry, capacity func(need int) int) bool {
 // room; the other keeps some, or pushes at alternate ends would move everything each time.
 // It returns e, copied if the move could overwrite what it views.
 func (d *Deque) makeRoom(e Entry, front bool, capacity func(need int) int) Entry {
-	old := d.buf[d.start:]
-	if len(old) == 0 {
-		old = []byte{EmptySize, 0, 0, 0, 0, 0, tagEnd}
-	}
+	view := d.View()
+	old := view.Bytes()
 	need := len(old) + e.Size()
 	buf := d.buf[:cap(d.buf)]
 	if grown := min(max(need, capacity(need)), MaxSize); grown > len(buf) && need+need/8 > len(buf) {

@@ -30,6 +30,7 @@
 //
 // Values are copied in, and may be views of the list itself. An [Entry] and the result of
 // [List.Bytes] are views, valid until the next change. A [Pos] survives changes to later entries.
+// [FromBytes] checks an encoding and copies it, [Load] checks and adopts it, and [Wrap] only adopts it.
 //
 // The zero [List] is empty and ready to use. Any number of goroutines may read a list at
 // once; a change needs exclusive access.

@@ -1,10 +1,6 @@
 package listpack
 
-import (
-	"iter"
-
-	"github.com/marrow/marrow/internal/mem"
-)
+import "github.com/marrow/marrow/internal/mem"
 
 // List is a listpack. Copies of a List share its bytes; [List.Clone] makes one that does not.
 type List struct {
@@ -25,7 +21,7 @@ func New(values ...string) *List {
 }
 
 // Wrap adopts the result of [List.Bytes] without copying or checking it. Changes use its
-// spare capacity. Nil gives an empty list. For bytes from outside, use [FromBytes].
+// spare capacity. Nil gives an empty list. For bytes from outside, use [Load] or [FromBytes].
 func Wrap(trusted []byte) List { return List{trusted} }
 
 // Bytes lends the encoding, with its spare capacity, until the next change.
@@ -116,50 +112,6 @@ func (l *List) Skip(p Pos, n int) Pos {
 	return l.pos(at)
 }
 
-// Seek returns the position of an index, or End if it is out of range. Negative indexes
-// count from the end: -1 is the last entry. It walks from the nearer end.
-func (l *List) Seek(index int) Pos {
-	n := l.Len()
-	if index < 0 {
-		index += n
-	}
-	if index < 0 || index >= n {
-		return End
-	}
-	if index < (n+1)/2 {
-		return Pos(skipForward(l.b, index))
-	}
-	return Pos(skipBack(l.b, n-index))
-}
-
-// skipForward returns the offset that follows the first n entries. Each step has to wait for a load, but
-// for those through a first run of entries of one size, as IDs and times are, which the processor predicts.
-func skipForward(b []byte, n int) int {
-	at, tag := headerSize, b[headerSize]
-	for size := int(fixedSize[tag]); n > 0 && size != 0 && b[at] == tag; n-- {
-		at += size
-	}
-	for ; n > 0; n-- {
-		at = after(b, at)
-	}
-	return at
-}
-
-// skipBack is skipForward for the offset of the last n entries.
-func skipBack(b []byte, n int) int {
-	at := len(b) - 1
-	for backlen := b[at-1]; n > 0 && backlen < 0x80 && b[at-1] == backlen; n-- {
-		at -= int(backlen) + 1
-	}
-	for ; n > 0; n-- {
-		at = before(b, at)
-	}
-	return at
-}
-
-// Index returns the number of entries before p.
-func (l *List) Index(p Pos) int { return count(l.b, headerSize, l.offset(p)) }
-
 // At returns the entry at p, which at End is the empty string.
 func (l *List) At(p Pos) Entry {
 	if p == End {
@@ -176,54 +128,4 @@ func (l *List) Read(p Pos) (Entry, Pos) {
 	}
 	e, next := decode(l.b, int(p))
 	return e, l.pos(next)
-}
-
-// Get returns the entry at an index, counted as in [List.Seek].
-func (l *List) Get(index int) (Entry, bool) {
-	p := l.Seek(index)
-	return l.At(p), p != End
-}
-
-// All yields the entries from first to last. The list must not change meanwhile.
-func (l *List) All() iter.Seq[Entry] {
-	return func(yield func(Entry) bool) { l.Walk(l.First(), yield) }
-}
-
-// Backward yields the entries from last to first. The list must not change meanwhile.
-func (l *List) Backward() iter.Seq[Entry] {
-	return func(yield func(Entry) bool) { l.WalkBack(l.Last(), yield) }
-}
-
-// Walk visits the entries from p to the last. It stops and reports false when visit does.
-func (l *List) Walk(p Pos, visit func(Entry) bool) bool {
-	for b, at := l.b, l.offset(p); at < len(b)-1; {
-		var e Entry
-		if e, at = decode(b, at); !visit(e) {
-			return false
-		}
-	}
-	return true
-}
-
-// WalkBack is [List.Walk] from p to the first entry.
-func (l *List) WalkBack(p Pos, visit func(Entry) bool) bool {
-	if p == End {
-		return true
-	}
-	for b, at := l.b, int(p); ; at = before(b, at) {
-		if e, _ := decode(b, at); !visit(e) {
-			return false
-		}
-		if at == headerSize {
-			return true
-		}
-	}
-}
-
-// Span returns the position of an index, which is not negative, and the one n entries later. Either may be End.
-func (l *List) Span(index, n int) (from, to Pos) {
-	if from = l.Seek(index); n < l.Len()-index {
-		to = l.Skip(from, n)
-	}
-	return from, to
 }

@@ -8,11 +8,11 @@ import (
 // repeatSeed keeps a list from being made to collide.
 var repeatSeed = maphash.MakeSeed()
 
-// HasRepeats reports whether any two are equal among the first entry and every stride-th after it. It takes O(n) time.
+// HasRepeats reports whether a key occurs twice, among records of stride entries as in [List.Lookup]. It takes O(n) time.
 func (l *List) HasRepeats(stride int) bool {
 	var room [128]uint32
 	seen, b := room[:], l.b // the offsets of entries, by their hash
-	if n := l.Len() / stride; 2*n > len(room) {
+	if n := l.Len() / max(stride, 1); 2*n > len(room) {
 		seen = make([]uint32, 2<<bits.Len(uint(n)))
 	}
 	mask := uint64(len(seen) - 1)

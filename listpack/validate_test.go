@@ -2,6 +2,7 @@ package listpack_test
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,4 +68,24 @@ func FuzzFromBytes(f *testing.F) {
 			requireHolds(t, l, texts(l.All()))
 		}
 	})
+}
+
+// The fast paths for words must judge every byte as an entry-by-entry reading does.
+func TestFromBytesNoticesAnyChangedByteAmongWords(t *testing.T) {
+	for _, values := range [][]string{{"ab", "cd", "ef"}, {"ab", "cde", "x1", "300", "70000", "", "9z"}} {
+		sound := listpack.New(values...).Bytes()
+		for at := range len(sound) * 256 {
+			b := slices.Clone(sound)
+			b[at/256] = byte(at)
+			if l, err := listpack.FromBytes(b); err == nil {
+				read := l.AppendStrings(nil, l.First(), listpack.End, 1, 1)
+				require.Equal(t, listpack.New(read...).Bytes(), l.Bytes(), "from %x", b)
+			}
+		}
+	}
+}
+
+func TestHasRepeatsTakesAStrideOfZeroAsOne(t *testing.T) {
+	assert.True(t, listpack.New("a", "a").HasRepeats(0))
+	assert.False(t, listpack.New("a", "a").HasRepeats(2))
 }

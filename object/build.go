@@ -9,10 +9,6 @@ import (
 	"github.com/marrow/marrow/zset"
 )
 
-// The builders make a value from items that come one by one from outside, in the encoding that Redis
-// gives it on load. They copy what they are given, and make room for the n items that are announced.
-// After an error a builder is of no more use.
-
 // HashBuilder builds a [Hash].
 type HashBuilder struct {
 	hash Hash
@@ -53,16 +49,6 @@ func (b *HashBuilder) Add(field, value string, deadline int64) error {
 
 // Hash returns the result.
 func (b *HashBuilder) Hash() *Hash { return new(b.hash) }
-
-// add is insertUntil for a key that ought to be absent.
-func (t *itemTable) add(key, value string, deadline int64) error {
-	hash := t.hash(key)
-	if it, _ := t.locate(hash, key); it != nil {
-		return errRepeat
-	}
-	t.items.Insert(hash, t.allocateUntil(key, value, deadline))
-	return nil
-}
 
 // SetBuilder builds a [Set].
 type SetBuilder struct {
@@ -153,12 +139,12 @@ func (b *ListBuilder) items() *quicklist.List {
 func (b *ListBuilder) Add(item string) { b.items().PushBack(item) }
 
 // AddAlone adds an item as a node of its own.
-func (b *ListBuilder) AddAlone(item string) { b.items().AppendAlone(item) }
+func (b *ListBuilder) AddAlone(item string) { b.items().PushAlone(item) }
 
 // AddListpack checks a listpack, and adds it as one node.
 func (b *ListBuilder) AddListpack(packed []byte) error {
 	pack, err := listpack.Load(packed)
-	b.items().AppendListpack(pack.Clone())
+	b.items().PushListpack(pack.Clone())
 	return err
 }
 

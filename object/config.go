@@ -88,3 +88,18 @@ func (c Config) Validate() error {
 	}
 	return nil
 }
+
+// Follow makes a list, hash, set or sorted set take its thresholds from cfg, as that is at the time of
+// each later write. A store can thus change the thresholds of all its values at once.
+func Follow(v Value, cfg *Config) {
+	switch v := v.(type) {
+	case *List:
+		v.cfg = cfg
+	case *Hash:
+		v.cfg = cfg
+	case *Set:
+		v.cfg = cfg
+	case *ZSet:
+		v.cfg = cfg
+	}
+}

@@ -17,6 +17,21 @@
 // The figures are those of [DefaultConfig]. As in Redis, only a list converts back.
 // A [Stream], a [Bloom] and a [Cuckoo] have one encoding each, from packages stream and bloom.
 //
-// Strings are copied in, and one that a method returns never changes. Reads change
-// nothing, so they may run together; callers synchronize writes.
+// # Keeping values in a store of your own
+//
+// A compact collection is nothing but its bytes, which its Packed method lends. A store can keep only
+// those, and open them for each call without allocating. These make a collection from stored data:
+//
+//	Hash.Wrap   bytes from Packed        neither checked nor copied
+//	LoadHash    bytes from outside       checked in full, and adopted if they stay compact
+//	BuildHash   items that come singly   checked and copied; of no more use after an error
+//
+// Lists, sets and sorted sets have the same three. The last two pick the encoding that Redis gives
+// a value that it loads. So loaded bytes convert if they hold too many items, but not for a long one.
+// All three keep the *[Config], and take nil for the defaults.
+//
+// # Ownership
+//
+// Strings are copied in, and one that a method returns never changes. Only the Walk methods
+// lend theirs. Reads change nothing, so they may run together; callers synchronize writes.
 package object

@@ -2,12 +2,6 @@ package object
 
 import "github.com/marrow/marrow/bloom"
 
-// The types of the filters, which have RedisBloom's names.
-const (
-	TypeBloom  Type = "MBbloom--"
-	TypeCuckoo Type = "MBbloomCF"
-)
-
 // Bloom is a Bloom filter as a [Value].
 type Bloom struct{ bloom.Scalable }
 
@@ -20,8 +14,6 @@ func (b *Bloom) Encoding() Encoding { return Raw }
 // Clone returns a deep copy.
 func (b *Bloom) Clone() *Bloom { return &Bloom{*b.Scalable.Clone()} }
 
-func (b *Bloom) clone() Value { return b.Clone() }
-
 // Cuckoo is a cuckoo filter as a [Value].
 type Cuckoo struct{ bloom.ScalableCuckoo }
 
@@ -33,5 +25,3 @@ func (c *Cuckoo) Encoding() Encoding { return Raw }
 
 // Clone returns a deep copy.
 func (c *Cuckoo) Clone() *Cuckoo { return &Cuckoo{*c.ScalableCuckoo.Clone()} }
-
-func (c *Cuckoo) clone() Value { return c.Clone() }

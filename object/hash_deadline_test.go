@@ -131,7 +131,7 @@ func TestListpackexKeepsRedisOrder(t *testing.T) {
 	assert.Equal(t, object.Listpackex, h.Encoding())
 
 	var view object.Hash
-	view.Adopt(nil, h.Packed(), true)
+	view.Wrap(nil, h.Packed(), true)
 	assert.Equal(t, maps.Collect(h.All()), maps.Collect(view.All()))
 }
 

@@ -222,8 +222,8 @@ func TestHashAndSetViewsAllocateNothing(t *testing.T) {
 	s.AddAll("1", "2", "3")
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		hv, sv := object.Hash{}, object.Set{}
-		hv.Adopt(&cfg, h.Packed(), false)
-		sv.Adopt(&cfg, s.Packed(), s.Encoding() == object.Intset)
+		hv.Wrap(&cfg, h.Packed(), false)
+		sv.Wrap(&cfg, s.Packed(), s.Encoding() == object.Intset)
 		if hv.Set("a", "9") || !hv.Contains("b") || !sv.Remove("2") || !sv.Add("2") {
 			t.Error("a view does not hold its source's items")
 		}

@@ -23,10 +23,10 @@ var listSize = mem.ScanSize(mem.SizeOf[List]())
 // NewList returns an empty list.
 func NewList(cfg Config) *List { return &List{cfg: &cfg} }
 
-// Adopt makes l a view of the result of [List.Packed], without copying or checking it. Nil gives an
+// Wrap makes l a view of the result of [List.Packed], without copying or checking it. Nil gives an
 // empty list. Changes use the spare capacity of packed, and leave it when it is too small or
 // half unused.
-func (l *List) Adopt(cfg *Config, packed []byte) {
+func (l *List) Wrap(cfg *Config, packed []byte) {
 	l.cfg, l.packed, l.quick = cfg, listpack.Wrap(packed), nil
 }
 
@@ -92,9 +92,9 @@ func (l *List) expect(items ...string) {
 	}
 }
 
-// compact converts back to a listpack. Waiting for half the bound keeps
+// repack converts back to a listpack. Waiting for half the bound keeps
 // a list that hovers around the bound from converting on every change.
-func (l *List) compact() {
+func (l *List) repack() {
 	if l.quick == nil || l.quick.NodeCount() > 1 {
 		return
 	}

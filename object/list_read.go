@@ -53,7 +53,7 @@ func (l *List) Backward() iter.Seq[string] {
 	}
 }
 
-// Span returns the first index and the length of what [List.Range] would return.
+// Span returns the first index and the length of what [List.Range] would return, for reading that in pages.
 func (l *List) Span(start, stop int) (first, n int) {
 	length := l.Len()
 	if start < 0 {
@@ -87,6 +87,6 @@ func (l *List) copyOut(index, n int) []string {
 	if l.quick != nil {
 		return l.quick.AppendRange(items, index, n)
 	}
-	from, to := l.packed.Span(index, n)
-	return l.packed.AppendTexts(items, from, to, 1, 1)
+	from, to := l.packed.SeekRange(index, n)
+	return l.packed.AppendStrings(items, from, to, 1, 1)
 }

@@ -96,7 +96,7 @@ func TestListViewChangesInPlace(t *testing.T) {
 	packed := slices.Grow(listWithFill(-2, "a", "b").Packed(), 8)
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		var l object.List
-		l.Adopt(&cfg, packed)
+		l.Wrap(&cfg, packed)
 		l.PushFront("c")
 		l.Set(1, "d")
 		l.Trim(0, 1)

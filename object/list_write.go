@@ -36,14 +36,14 @@ func (l *List) PushBack(items ...string) {
 // PopFront removes and returns the first item (LPOP).
 func (l *List) PopFront() (string, bool) {
 	item, ok := l.pop(true)
-	l.compact()
+	l.repack()
 	return item, ok
 }
 
 // PopBack removes and returns the last item (RPOP).
 func (l *List) PopBack() (string, bool) {
 	item, ok := l.pop(false)
-	l.compact()
+	l.repack()
 	return item, ok
 }
 
@@ -80,7 +80,7 @@ func (l *List) PopBackN(n int) []string {
 func (l *List) take(index, n int) []string {
 	items := l.copyOut(index, n)
 	l.delete(index, n)
-	l.compact()
+	l.repack()
 	return items
 }
 
@@ -95,7 +95,7 @@ func (l *List) Rotate(fromFront, toFront bool) (string, bool) {
 	default:
 		l.PushBack(item)
 	}
-	l.compact()
+	l.repack()
 	return item, true
 }
 
@@ -108,7 +108,7 @@ func (l *List) Set(index int, item string) bool {
 		return l.packed.Replace(l.packed.Seek(index), item)
 	}
 	l.quick.Set(index, item)
-	l.compact()
+	l.repack()
 	return true
 }
 
@@ -154,7 +154,7 @@ func (l *List) Remove(value string, count int) (removed int) {
 		removed = l.quick.RemoveLast(value, -count)
 	}
 	if removed > 0 {
-		l.compact()
+		l.repack()
 	}
 	return removed
 }
@@ -164,7 +164,7 @@ func (l *List) Trim(start, stop int) {
 	first, n := l.Span(start, stop)
 	l.delete(first+n, l.Len()-first-n)
 	l.delete(0, first)
-	l.compact()
+	l.repack()
 }
 
 func (l *List) delete(index, n int) {

@@ -4,20 +4,17 @@ import (
 	"errors"
 	"math"
 
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/intset"
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/stream"
 )
 
-// The Load functions are the Views for bytes from outside: they check all of them. What stays compact may use those very bytes.
-// As in Redis, what has too many items for cfg leaves its encoding, and a long item is let be.
-
 // MaxDeadline is the latest deadline of a hash field in Redis, and the latest that is loaded.
 const MaxDeadline = 1<<46 - 1
 
 var (
+	errEncoding = errors.New("object: not a compact encoding of that type")
 	errPartItem = errors.New("object: a listpack ends within an item")
 	errRepeat   = errors.New("object: a field or member appears twice")
 	errTooLong  = errors.New("object: a field, value or member is too long")
@@ -39,12 +36,15 @@ func loadItems(packed []byte, a arity) (listpack.List, error) {
 	return pack, err
 }
 
-// LoadList returns the list in a [Listpack].
-func LoadList(cfg *Config, _ Encoding, packed []byte) (l List, err error) {
+// LoadList checks the bytes of a list in a [Listpack], and returns it. It may adopt them.
+func LoadList(cfg *Config, encoding Encoding, packed []byte) (l List, err error) {
+	if encoding != Listpack {
+		return List{}, errEncoding
+	}
 	l = List{cfg: cfg}
 	if l.packed, err = listpack.Load(packed); err == nil && !l.fits(&l.packed) {
 		b := BuildList(cfg)
-		b.items().AppendListpack(l.packed.Clone())
+		b.items().PushListpack(l.packed.Clone())
 		return b.list, nil
 	}
 	return l, err
@@ -56,8 +56,11 @@ func (l *List) fits(items *listpack.List) bool {
 	return items.Len() <= min(fill.MaxLen(), math.MaxUint16-1) && (fill >= 0 || items.Size() <= fill.MaxSize())
 }
 
-// LoadHash returns the hash in a [Listpack] or a [Listpackex].
+// LoadHash checks the bytes of a hash in a [Listpack] or a [Listpackex], and returns it. It may adopt them.
 func LoadHash(cfg *Config, encoding Encoding, packed []byte) (h Hash, err error) {
+	if encoding != Listpack && encoding != Listpackex {
+		return Hash{}, errEncoding
+	}
 	h = Hash{cfg: cfg, timed: encoding == Listpackex}
 	if h.items.pack, err = loadItems(packed, h.arity()); err != nil {
 		return Hash{}, err
@@ -91,8 +94,11 @@ func soonestFirst(pack *listpack.List) bool {
 	return true
 }
 
-// LoadSet returns the set in an [Intset] or a [Listpack].
+// LoadSet checks the bytes of a set in an [Intset] or a [Listpack], and returns it. It may adopt them.
 func LoadSet(cfg *Config, encoding Encoding, packed []byte) (s Set, err error) {
+	if encoding != Listpack && encoding != Intset {
+		return Set{}, errEncoding
+	}
 	s = Set{cfg: cfg}
 	if encoding == Intset {
 		if s.ints, err = intset.Load(packed); err != nil {
@@ -112,8 +118,11 @@ func LoadSet(cfg *Config, encoding Encoding, packed []byte) (s Set, err error) {
 	return s, nil
 }
 
-// LoadZSet returns the sorted set in a [Listpack].
-func LoadZSet(cfg *Config, _ Encoding, packed []byte) (ZSet, error) {
+// LoadZSet checks the bytes of a sorted set in a [Listpack], and returns it. It may adopt them.
+func LoadZSet(cfg *Config, encoding Encoding, packed []byte) (ZSet, error) {
+	if encoding != Listpack {
+		return ZSet{}, errEncoding
+	}
 	pack, err := loadItems(packed, hashArity)
 	if err == nil {
 		err = checkOrder(&pack)
@@ -122,7 +131,7 @@ func LoadZSet(cfg *Config, _ Encoding, packed []byte) (ZSet, error) {
 		return ZSet{}, err
 	}
 	z := ZSet{cfg: cfg, small: zpack{pack}}
-	z.Expect(z.Len())
+	z.Reserve(z.Len())
 	return z, nil
 }
 
@@ -137,7 +146,7 @@ func checkOrder(pack *listpack.List) error {
 		switch {
 		case !ok:
 			return errScore
-		case score < lowest || score == lowest && compareEntries(before, member) > 0:
+		case score < lowest || score == lowest && before.Compare(new(digits).lend(member)) > 0:
 			return errOrder
 		}
 		before, lowest = member, score
@@ -154,13 +163,6 @@ func checkScore(e listpack.Entry) (float64, bool) {
 	score, ok := num.ParseScore(text)
 	hex := len(text) > 2 && (text[1]|0x20 == 'x' || text[2]|0x20 == 'x')
 	return score, ok && !hex
-}
-
-func compareEntries(a, b listpack.Entry) int {
-	if text, ok := b.View(); ok {
-		return a.Compare(text)
-	}
-	return a.Compare(mem.String(b.AppendTo(new(digits)[:0])))
 }
 
 // LoadStream is [stream.FromSnapshot] with the limits of cfg, and with its window if the snapshot has none.

@@ -22,9 +22,9 @@ var setSize = mem.ScanSize(mem.SizeOf[Set]())
 // NewSet returns an empty set.
 func NewSet(cfg Config) *Set { return &Set{cfg: &cfg} }
 
-// Adopt makes s a view of the result of [Set.Packed], or with nil an empty set, without copying
+// Wrap makes s a view of the result of [Set.Packed], or with nil an empty set, without copying
 // or checking it. Ints says that it is an [Intset]. Changes use its spare capacity.
-func (s *Set) Adopt(cfg *Config, packed []byte, ints bool) {
+func (s *Set) Wrap(cfg *Config, packed []byte, ints bool) {
 	var numbers []byte
 	if ints {
 		numbers, packed = packed, nil

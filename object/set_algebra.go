@@ -85,7 +85,10 @@ func Union(sets []Set) (m Members) {
 
 // unionOfInts is a merge sort whose runs are the intsets.
 func unionOfInts(sets []Set) []int64 {
-	if len(sets) == 1 {
+	switch len(sets) {
+	case 0:
+		return nil
+	case 1:
 		return sets[0].ints.AppendTo(nil)
 	}
 	a, b := unionOfInts(sets[:len(sets)/2]), unionOfInts(sets[len(sets)/2:])
@@ -98,8 +101,11 @@ func unionOfInts(sets []Set) []int64 {
 	return append(append(merged[:n], a[i:]...), b[j:]...)
 }
 
-// Intersection returns the members that are in all of one or more sets, which it reorders.
+// Intersection returns the members that are in all of the sets, which it reorders.
 func Intersection(sets []Set) Members {
+	if len(sets) == 0 {
+		return Members{}
+	}
 	smallestFirst(sets)
 	m := sets[0].sifted(sets[1:], true)
 	m.intsLast = !sets[0].isIntset()
@@ -108,6 +114,9 @@ func Intersection(sets []Set) Members {
 
 // IntersectionLen is the length of [Intersection]. It stops counting at limit, unless that is 0.
 func IntersectionLen(sets []Set, limit int) (n int) {
+	if len(sets) == 0 {
+		return 0
+	}
 	smallestFirst(sets)
 	if limit == 0 || sets[0].items.table == nil {
 		n = sets[0].sifted(sets[1:], true).Len()
@@ -131,8 +140,11 @@ func smallestFirst(sets []Set) {
 	slices.SortStableFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
 }
 
-// Difference returns the members of the first of one or more sets that are in none of the others.
+// Difference returns the members of the first set that are in none of the others.
 func Difference(sets []Set) Members {
+	if len(sets) == 0 {
+		return Members{}
+	}
 	first, others := &sets[0], sets[1:]
 	var asking, removing int64 // the work of Redis's two ways
 	for i := range sets {
@@ -179,4 +191,26 @@ func (s *Set) filter(members []string, keep bool) []string {
 	}
 	o := oracle{set: s, due: len(members)}
 	return slices.DeleteFunc(members, func(member string) bool { return o.contains(member) != keep })
+}
+
+// An oracle answers many questions about one set.
+type oracle struct {
+	set     *Set
+	due     int // about how many
+	members []string
+	index   textIndex
+}
+
+func (o *oracle) contains(member string) bool {
+	at := func(place uint32) string { return o.members[place] }
+	if o.due > 0 && o.set.Encoding() == Listpack && worthIndexing(o.due, o.set.Len()) {
+		o.members, o.index = o.set.AppendTo(nil), newTextIndex(o.set.Len())
+		for i, member := range o.members {
+			*o.index.slot(member, at) = uint32(i + 1)
+		}
+	}
+	if o.due = 0; o.index == nil {
+		return o.set.Contains(member)
+	}
+	return *o.index.slot(member, at) != 0
 }

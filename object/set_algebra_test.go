@@ -94,7 +94,7 @@ func TestZSetAlgebraAgainstMaps(t *testing.T) {
 			require.True(t, slices.Equal(want, got), "want %v, got %v", want, got)
 			return len(want)
 		}
-		check(ZDifference(slices.Clone(inputs), ""), first, func(n int) bool { return n == 1 })
+		check(ZDifference(slices.Clone(inputs)), first, func(n int) bool { return n == 1 })
 		check(ZUnion(slices.Clone(inputs), AggregateSum), sums, func(int) bool { return true })
 		n := check(ZIntersection(slices.Clone(inputs), AggregateSum), sums, func(n int) bool { return n == len(inputs) })
 		require.Equal(t, n, ZIntersectionLen(slices.Clone(inputs), 0))
@@ -149,4 +149,12 @@ func TestUnionOfManySmallSetsOutgrowsItsIndex(t *testing.T) {
 	}
 	require.Equal(t, n, Union(sets).Len())
 	require.Len(t, ZUnion(inputs, AggregateSum), n)
+}
+
+func TestAlgebraOfNoInputsIsEmpty(t *testing.T) {
+	for _, m := range []Members{Union(nil), Intersection(nil), Difference(nil)} {
+		require.Empty(t, m.Strings())
+	}
+	require.Empty(t, slices.Concat(ZUnion(nil, AggregateSum), ZIntersection(nil, AggregateSum), ZDifference(nil)))
+	require.Zero(t, IntersectionLen(nil, 0)+ZIntersectionLen(nil, 0))
 }

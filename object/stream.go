@@ -7,12 +7,6 @@ import (
 	"github.com/marrow/marrow/stream"
 )
 
-// A stream has one encoding, and both are called stream.
-const (
-	TypeStream     Type     = "stream"
-	StreamEncoding Encoding = "stream"
-)
-
 // Stream is a [stream.Stream] as a [Value].
 type Stream struct{ *stream.Stream }
 
@@ -44,10 +38,3 @@ func (s *Stream) MemoryUsage() int { return mem.Size(mem.SizeOf[Stream]()) + s.S
 
 // Clone returns a deep copy.
 func (s *Stream) Clone() *Stream { return &Stream{s.Stream.Clone()} }
-
-func (s *Stream) clone() Value {
-	if s.Stream == nil {
-		return nil
-	}
-	return s.Clone()
-}

@@ -3,14 +3,14 @@ package object
 import (
 	"encoding/binary"
 	"errors"
-	"strconv"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/sds"
 )
 
-// MaxStringLen is the longest that Append and SetRange will make a [String]: 512 MiB.
+// MaxStringLen is 512 MiB: the longest that an edit will make a [String], and the longest
+// field or value of a [Hash], or member of a [Set].
 const MaxStringLen = sds.MaxLen
 
 const maxEmbstrLen = 44
@@ -106,8 +106,8 @@ func (s *String) Resize(n int) error {
 // AppendTo appends the contents to dst.
 func (s *String) AppendTo(dst []byte) []byte { return append(dst, s.bytes(new(digits))...) }
 
-// Range returns a copy of the bytes from start up to end, which are clamped to the bounds of s.
-func (s *String) Range(start, end int) string {
+// Slice returns a copy of the bytes from start up to end, which are clamped to the bounds of s.
+func (s *String) Slice(start, end int) string {
 	b := s.bytes(new(digits))
 	end = max(0, min(end, len(b)))
 	return string(b[max(0, min(start, end)):end])
@@ -153,11 +153,6 @@ func (s *String) Clone() *String {
 	}
 	return &clone
 }
-
-// digits is room on the caller's stack for the text of an integer.
-type digits [num.MaxIntLen]byte
-
-func (d *digits) format(n int64) []byte { return strconv.AppendInt(d[:0], n, 10) }
 
 // bytes lends the contents.
 func (s *String) bytes(scratch *digits) []byte {

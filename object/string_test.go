@@ -32,7 +32,7 @@ func TestStringAgainstSlice(t *testing.T) {
 			require.Equal(t, was == strconv.FormatInt(n, 10), isInt)
 			require.Equal(t, len(was), s.Len())
 			require.Equal(t, ">"+was, string(s.AppendTo([]byte(">"))))
-			require.Equal(t, was[len(was)/2:], s.Range(len(was)/2, math.MaxInt))
+			require.Equal(t, was[len(was)/2:], s.Slice(len(was)/2, math.MaxInt))
 			require.Equal(t, s.Encoding(), clone.Encoding())
 
 			piece, at := strconv.Itoa(rng.IntN(1000)), len(model)

@@ -3,13 +3,16 @@ package object
 // Type is a value's type, as the TYPE command names it.
 type Type string
 
-// The types.
+// The types. Those of the filters have RedisBloom's names.
 const (
 	TypeString Type = "string"
 	TypeList   Type = "list"
 	TypeHash   Type = "hash"
 	TypeSet    Type = "set"
 	TypeZSet   Type = "zset"
+	TypeStream Type = "stream"
+	TypeBloom  Type = "MBbloom--"
+	TypeCuckoo Type = "MBbloomCF"
 )
 
 // Encoding is a value's representation, as OBJECT ENCODING names it.
@@ -17,14 +20,16 @@ type Encoding string
 
 // The encodings.
 const (
-	Int       Encoding = "int"
-	Embstr    Encoding = "embstr"
-	Raw       Encoding = "raw"
-	Listpack  Encoding = "listpack"
-	Intset    Encoding = "intset"
-	Quicklist Encoding = "quicklist"
-	Hashtable Encoding = "hashtable"
-	Skiplist  Encoding = "skiplist"
+	Int            Encoding = "int"
+	Embstr         Encoding = "embstr"
+	Raw            Encoding = "raw"
+	Listpack       Encoding = "listpack"
+	Listpackex     Encoding = "listpackex" // a small hash whose fields may have deadlines
+	Intset         Encoding = "intset"
+	Quicklist      Encoding = "quicklist"
+	Hashtable      Encoding = "hashtable"
+	Skiplist       Encoding = "skiplist"
+	StreamEncoding Encoding = "stream"
 )
 
 // Value is a pointer to one of this package's types, such as a *[String] or a *[Hash].
@@ -39,14 +44,25 @@ type Value interface {
 
 // Clone returns an independent copy of a value, or nil for one that this package did not make.
 func Clone(v Value) Value {
-	if v, ok := v.(interface{ clone() Value }); ok {
-		return v.clone()
+	switch v := v.(type) {
+	case *String:
+		return v.Clone()
+	case *List:
+		return v.Clone()
+	case *Hash:
+		return v.Clone()
+	case *Set:
+		return v.Clone()
+	case *ZSet:
+		return v.Clone()
+	case *Bloom:
+		return v.Clone()
+	case *Cuckoo:
+		return v.Clone()
+	case *Stream:
+		if v.Stream != nil {
+			return v.Clone()
+		}
 	}
 	return nil
 }
-
-func (s *String) clone() Value { return s.Clone() }
-func (l *List) clone() Value   { return l.Clone() }
-func (h *Hash) clone() Value   { return h.Clone() }
-func (s *Set) clone() Value    { return s.Clone() }
-func (z *ZSet) clone() Value   { return z.Clone() }

@@ -1,15 +1,14 @@
 package object
 
 import (
-	"github.com/marrow/marrow/internal/mem"
+	"slices"
+
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/quicklist"
+	"github.com/marrow/marrow/skiplist"
 )
 
-// The walks are the fastest way through a whole value. Unlike All, they lend
-// their strings only for the visit, which must not change the value.
-
-// Walk visits each field with its value and its deadline.
+// Walk is a faster [Hash.All] that also gives deadlines. It lends the strings only for the visit, which must not change h.
 func (h *Hash) Walk(visit func(field, value string, deadline int64)) {
 	if h.items.table != nil {
 		h.items.table.walk(visit)
@@ -30,7 +29,7 @@ func (h *Hash) Walk(visit func(field, value string, deadline int64)) {
 	}
 }
 
-// Walk visits each member.
+// Walk is a faster [Set.All]. It lends each member only for the visit, which must not change s.
 func (s *Set) Walk(visit func(member string)) {
 	if s.items.table != nil {
 		s.items.table.walk(func(member, _ string, _ int64) { visit(member) })
@@ -45,15 +44,6 @@ func (s *Set) Walk(visit func(member string)) {
 	}
 }
 
-// lend returns an entry's text, which is good until d is used again or the entry's list changes.
-func (d *digits) lend(e listpack.Entry) string {
-	if n, isInt := e.Int(); isInt {
-		return mem.String(d.format(n))
-	}
-	text, _ := e.View()
-	return text
-}
-
 func (t *itemTable) walk(visit func(key, value string, deadline int64)) {
 	for batch := range t.batches() {
 		t.warm(batch)
@@ -64,7 +54,7 @@ func (t *itemTable) walk(visit func(key, value string, deadline int64)) {
 	}
 }
 
-// WalkBack visits each member with its score, highest first.
+// WalkBack is a faster [ZSet.Backward], during which z must not change.
 func (z *ZSet) WalkBack(visit func(member string, score float64)) {
 	if z.big != nil {
 		z.big.WalkBack(visit)
@@ -92,5 +82,32 @@ func (l *List) WalkNodes(visit func(quicklist.Node)) {
 		l.quick.WalkNodes(visit)
 		return
 	}
-	visit(quicklist.Node{Bytes: l.packed.Bytes(), Size: l.packed.Size(), Count: l.packed.Len()})
+	visit(quicklist.Node{Bytes: l.packed.Bytes(), Size: l.packed.Size(), Len: l.packed.Len()})
+}
+
+// WalkBands visits the members of each band of scores in turn, until visit returns false.
+// A band is from its first score up to, but not including, its second. Visit must not change z.
+func (z *ZSet) WalkBands(bands [][2]float64, visit func(Z) bool) {
+	const usualMembers = 16
+	texts, more := z.small.texts(usualMembers), true
+	for i := 0; i < len(bands) && more; i++ {
+		offer := func(m Z) bool {
+			inside := m.Score < bands[i][1]
+			more = !inside || visit(m)
+			return inside && more
+		}
+		if z.big != nil {
+			lo, hi := z.big.Ranks(skiplist.ByScore(skiplist.Incl(bands[i][0]), skiplist.ScoreBound{}))
+			z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
+				return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !offer(Z{e.Score(), e.Member()}) })
+			})
+			continue
+		}
+		for _, p := z.small.search(new(skiplist.CutAt("", bands[i][0]))); p != listpack.End; {
+			var m Z
+			if m, p = z.small.read(p, &texts); !offer(m) {
+				break
+			}
+		}
+	}
 }

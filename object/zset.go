@@ -29,9 +29,11 @@ type ZSet struct {
 // NewZSet returns an empty sorted set.
 func NewZSet(cfg Config) *ZSet { return &ZSet{cfg: &cfg} }
 
-// Adopt makes z a view of the result of [ZSet.Packed], without copying or checking it.
+// Wrap makes z a view of the result of [ZSet.Packed], without copying or checking it.
 // Changes use its spare capacity. Nil gives an empty sorted set.
-func (z *ZSet) Adopt(cfg *Config, packed []byte) { z.cfg, z.small, z.big = cfg, wrapZPack(packed), nil }
+func (z *ZSet) Wrap(cfg *Config, packed []byte) {
+	z.cfg, z.small, z.big = cfg, zpack{listpack.Wrap(packed)}, nil
+}
 
 // Packed lends the listpack until the next change. It is nil for a skiplist.
 func (z *ZSet) Packed() []byte {
@@ -77,15 +79,15 @@ func (z *ZSet) MemoryUsage() int {
 	return size + z.small.MemoryUsage()
 }
 
-// Expect announces n members to be added at once. As in ZADD, a listpack
+// Reserve announces n members to be added at once. As in ZADD, a listpack
 // converts if they alone are too many for it, even if they prove to be repeats.
-func (z *ZSet) Expect(n int) {
+func (z *ZSet) Reserve(n int) {
 	if z.big == nil && n > z.cfg.orDefault().ZSetMaxListpackEntries {
 		z.convert(n)
 	}
 }
 
-// Shrink gives back the room that [ZSet.Expect] set aside for members that never came.
+// Shrink gives back the room that [ZSet.Reserve] set aside for members that never came.
 func (z *ZSet) Shrink() {
 	if z.big != nil {
 		z.big.Shrink()

@@ -1,12 +1,9 @@
 package object
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/marrow/marrow/skiplist"
 )
 
 // Aggregate says how a member's weighted scores combine. As in Redis, a product or a sum that would be NaN is 0.
@@ -45,84 +42,6 @@ func zeroIfNaN(f float64) float64 {
 	return f
 }
 
-// ZInput is an input to [ZUnion], [ZIntersection] or [ZDifference], for one call.
-// It is a sorted set, or a plain set whose members all score 1.
-type ZInput struct {
-	ZSet   ZSet
-	Set    *Set // in place of ZSet, unless it is nil
-	Weight float64
-
-	members []Z // of a listpack that has been indexed
-	index   textIndex
-}
-
-func (in *ZInput) len() int {
-	if in.Set != nil {
-		return in.Set.Len()
-	}
-	return in.ZSet.Len()
-}
-
-func (in *ZInput) appendTo(dst []Z) []Z {
-	if in.Set == nil {
-		return in.ZSet.AppendRange(dst, skiplist.Range{})
-	}
-	dst = slices.Grow(dst, in.Set.Len())
-	for member := range in.Set.All() {
-		dst = append(dst, Z{1, member})
-	}
-	return dst
-}
-
-// expect prepares for so many calls of score or contains.
-func (in *ZInput) expect(searches int) {
-	packed := in.Set == nil && in.ZSet.big == nil || in.Set != nil && in.Set.Encoding() == Listpack
-	if in.index == nil && packed && worthIndexing(searches, in.len()) {
-		in.members = in.appendTo(nil)
-		in.buildIndex()
-	}
-}
-
-func (in *ZInput) score(member string) (float64, bool) {
-	switch {
-	case in.index != nil:
-		if found := *in.index.slot(member, in.memberAt); found != 0 {
-			return in.members[found-1].Score, true
-		}
-		return 0, false
-	case in.Set != nil:
-		return 1, in.Set.Contains(member)
-	}
-	return in.ZSet.Score(member)
-}
-
-func (in *ZInput) contains(member string) bool {
-	if in.index == nil && in.Set == nil {
-		return in.ZSet.Contains(member)
-	}
-	_, ok := in.score(member)
-	return ok
-}
-
-func (in *ZInput) memberAt(place uint32) string { return in.members[place].Member }
-
-func (in *ZInput) buildIndex() {
-	in.index = newTextIndex(len(in.members))
-	for i, m := range in.members {
-		*in.index.slot(m.Member, in.memberAt) = uint32(i + 1)
-	}
-}
-
-// shortestFirst puts inputs in Redis's order, on which the rounding of a sum depends.
-func shortestFirst(inputs []ZInput) {
-	for i := 1; i < len(inputs); i++ {
-		if inputs[i].len() < inputs[i-1].len() {
-			slices.SortStableFunc(inputs, func(a, b ZInput) int { return cmp.Compare(a.len(), b.len()) })
-			return
-		}
-	}
-}
-
 // SortZ puts members in the order of a sorted set.
 func SortZ(members []Z) {
 	slices.SortFunc(members, func(a, b Z) int {
@@ -136,8 +55,11 @@ func SortZ(members []Z) {
 	})
 }
 
-// ZUnion returns, in no order, the members that are in any of one or more inputs, which it reorders.
+// ZUnion returns, in no order, the members that are in any of the inputs, which it reorders.
 func ZUnion(inputs []ZInput, how Aggregate) []Z {
+	if len(inputs) == 0 {
+		return nil
+	}
 	shortestFirst(inputs)
 	indexed, last := 0, len(inputs)-1 // nothing looks up the members of the last and largest input
 	for i := range last {
@@ -164,8 +86,11 @@ func ZUnion(inputs []ZInput, how Aggregate) []Z {
 	return union
 }
 
-// ZIntersection returns, in no order, the members that are in all of one or more inputs, which it reorders.
+// ZIntersection returns, in no order, the members that are in all of the inputs, which it reorders.
 func ZIntersection(inputs []ZInput, how Aggregate) []Z {
+	if len(inputs) == 0 {
+		return nil
+	}
 	shortestFirst(inputs)
 	members := inputs[0].appendTo(nil)
 	for i := range members {
@@ -186,6 +111,9 @@ func ZIntersection(inputs []ZInput, how Aggregate) []Z {
 
 // ZIntersectionLen is the length of [ZIntersection]. It stops counting at limit, unless that is 0.
 func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
+	if len(inputs) == 0 {
+		return 0
+	}
 	shortestFirst(inputs)
 	for i := 1; i < len(inputs); i++ {
 		inputs[i].expect(inputs[0].len())
@@ -207,8 +135,11 @@ func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
 	return n
 }
 
-// ZDifference returns, in no order, the members of the first of one or more inputs that are in none of the others.
-func ZDifference(inputs []ZInput, _ Aggregate) []Z {
+// ZDifference returns, in no order, the members of the first input that are in none of the others.
+func ZDifference(inputs []ZInput) []Z {
+	if len(inputs) == 0 {
+		return nil
+	}
 	members, others := inputs[0].appendTo(nil), inputs[1:]
 	if worthMerging(len(members), others) {
 		merged := ZInput{members: ZUnion(others, AggregateMax)}

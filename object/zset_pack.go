@@ -14,8 +14,6 @@ import (
 // Its positions are those of members.
 type zpack struct{ listpack.List }
 
-func wrapZPack(trusted []byte) zpack { return zpack{listpack.Wrap(trusted)} }
-
 func (l *zpack) pairs() int { return l.Len() / 2 }
 
 // scoreOf returns the score of the member at p.
@@ -66,6 +64,11 @@ func (l *zpack) search(c *skiplist.Cut) (int, listpack.Pos) {
 		}
 	}
 	return rank, p
+}
+
+func (l *zpack) countBelow(c skiplist.Cut) int {
+	rank, _ := l.search(&c)
+	return rank
 }
 
 func (l *zpack) below(p listpack.Pos, c *skiplist.Cut) bool {
@@ -141,6 +144,6 @@ func (l *zpack) walk(lo, hi int, visit func(Z)) {
 
 // appendMembers is walk without the scores.
 func (l *zpack) appendMembers(dst []string, lo, hi int) []string {
-	from, to := l.Span(2*lo, 2*(hi-lo))
-	return l.AppendTexts(dst, from, to, 1, 2)
+	from, to := l.SeekRange(2*lo, 2*(hi-lo))
+	return l.AppendStrings(dst, from, to, 1, 2)
 }

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/skiplist"
 )
 
@@ -12,14 +11,11 @@ import (
 func (z *ZSet) Ranks(r skiplist.Range) (lo, hi int) { return z.ranks(&r) }
 
 // ranks spares its callers a copy of the range.
-func (z *ZSet) ranks(r *skiplist.Range) (lo, hi int) { return r.Resolve(z.Len(), z.countBelow) }
-
-func (z *ZSet) countBelow(c skiplist.Cut) int {
+func (z *ZSet) ranks(r *skiplist.Range) (lo, hi int) {
 	if z.big != nil {
-		return z.big.CountBelow(c)
+		return z.big.Ranks(*r)
 	}
-	rank, _ := z.small.search(&c)
-	return rank
+	return r.Resolve(z.small.pairs(), z.small.countBelow)
 }
 
 // Count returns the number of members in r.
@@ -40,7 +36,7 @@ func (z *ZSet) appendRanks(dst []Z, lo, hi int, backward bool) []Z {
 		z.small.walk(lo, hi, out.put)
 		return dst
 	}
-	z.big.Blocks(lo, hi, func(block []skiplist.Entry) bool {
+	z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
 		for _, e := range block {
 			out.put(Z{e.Score(), e.Member()})
 		}
@@ -60,7 +56,7 @@ func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
 		}
 		return dst
 	}
-	z.big.Blocks(lo, hi, func(block []skiplist.Entry) bool {
+	z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
 		for _, e := range block {
 			out.put(e.Member())
 		}
@@ -92,33 +88,6 @@ func extend[T any](dst []T, n int, backward bool) ([]T, filler[T]) {
 	return dst, filler[T]{dst, first, 1}
 }
 
-// Within visits the members of each band of scores in turn, until visit returns false.
-// A band is from its first score up to, but not including, its second. Visit must not change z.
-func (z *ZSet) Within(bands [][2]float64, visit func(Z) bool) {
-	const usualMembers = 16
-	texts, more := z.small.texts(usualMembers), true
-	for i := 0; i < len(bands) && more; i++ {
-		low := skiplist.CutBelow(bands[i][0])
-		offer := func(m Z) bool {
-			inside := m.Score < bands[i][1]
-			more = !inside || visit(m)
-			return inside && more
-		}
-		if z.big != nil {
-			z.big.Blocks(z.big.CountBelow(low), z.Len(), func(block []skiplist.Entry) bool {
-				return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !offer(Z{e.Score(), e.Member()}) })
-			})
-			continue
-		}
-		for _, p := z.small.search(&low); p != listpack.End; {
-			var m Z
-			if m, p = z.small.read(p, &texts); !offer(m) {
-				break
-			}
-		}
-	}
-}
-
 // RemoveRange deletes the members in r, and returns how many there were.
 func (z *ZSet) RemoveRange(r skiplist.Range) int {
 	lo, hi := z.ranks(&r)
@@ -127,6 +96,7 @@ func (z *ZSet) RemoveRange(r skiplist.Range) int {
 }
 
 // RemoveRanks deletes the ranks from lo up to but not including hi, as far as they exist.
+// With [ZSet.Ranks] it is [ZSet.RemoveRange] for a caller who has to know which those are.
 func (z *ZSet) RemoveRanks(lo, hi int) {
 	switch lo, hi = max(lo, 0), min(hi, z.Len()); {
 	case lo >= hi:
@@ -137,8 +107,8 @@ func (z *ZSet) RemoveRanks(lo, hi int) {
 	}
 }
 
-// Pop removes and returns up to n members from the lowest score up, or from the highest down.
-func (z *ZSet) Pop(n int, highest bool) []Z {
+// PopN removes and returns up to n members from the lowest score up, or from the highest down.
+func (z *ZSet) PopN(n int, highest bool) []Z {
 	lo, hi := 0, min(max(n, 0), z.Len())
 	if highest {
 		lo, hi = z.Len()-hi, z.Len()
@@ -167,7 +137,7 @@ func (z *ZSet) Range(r skiplist.Range) iter.Seq2[string, float64] {
 // eachMember visits the members in order, until visit returns false.
 func (z *ZSet) eachMember(visit func(string) bool) {
 	if z.big != nil {
-		z.big.Blocks(0, z.Len(), func(block []skiplist.Entry) bool {
+		z.big.WalkBlocks(0, z.Len(), func(block []skiplist.Entry) bool {
 			return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !visit(e.Member()) })
 		})
 		return

@@ -100,8 +100,8 @@ func TestZSetConversion(t *testing.T) {
 		"refused":        {func(z *object.ZSet) { _, _ = z.Add("x", math.NaN()) }, object.Listpack},
 		"longest member": {func(z *object.ZSet) { z.Remove("m0"); _, _ = z.Add(strings.Repeat("x", 64), 9) }, object.Listpack},
 		"long member":    {func(z *object.ZSet) { z.Remove("m0"); _, _ = z.Add(strings.Repeat("x", 65), 9) }, object.Skiplist},
-		"small batch":    {func(z *object.ZSet) { z.Expect(4) }, object.Listpack},
-		"large batch":    {func(z *object.ZSet) { z.Expect(5) }, object.Skiplist},
+		"small batch":    {func(z *object.ZSet) { z.Reserve(4) }, object.Listpack},
+		"large batch":    {func(z *object.ZSet) { z.Reserve(5) }, object.Skiplist},
 	} {
 		z := zsetOf(t, 4, 4)
 		c.change(z)
@@ -129,7 +129,7 @@ func TestZSetViewAllocatesNothing(t *testing.T) {
 	cfg, packed := object.DefaultConfig(), zsetOf(t, 128, 20).Packed()
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		var z object.ZSet
-		z.Adopt(&cfg, packed)
+		z.Wrap(&cfg, packed)
 		_, _ = z.Add("m3", 15)
 		_, _ = z.Add("m3", 3)
 		z.Rank("m3")

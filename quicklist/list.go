@@ -59,8 +59,8 @@ func (l *List) AppendRange(dst []string, index, count int) []string {
 			dst = append(dst, n.item())
 		} else {
 			items := n.view()
-			from, to := items.Span(i, count)
-			dst = items.AppendTexts(dst, from, to, 1, 1)
+			from, to := items.SeekRange(i, count)
+			dst = items.AppendStrings(dst, from, to, 1, 1)
 		}
 		count -= n.count - i
 	}

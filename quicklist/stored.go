@@ -11,7 +11,7 @@ import (
 type Node struct {
 	Bytes      []byte // a listpack, or a plain node's item, or the LZF of either
 	Size       int    // of the bytes when they are not compressed
-	Count      int    // items
+	Len        int    // items
 	Plain      bool
 	Compressed bool
 }
@@ -39,9 +39,9 @@ func (l *List) WalkNodes(visit func(Node)) {
 	}
 }
 
-// AppendListpack adopts items as a new last node, whatever its size. Only one
+// PushListpack adopts items as a new last node, whatever its size. Only one
 // with too many items for its header to count is spread over several.
-func (l *List) AppendListpack(items listpack.List) {
+func (l *List) PushListpack(items listpack.List) {
 	switch n := items.Len(); {
 	case n >= math.MaxUint16:
 		for item := range items.All() {
@@ -53,8 +53,8 @@ func (l *List) AppendListpack(items listpack.List) {
 	}
 }
 
-// AppendAlone adds an item as a new last node, which is plain if the item is large.
-func (l *List) AppendAlone(item string) {
+// PushAlone adds an item as a new last node, which is plain if the item is large.
+func (l *List) PushAlone(item string) {
 	l.link(l.tail, l.fill.nodeFor(item))
 	l.finish()
 }

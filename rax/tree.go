@@ -6,7 +6,7 @@ import "strings"
 type Tree[V any] struct {
 	root   node[V]
 	length int
-	nodes  int // as Nodes counts them, apart from the root
+	nodes  int // as NodeCount counts them, apart from the root
 	bytes  int
 }
 
@@ -16,8 +16,8 @@ func New[V any]() *Tree[V] { return new(Tree[V]) }
 // Len returns the number of keys.
 func (t *Tree[V]) Len() int { return t.length }
 
-// Nodes returns the number of nodes as Redis counts them, to whom a run is a node of its own.
-func (t *Tree[V]) Nodes() int { return 1 + t.nodes }
+// NodeCount returns the number of nodes as Redis counts them, to whom a run is a node of its own.
+func (t *Tree[V]) NodeCount() int { return 1 + t.nodes }
 
 // MemoryUsage returns the heap bytes held, apart from the Tree itself and what values point to.
 func (t *Tree[V]) MemoryUsage() int { return t.bytes }

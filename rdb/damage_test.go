@@ -219,7 +219,7 @@ func exercise(t *testing.T, value object.Value) {
 		}
 		require.Equal(t, v.Len(), v.Overdue(6))
 	case *object.ZSet:
-		for _, z := range v.Clone().Pop(v.Len(), true) {
+		for _, z := range v.Clone().PopN(v.Len(), true) {
 			rank, _ := v.Rank(z.Member)
 			require.Equal(t, v.Len()-1, rank)
 			require.True(t, v.Remove(z.Member))

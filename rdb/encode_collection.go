@@ -46,7 +46,7 @@ func (e Encoder) appendList(dst []byte, l *object.List) []byte {
 	if e.version < Redis88 {
 		l.WalkNodes(func(n quicklist.Node) {
 			if e.mustSplit(n) {
-				nodes += n.Count - 1
+				nodes += n.Len - 1
 			}
 		})
 	}

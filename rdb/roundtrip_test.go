@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/excerpt"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/stream"
@@ -68,7 +69,7 @@ func TestListsKeepTheirNodes(t *testing.T) {
 	for i := range 30 {
 		list.PushBack(strings.Repeat("ab", []int{0, 40, 5000}[i%7%3]))
 	}
-	assert.Equal(t, list.Nodes(), roundTrip(t, list, cfg).Nodes())
+	assert.Equal(t, object.Excerpt(list, excerpt.Whole), object.Excerpt(roundTrip(t, list, cfg), excerpt.Whole))
 	assert.Less(t, len(must(rdb.Dump(list, 0))), 2000)
 	roundTrip(t, list, object.DefaultConfig())
 }
@@ -152,7 +153,7 @@ func TestWriterErrors(t *testing.T) {
 	}
 	e := rdb.Entry{Key: "k", Value: object.NewString("v")}
 	w := must(rdb.NewWriter(io.Discard, rdb.WriteOptions{}))
-	assert.ErrorContains(t, w.Size(-1, 0, 0), "database -1")
+	assert.ErrorContains(t, w.WriteSizeHint(-1, 0, 0), "database -1")
 	require.NoError(t, w.Close())
 	assert.ErrorIs(t, w.Write(e), rdb.ErrClosed)
 
@@ -174,7 +175,7 @@ func TestBatchesDecodeOnAnyGoroutine(t *testing.T) {
 		for i := range keys {
 			buf = w.Encoder().AppendString(buf, strconv.Itoa(i), "value"+strconv.Itoa(i+db), int64(i))
 		}
-		require.NoError(t, errors.Join(w.Size(db, keys, keys-1), w.WriteEncoded(db, buf)))
+		require.NoError(t, errors.Join(w.WriteSizeHint(db, keys, keys-1), w.WriteEncoded(db, buf)))
 	}
 	require.NoError(t, w.Close())
 

@@ -89,9 +89,9 @@ func (w *Writer) WriteEncoded(db int, keys []byte) error {
 	return w.err
 }
 
-// Size announces about how many keys a database has, and how many of them have deadlines, so
-// that a reader can make room at once. It is optional, and belongs before the database's first key.
-func (w *Writer) Size(db, keys, volatileKeys int) error {
+// WriteSizeHint announces about how many keys a database has, and how many of them have deadlines,
+// so that a reader can make room at once. It is optional, and belongs before the database's first key.
+func (w *Writer) WriteSizeHint(db, keys, volatileKeys int) error {
 	if err := w.use(db); err != nil {
 		return err
 	}

@@ -6,12 +6,6 @@ import "errors"
 // make room for, so that a stray number cannot exhaust memory. It is Redis's limit.
 const MaxLen = 512 << 20
 
-// Room returns the capacity that a string asks for when it must grow to n bytes.
-func Room(n int) int {
-	spare := max(min(n, 1<<20), n/8)
-	return max(n, min(n+spare, MaxLen))
-}
-
 // ErrRange reports a negative size or offset, or one that leads past [MaxLen].
 var ErrRange = errors.New("sds: size or offset is outside 0 to 512 MiB")
 
@@ -118,4 +112,11 @@ func (s String) moved(k Kind, capacity int) String {
 	h := allocate(k, capacity)
 	h.setLength(copy(h.body(capacity), s.Bytes()))
 	return String{h}
+}
+
+// Room returns the capacity that a string asks for when it must grow to n bytes,
+// for a caller who has to allow for that memory beforehand.
+func Room(n int) int {
+	spare := max(min(n, 1<<20), n/8)
+	return max(n, min(n+spare, MaxLen))
 }

@@ -67,13 +67,13 @@ func (l *List) cut(n *node, i, j int) {
 	if len(n.entries) == 0 {
 		l.removeNode(n)
 	} else {
-		l.compact(n)
+		l.mergeAround(n)
 	}
 }
 
-// compact saves a node if n and its neighbours can do without one. It leaves
+// mergeAround saves a node if n and its neighbours can do without one. It leaves
 // some room in those that remain, so that the next insertion does not split them.
-func (l *List) compact(n *node) {
+func (l *List) mergeAround(n *node) {
 	limit, prev, next := l.blockSize*7/8, n.prev, n.next()
 	room := 0
 	if prev != &l.head {

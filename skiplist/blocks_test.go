@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestBlocksAndDeleteRanksClipTheirRanks(t *testing.T) {
+func TestWalkBlocksAndDeleteRanksClipTheirRanks(t *testing.T) {
 	const n = 2*MaxBlockSize + 1
 	edges := []int{math.MinInt, -1, 0, 1, MaxBlockSize - 1, MaxBlockSize, n - 1, n, n + 1, math.MaxInt}
 	for _, lo := range edges {
@@ -18,7 +18,7 @@ func TestBlocksAndDeleteRanksClipTheirRanks(t *testing.T) {
 			from := min(max(lo, 0), n)
 			want := entries[from:min(max(hi, from), n)]
 			var read, removed []Entry
-			list.Blocks(lo, hi, func(block []Entry) bool {
+			list.WalkBlocks(lo, hi, func(block []Entry) bool {
 				read = append(read, block...)
 				return true
 			})
@@ -40,4 +40,19 @@ func TestSmallMovesKeepTheOrder(t *testing.T) {
 		require.True(t, list.SetScore(e, e.Score()+float64(rng.IntN(7)-3)))
 		require.NoError(t, list.check())
 	}
+}
+
+func TestFillAddsToWhatIsThere(t *testing.T) {
+	list := New()
+	for _, members := range [][]string{{"d", "b"}, {"c", "e", "a"}} {
+		var entries []Entry
+		for _, member := range members {
+			e, err := NewEntry(member, 1)
+			require.NoError(t, err)
+			entries = append(entries, e)
+		}
+		list.Fill(entries)
+		require.NoError(t, list.check())
+	}
+	require.Equal(t, []string{"a", "b", "c", "d", "e"}, list.Layout().Nodes[0].Members)
 }

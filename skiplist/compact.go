@@ -23,7 +23,7 @@ func (l *List) Compact() iter.Seq[int] {
 	}
 }
 
-// topUp takes entries from the nodes after n. Like [List.compact], it leaves room for insertions.
+// topUp takes entries from the nodes after n. Like [List.mergeAround], it leaves room for insertions.
 func (l *List) topUp(n *node) {
 	for limit, next := l.blockSize*7/8, n.next(); next != nil && len(n.entries) < limit; next = n.next() {
 		if n.take(next, 0, min(limit-len(n.entries), len(next.entries))); len(next.entries) == 0 {

@@ -17,8 +17,23 @@ func NewEntry(member string, score float64) (Entry, error) {
 	return newEntry(member, score), nil
 }
 
-// Fill puts new entries in a list that is empty. It reorders the slice, and takes O(n) time if that is in order either way.
+// Fill adds entries from [NewEntry], and reorders the slice. It takes O(n) time
+// if the list is empty and the slice is in order either way.
 func (l *List) Fill(entries []Entry) {
+	for _, e := range entries {
+		l.bytes += e.memoryUsage()
+	}
+	if l.length == 0 {
+		l.fillEmpty(entries)
+	} else {
+		for _, e := range entries {
+			l.place(e, e.Member(), e.Score())
+		}
+	}
+	l.verify()
+}
+
+func (l *List) fillEmpty(entries []Entry) {
 	if len(entries) > 1 && compare(entries[0], entries[len(entries)-1]) > 0 {
 		slices.Reverse(entries)
 	}
@@ -28,12 +43,8 @@ func (l *List) Fill(entries []Entry) {
 		n.entries = append(n.entries, block...)
 		n.claim(block)
 		n.changed()
-		for _, e := range block {
-			l.bytes += e.memoryUsage()
-		}
 	}
 	l.length = len(entries)
-	l.verify()
 }
 
 func compare(a, b Entry) int {

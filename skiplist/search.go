@@ -111,8 +111,8 @@ func (l *List) position(rank int) (*node, int) {
 	}
 }
 
-// CountBelow returns the number of entries below c.
-func (l *List) CountBelow(c Cut) int {
+// countBelow returns the number of entries below c.
+func (l *List) countBelow(c Cut) int {
 	switch {
 	case c.byMember:
 		return l.countBelowMember(&c)

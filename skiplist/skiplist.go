@@ -150,7 +150,7 @@ func (l *List) PopMax() (Entry, bool) {
 }
 
 // Ranks returns the ranks, from lo up to but not including hi, that r selects.
-func (l *List) Ranks(r Range) (lo, hi int) { return r.Resolve(l.length, l.CountBelow) }
+func (l *List) Ranks(r Range) (lo, hi int) { return r.Resolve(l.length, l.countBelow) }
 
 // Count returns the number of entries in r.
 func (l *List) Count(r Range) int {

@@ -279,7 +279,7 @@ func TestOrderedScoresFillBlocks(t *testing.T) {
 func TestAQuarterOfNodesRise(t *testing.T) {
 	list, err := NewWith(Options{Seed: 1})
 	require.NoError(t, err)
-	var atLeast [MaxLevel + 1]float64
+	var atLeast [maxLevel + 1]float64
 	for range 100_000 {
 		for height := list.randomHeight(); height > 0; height-- {
 			atLeast[height]++

@@ -6,8 +6,8 @@ import (
 	"github.com/marrow/marrow/internal/mem"
 )
 
-// MaxLevel is the height of the tallest possible node.
-const MaxLevel = 32
+// maxLevel is the height of the tallest possible node.
+const maxLevel = 32
 
 // A link is one level of one node's tower. It fills a cache line, and holds all that a search needs.
 type link struct {
@@ -97,7 +97,7 @@ func (k *link) succeed(old *link) {
 
 // randomHeight returns 1, and one more for each time in a row that a chance of 1/4 comes up.
 func (l *List) randomHeight() int {
-	return min(1+bits.TrailingZeros64(l.random.Uint64())/2, MaxLevel)
+	return min(1+bits.TrailingZeros64(l.random.Uint64())/2, maxLevel)
 }
 
 // addNode links an empty node in after prev.

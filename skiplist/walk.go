@@ -46,9 +46,9 @@ func (l *List) walk(r Range, yield func(string, float64) bool) {
 	}
 }
 
-// Blocks lends the entries from rank lo up to but not including hi, a block at a time, until visit
-// returns false. It is the fastest way to read them. Visit must change neither the list nor the block.
-func (l *List) Blocks(lo, hi int, visit func([]Entry) bool) {
+// WalkBlocks lends the entries from rank lo up to but not including hi, a block at a time, until visit returns
+// false. With [List.Ranks] it is the fastest way to read a range. Visit must change neither the list nor the block.
+func (l *List) WalkBlocks(lo, hi int, visit func([]Entry) bool) {
 	if lo, hi = max(lo, 0), min(hi, l.length); lo >= hi {
 		return
 	}

@@ -10,16 +10,16 @@ import (
 func (e *engine) unpack(value object.Value, kind record.Kind, packed []byte) bool {
 	switch cfg := &e.opts.Encodings; value := value.(type) {
 	case *object.List:
-		value.Adopt(cfg, packed)
+		value.Wrap(cfg, packed)
 		return kind == record.List
 	case *object.Hash:
-		value.Adopt(cfg, packed, kind == record.TimedHash)
+		value.Wrap(cfg, packed, kind == record.TimedHash)
 		return kind == record.Hash || kind == record.TimedHash
 	case *object.Set:
-		value.Adopt(cfg, packed, kind == record.Intset)
+		value.Wrap(cfg, packed, kind == record.Intset)
 		return kind == record.Set || kind == record.Intset
 	case *object.ZSet:
-		value.Adopt(cfg, packed)
+		value.Wrap(cfg, packed)
 		return kind == record.ZSet
 	}
 	return false

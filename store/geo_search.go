@@ -102,7 +102,7 @@ type geoHit struct {
 const usualHits = 32
 
 func (s geoSearch) find(hits []geoHit, z *object.ZSet, shape *geo.Shape) []geoHit {
-	z.Within(shape.AppendBands(make([][2]float64, 0, 9)), func(m Z) bool {
+	z.WalkBands(shape.AppendBands(make([][2]float64, 0, 9)), func(m Z) bool {
 		if meters, inside := shape.Locate(m.Score); inside {
 			hits = append(hits, geoHit{m, meters})
 		}

@@ -26,7 +26,7 @@ func soonestField(entry *record.Entry) int64 {
 	switch kind, packed := entry.View(); kind {
 	case record.TimedHash:
 		var h object.Hash
-		h.Adopt(nil, packed, true)
+		h.Wrap(nil, packed, true)
 		return h.Soonest()
 	case record.Boxed:
 		if h, ok := entry.Object().(*object.Hash); ok {

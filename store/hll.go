@@ -22,7 +22,7 @@ var (
 var sketchBuffers = sync.Pool{New: func() any { return new([hll.MaxSize]byte) }}
 
 func (t text) sketch() (hll.Packed, error) {
-	p, err := hll.View(t.bytes())
+	p, err := hll.Load(t.bytes())
 	if err != nil {
 		return nil, ErrNotHLL
 	}
@@ -81,7 +81,7 @@ func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (
 	defer sketchBuffers.Put(buffer)
 	p := hll.Packed(append(buffer[:0], old...))
 	if old == nil {
-		p = hll.AppendEmpty(p)
+		p = hll.NewPacked(p)
 	}
 	switch p, changed, err := edit(p); {
 	case err != nil:

@@ -259,7 +259,7 @@ func TestLoadRefusesWhatAStoreCannotHold(t *testing.T) {
 		var file bytes.Buffer
 		w := must(rdb.NewWriter(&file, rdb.WriteOptions{}))
 		for _, db := range databases {
-			require.NoError(t, w.Size(db, 1<<30, 0))
+			require.NoError(t, w.WriteSizeHint(db, 1<<30, 0))
 			require.NoError(t, w.WriteEncoded(db, w.Encoder().AppendString(nil, "k", "v", 0)))
 		}
 		require.NoError(t, w.Close())

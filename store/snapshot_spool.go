@@ -44,7 +44,7 @@ func (s *spool) init(ctx context.Context, w *rdb.Writer, storeSize int64, backlo
 func (s *spool) start(stats *Stats) {
 	for db, d := range stats.Databases {
 		if d.Keys > 0 {
-			s.check(s.w.Size(db, int(d.Keys), int(d.VolatileKeys)))
+			s.check(s.w.WriteSizeHint(db, int(d.Keys), int(d.VolatileKeys)))
 		}
 	}
 	s.turn <- struct{}{}

@@ -137,7 +137,7 @@ func (c *commands) zAdd(key string, args *ZAddArgs, incr bool) (result zAddResul
 	}
 	add := func(z *object.ZSet) (bool, error) {
 		var effect *unit
-		z.Expect(len(args.Members))
+		z.Reserve(len(args.Members))
 		for _, m := range args.Members {
 			changes := result.changes()
 			err := z.Update(m.Member, func(old float64, found bool) (float64, bool) {

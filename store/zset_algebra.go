@@ -48,6 +48,8 @@ func (s *ZStore) check() (Aggregate, error) {
 // zOperation returns the members of a result, in no order.
 type zOperation func(inputs []object.ZInput, aggregate Aggregate) []Z
 
+func zDifference(inputs []object.ZInput, _ Aggregate) []Z { return object.ZDifference(inputs) }
+
 // zApply lets fn read the inputs of an operation while they are locked.
 func (c *commands) zApply(s ZStore, fn func([]object.ZInput, Aggregate)) error {
 	aggregate, err := s.check()
@@ -150,10 +152,10 @@ func (c *commands) ZDiff(keys ...string) ([]string, error) {
 
 // ZDiffWithScores is [DB.ZDiff] with scores.
 func (c *commands) ZDiffWithScores(keys ...string) ([]Z, error) {
-	return c.zSorted(object.ZDifference, ZStore{Keys: keys})
+	return c.zSorted(zDifference, ZStore{Keys: keys})
 }
 
 // ZDiffStore replaces destination with the result of [DB.ZDiff], and returns its size.
 func (c *commands) ZDiffStore(destination string, keys ...string) (int64, error) {
-	return c.zStoreResult(destination, "zdiffstore", object.ZDifference, ZStore{Keys: keys})
+	return c.zStoreResult(destination, "zdiffstore", zDifference, ZStore{Keys: keys})
 }

@@ -71,7 +71,7 @@ func (c *commands) zPop(key string, highest bool, count ...int64) (popped []Z, e
 		}
 	}
 	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
-		if popped = z.Pop(n, highest); len(popped) > 0 {
+		if popped = z.PopN(n, highest); len(popped) > 0 {
 			c.log(name, key).integer(int64(len(popped)))
 		}
 		return len(popped) > 0, nil

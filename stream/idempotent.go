@@ -107,8 +107,8 @@ func (s *Stream) Recall(producer, iid string, now int64) (ID, bool) {
 	return ID{}, false
 }
 
-// Replay is [Stream.Record] for one who repeats a log, at any later time. An earlier
-// use of the idempotent ID must have lapsed by then, and so must all before that; no other does.
+// Replay is [Stream.Record] for repeating a log at any later time, so it takes no clock. If the producer
+// has used the idempotent ID before, that use had lapsed: it is forgotten, with all that are older.
 func (s *Stream) Replay(producer, iid string, id ID) {
 	l := &s.ledger
 	if p := l.producer(producer); p != nil {
@@ -124,7 +124,7 @@ func (s *Stream) Replay(producer, iid string, id ID) {
 	l.recorded++
 }
 
-// ReplayDuplicate counts an entry that [Stream.AddOnce] kept out.
+// ReplayDuplicate counts, while a log is repeated, an entry that [Stream.AddOnce] kept out.
 func (s *Stream) ReplayDuplicate() { s.ledger.duplicates++ }
 
 // Sweep frees the lapsed idempotent IDs of the next two producers. [Stream.AddOnce] does that too.

@@ -1,9 +1,6 @@
 package stream
 
-import (
-	"github.com/marrow/marrow/internal/mem"
-	"github.com/marrow/marrow/rax"
-)
+import "github.com/marrow/marrow/rax"
 
 // index is a radix tree keyed by ID. Absence is the zero value.
 type index[V any] struct{ rax.Tree[V] }
@@ -35,6 +32,3 @@ func (x *index[V]) lower(id ID) V {
 	_, value, _ := x.Lower(k[:], k.of(id))
 	return value
 }
-
-// sizeOf returns the heap bytes of a T and a copy of its name.
-func sizeOf[T any](name string) int { return mem.ScanSize(mem.SizeOf[T]()) + mem.Size(len(name)) }

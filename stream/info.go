@@ -22,7 +22,7 @@ type Info struct {
 // Info describes the stream, in O(1) but for counting producers.
 func (s *Stream) Info(now int64) Info {
 	info := Info{
-		Length: s.length, Nodes: s.nodes.Len(), TreeNodes: s.nodes.Nodes(),
+		Length: s.length, Nodes: s.nodes.Len(), TreeNodes: s.nodes.NodeCount(),
 		LastID: s.lastID, MaxDeletedID: s.maxDeletedID, EntriesAdded: s.added,
 		Window: s.ledger.window, Recorded: s.ledger.recorded, Duplicates: s.ledger.duplicates,
 	}

@@ -51,20 +51,6 @@ func New() *Stream {
 // Len returns the number of entries.
 func (s *Stream) Len() int { return s.length }
 
-// MemoryUsage returns the heap bytes held, groups and all.
-func (s *Stream) MemoryUsage() int {
-	return streamSize + s.bytes + s.nodes.MemoryUsage() + treeSize(s.groups) + s.ledger.memoryUsage()
-}
-
-var streamSize = sizeOf[Stream]("")
-
-func treeSize[V any](t *rax.Tree[V]) int {
-	if t == nil {
-		return 0
-	}
-	return sizeOf[rax.Tree[V]]("") + t.MemoryUsage()
-}
-
 // LastID returns the ID that a new entry must be above. Deleting entries does not lower it.
 func (s *Stream) LastID() ID { return s.lastID }
 
@@ -170,67 +156,4 @@ func (s *Stream) detach(n *node) {
 	}
 	s.length -= int(n.live)
 	s.bytes -= n.memoryUsage()
-}
-
-// Growth returns about how much adding an entry would raise [Stream.MemoryUsage].
-func (s *Stream) Growth(values ...string) int {
-	text, size := measure(values)
-	if size > listpack.MaxSize {
-		return 0 // it will be refused
-	}
-	if s.isFull(int(text), int(size)) {
-		return sizeOf[node]("") + max(int(size), s.nextRoom())
-	}
-	return int(text) + 2*len(values)
-}
-
-// SetCounters overrides the last ID, the count of entries ever added unless that is negative,
-// and the highest deleted ID unless that is zero. It is XSETID.
-func (s *Stream) SetCounters(lastID ID, added int64, maxDeletedID ID) error {
-	var top ID
-	if s.tail != nil && lastID.Less(s.tail.last) {
-		top, _ = s.edge(backward)
-	}
-	switch {
-	case lastID.Less(maxDeletedID) || lastID.Less(s.maxDeletedID):
-		return ErrBelowDeleted
-	case lastID.Less(top):
-		return ErrBelowEntry
-	case added >= 0 && added < int64(s.length):
-		return ErrAddedTooFew
-	}
-	s.rewind(lastID)
-	if added >= 0 {
-		s.added = added
-	}
-	if maxDeletedID != (ID{}) {
-		s.maxDeletedID = maxDeletedID
-	}
-	return nil
-}
-
-// rewind sets the last ID, and drops the deleted entries above it, so that new ones will be in order.
-func (s *Stream) rewind(lastID ID) {
-	if lastID.Less(s.lastID) {
-		for g := range s.Groups() {
-			g.revive()
-		}
-	}
-	s.lastID = lastID
-	for s.tail != nil && s.tail.live == 0 && lastID.Less(s.tail.last) {
-		s.detach(s.tail)
-	}
-	n := s.tail
-	if n == nil || !lastID.Less(n.last) {
-		return
-	}
-	s.bytes -= n.memoryUsage()
-	var r row
-	for n.read(&r, n.before(n.end())); lastID.Less(r.id); n.read(&r, n.before(n.end())) {
-		n.pack.Delete(r.at, math.MaxInt)
-		n.deleted--
-	}
-	n.last, n.finger = r.id, 0
-	n.recount()
-	s.bytes += n.memoryUsage()
 }

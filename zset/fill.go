@@ -6,7 +6,8 @@ import (
 	"github.com/marrow/marrow/skiplist"
 )
 
-// FromEntries returns a set that takes over new entries, as [skiplist.List.Fill] does. It reports false if a member repeats.
+// FromEntries returns a set that takes over entries from [skiplist.NewEntry], which is faster than adding
+// them one by one, and O(n) if they are in order. It reorders the slice, and reports false if a member repeats.
 func FromEntries(entries []skiplist.Entry) (*Set, bool) {
 	s := New()
 	s.table.Reserve(len(entries))
@@ -15,9 +16,7 @@ func FromEntries(entries []skiplist.Entry) (*Set, bool) {
 		for i, e := range batch {
 			hashes[i] = s.hash(e.Member())
 		}
-		for i := range batch { // in a loop of its own, so that the cache misses overlap
-			s.table.Guess(hashes[i])
-		}
+		s.table.Prefetch(hashes[:len(batch)])
 		for i, e := range batch {
 			if twin, _ := s.locate(hashes[i], e.Member()); twin != nil {
 				return nil, false

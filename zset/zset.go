@@ -165,62 +165,19 @@ func (s *Set) Rank(member string) (int, bool) {
 }
 
 // At returns the member at a rank, from 0 to Len()-1.
-func (s *Set) At(rank int) (member string, score float64, ok bool) { return open(s.list.At(rank)) }
+func (s *Set) At(rank int) (member string, score float64, ok bool) { return unpack(s.list.At(rank)) }
 
-func open(e skiplist.Entry, ok bool) (string, float64, bool) {
+func unpack(e skiplist.Entry, ok bool) (string, float64, bool) {
 	if !ok {
 		return "", 0, false
 	}
 	return e.Member(), e.Score(), true
 }
 
-// Remove deletes a member, and reports whether it was there.
-func (s *Set) Remove(member string) bool {
-	e, slot := s.locate(s.hash(member), member)
-	if e == nil {
-		return false
-	}
-	s.list.Delete(*e)
-	s.table.DeleteAt(slot)
-	return true
-}
-
-// RemoveRange deletes the members in r, and returns how many there were.
-func (s *Set) RemoveRange(r skiplist.Range) int { return s.list.DeleteRange(r, s.forget) }
-
-// RemoveRanks deletes the ranks from lo up to but not including hi, as far as they exist.
-func (s *Set) RemoveRanks(lo, hi int) { s.list.DeleteRanks(lo, hi, s.forget) }
-
-// forget deletes from the table an entry that is leaving the list.
-func (s *Set) forget(gone skiplist.Entry) {
-	_, slot := s.locate(s.hash(gone.Member()), gone.Member())
-	s.table.DeleteAt(slot)
-}
-
-// PopMin removes and returns the member with the lowest score.
-func (s *Set) PopMin() (member string, score float64, ok bool) { return s.popped(s.list.PopMin()) }
-
-// PopMax removes and returns the member with the highest score.
-func (s *Set) PopMax() (member string, score float64, ok bool) { return s.popped(s.list.PopMax()) }
-
-func (s *Set) popped(e skiplist.Entry, ok bool) (string, float64, bool) {
-	if ok {
-		s.forget(e)
-	}
-	return open(e, ok)
-}
-
-// Scan visits a few members, in no order, and returns the cursor for the next call. A scan
-// starts and ends with cursor 0. The set may change between calls, though not during one:
-// a member that is present throughout is visited exactly once.
-func (s *Set) Scan(cursor uint64, visit func(member string, score float64)) uint64 {
-	return s.table.Scan(cursor, func(e *skiplist.Entry) { visit(e.Member(), e.Score()) })
-}
-
 // Random returns a member, each as likely as any other. A nil rng means the global source.
 func (s *Set) Random(rng *rand.Rand) (member string, score float64, ok bool) {
 	if e, _ := s.table.Random(rng); e != nil {
-		return open(*e, true)
+		return unpack(*e, true)
 	}
 	return "", 0, false
 }

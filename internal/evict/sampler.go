@@ -40,7 +40,7 @@ func Advance[E any](s *Sampler, table *dict.Table[E]) ([]E, dict.Slot) {
 func Prefetch[E any](s *Sampler, table *dict.Table[E], history *Shard, hash uint64) {
 	history.ghosts.prefetch(hash)
 	history.ghosts.prefetch(history.departed.hash)
-	table.Prefetch(s.hand)
+	table.PrefetchBucket(s.hand)
 }
 
 // Sample finds Adaptive's victims in a table that is not empty. It has enter rank a run of entries

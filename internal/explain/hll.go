@@ -15,7 +15,7 @@ func teachHLL(l *Lesson) error {
 	hllAccuracy(l.step("The registers' values tell the count"), items)
 	hllMerge(l.step("Sketches merge without counting anyone twice"), items)
 	l.Redis = "The hash, the bytes and the counts are Redis's, so a sketch can be moved either way. " +
-		"In memory, a Sketch also keeps a tally of its registers by value, so a count need not read them all."
+		"In memory, a Sketch also keeps a running sum over its registers, so a count need not read them all."
 	return nil
 }
 

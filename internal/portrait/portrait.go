@@ -101,7 +101,7 @@ func (v View) describe(value object.Value) string {
 }
 
 func (v View) canonical(text []byte) []byte {
-	if p, err := hll.View(text); err == nil && v.Registers && p.Intact() {
+	if p, err := hll.Load(text); err == nil && v.Registers && p.Intact() {
 		p, _ = p.ToDense()
 		return bytes.ReplaceAll(p, make([]byte, 16), []byte("."))
 	}

@@ -140,7 +140,7 @@ func (t *trials) packZSet(key *Key, zset *object.ZSet) {
 	}
 	if longest <= t.zset.top().value {
 		var packed object.ZSet
-		packed.Adopt(&roomy, nil)
+		packed.Wrap(&roomy, nil)
 		packed.Fill(t.members)
 		t.zset.climb(key, longest, key.weigh(&packed))
 	}

@@ -27,7 +27,7 @@ type form struct {
 }
 
 func formOf(g bridge.Glimpse) form {
-	switch sketch, err := hll.View(g.Bytes); {
+	switch sketch, err := hll.Load(g.Bytes); {
 	case err != nil:
 		return form{g.Type, g.Encoding}
 	case sketch.Dense():

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/excerpt"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/quicklist"
@@ -79,7 +80,7 @@ func debugObject(c *Call, args []string) Reply {
 			encoding, len(payload)-framing, c.wallTime().Add(-idle).Unix()&clockMask, idle/time.Second)
 		if encoding == string(object.Quicklist) {
 			list, _, _ := tx.Export(args[0])
-			text += describeNodes(list.(*object.List).Nodes())
+			text += describeNodes(*object.Excerpt(list, excerpt.Whole).Quicklist)
 		}
 		return Status(text)
 	})

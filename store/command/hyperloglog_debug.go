@@ -26,7 +26,7 @@ func pfDebug(c *Call) Reply {
 	} else if err != nil {
 		return Fail(err)
 	}
-	switch p, err := hll.View(data); {
+	switch p, err := hll.Load(data); {
 	case err != nil:
 		return unlessHLL(store.ErrNotHLL, Reply{})
 	case is(action, "ENCODING") && p.Dense():
@@ -73,7 +73,7 @@ func pfDecode(p hll.Packed) Reply {
 // pfSelfTest checks that the two forms in package hll agree, and count to within six standard errors.
 func pfSelfTest(*Call) Reply {
 	const maxSparse, tolerance = 3000, 6 * 0.0081
-	sketch, packed := hll.New(), hll.AppendEmpty(nil)
+	sketch, packed := hll.New(), hll.NewPacked(nil)
 	for n, checkpoint := 1, 1; n <= 100_000; n++ {
 		item := strconv.Itoa(n)
 		sketch.Add(item)

@@ -21,7 +21,7 @@ func largeDump(t *testing.T, deadline func(i int) int64) string {
 	var file bytes.Buffer
 	w, err := rdb.NewWriter(&file, rdb.WriteOptions{})
 	require.NoError(t, err)
-	require.NoError(t, w.Size(0, largeKeys, 0))
+	require.NoError(t, w.WriteSizeHint(0, largeKeys, 0))
 	var encoded []byte
 	value := strings.Repeat("v", 1000)
 	for i := range largeKeys {

@@ -124,3 +124,13 @@ func (t *itemTable) step(batch []tableItem, cursor uint64) ([]tableItem, uint64)
 	cursor = t.items.Scan(cursor, func(it *tableItem) { batch = append(batch, *it) })
 	return batch, cursor
 }
+
+// add is insertUntil for a key that ought to be absent.
+func (t *itemTable) add(key, value string, deadline int64) error {
+	hash := t.hash(key)
+	if it, _ := t.locate(hash, key); it != nil {
+		return errRepeat
+	}
+	t.items.Insert(hash, t.allocateUntil(key, value, deadline))
+	return nil
+}

@@ -36,7 +36,7 @@ func TestZSetReadsAgreeWithASlice(t *testing.T) {
 			r := skiplist.ByScore(skiplist.Incl(band[0]), skiplist.Excl(band[1])).Reverse()
 			require.Equal(t, names, z.AppendMembers([]string{"kept"}, r))
 		}
-		z.Within(bands, func(m object.Z) bool {
+		z.WalkBands(bands, func(m object.Z) bool {
 			got = append(got, m)
 			return len(got) < most
 		})

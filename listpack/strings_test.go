@@ -24,7 +24,7 @@ func runsOfValues(rng *rand.Rand, n int) (values []string) {
 	return values[:n]
 }
 
-func TestAppendTextsCopiesTheColumnsOfASpan(t *testing.T) {
+func TestAppendStringsCopiesTheColumnsOfARange(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
 		values := runsOfValues(rng, rng.IntN(30))
@@ -34,8 +34,11 @@ func TestAppendTextsCopiesTheColumnsOfASpan(t *testing.T) {
 			want = append(want, record[:min(take, len(record))]...)
 		}
 		l := listpack.New(values...)
-		from, to := l.Span(index, n)
-		got := l.AppendTexts([]string{"kept"}, from, to, take, stride)
+		if index < len(values) && rng.IntN(2) == 0 {
+			index -= len(values)
+		}
+		from, to := l.SeekRange(index, n)
+		got := l.AppendStrings([]string{"kept"}, from, to, take, stride)
 		clear(l.Bytes())
 		require.Equal(t, want, got)
 	}

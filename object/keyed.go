@@ -3,7 +3,6 @@ package object
 import (
 	"slices"
 
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
 )
 
@@ -106,7 +105,7 @@ func (k *keyed) each(a arity, yield func(key, value string) bool) {
 // texts appends the strings of a listpack's items, for [itemAt].
 func (k *keyed) texts(dst []string, a arity) []string {
 	width := int(min(a, hashArity))
-	return k.pack.AppendTexts(slices.Grow(dst, k.len(a)*width), k.pack.First(), listpack.End, width, int(a))
+	return k.pack.AppendStrings(slices.Grow(dst, k.len(a)*width), k.pack.First(), listpack.End, width, int(a))
 }
 
 func itemAt(texts []string, a arity, i int) (key, value string) {
@@ -125,27 +124,17 @@ func (k *keyed) copyItem(a arity, p listpack.Pos, texts *textBatch) (key, value 
 	return key, value
 }
 
-// textBatch makes many short strings out of few allocations.
-type textBatch struct {
-	free  []byte
-	chunk int // the size of the next allocation
-}
-
-func (t *textBatch) copy(e listpack.Entry) string {
-	const maxChunk = 16 << 10
-	text := new(digits).lend(e)
-	if len(text) > len(t.free) {
-		t.free = make([]byte, max(len(text), min(t.chunk, maxChunk)))
-		t.chunk = 2 * len(t.free)
-	}
-	b := t.free[:copy(t.free, text)]
-	t.free = t.free[len(b):]
-	return mem.String(b)
-}
-
 // shrink follows a bulk add, which sizes a new table as if no argument were a repeat.
 func (k *keyed) shrink() {
 	if k.table != nil {
 		k.table.items.Shrink()
 	}
+}
+
+// appendPacked appends parts of a listpack's items, from p on.
+func (k *keyed) appendPacked(dst []string, a arity, p listpack.Pos, parts Parts) []string {
+	if parts == Values {
+		p = k.pack.Skip(p, 1)
+	}
+	return k.pack.AppendStrings(dst, p, listpack.End, parts.len(), int(a))
 }

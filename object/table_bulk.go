@@ -4,29 +4,7 @@ import (
 	"iter"
 	"runtime"
 	"slices"
-
-	"github.com/marrow/marrow/listpack"
 )
-
-// Parts says what is wanted of each field of a [Hash].
-type Parts uint8
-
-// The parts. With both, each field is followed by its value.
-const (
-	Fields Parts = 1 << iota
-	Values
-)
-
-// len returns the number of strings for each field.
-func (p Parts) len() int { return int(p&Fields + p&Values/Values) }
-
-// appendPacked appends parts of a listpack's items, from p on.
-func (k *keyed) appendPacked(dst []string, a arity, p listpack.Pos, parts Parts) []string {
-	if parts == Values {
-		p = k.pack.Skip(p, 1)
-	}
-	return k.pack.AppendTexts(dst, p, listpack.End, parts.len(), int(a))
-}
 
 // Work on many items of a table goes a batch at a time. Each kind of load has a short loop of its own, so that
 // the cache misses overlap. A table of up to cachedItems is likely to have none.
@@ -111,7 +89,7 @@ func (t *itemTable) hashAll(hashes []uint64, keys []string) []uint64 {
 		hashes = append(hashes, t.hash(key))
 	}
 	if t.items.Cap() > cachedItems {
-		t.items.PrefetchHomes(hashes)
+		t.items.Prefetch(hashes)
 	}
 	return hashes
 }

@@ -39,25 +39,3 @@ func (x *textIndex) reserve(n, more int, at func(place uint32) string) {
 
 // worthIndexing reports whether so many searches of a listpack of this length cost more than indexing it.
 func worthIndexing(searches, length int) bool { return searches >= 16 && length >= 16 }
-
-// An oracle answers many questions about one set.
-type oracle struct {
-	set     *Set
-	due     int // about how many
-	members []string
-	index   textIndex
-}
-
-func (o *oracle) contains(member string) bool {
-	at := func(place uint32) string { return o.members[place] }
-	if o.due > 0 && o.set.Encoding() == Listpack && worthIndexing(o.due, o.set.Len()) {
-		o.members, o.index = o.set.AppendTo(nil), newTextIndex(o.set.Len())
-		for i, member := range o.members {
-			*o.index.slot(member, at) = uint32(i + 1)
-		}
-	}
-	if o.due = 0; o.index == nil {
-		return o.set.Contains(member)
-	}
-	return *o.index.slot(member, at) != 0
-}

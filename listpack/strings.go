@@ -7,9 +7,10 @@ import (
 	"github.com/marrow/marrow/internal/num"
 )
 
-// AppendTexts appends to dst the values from one position up to, but not including, another: of each
-// stride entries, the first take. The strings never change. They share one copy of that part of the list.
-func (l *List) AppendTexts(dst []string, from, to Pos, take, stride int) []string {
+// AppendStrings appends to dst the values from one position up to, but not including, another: of each
+// stride entries, the first take. So 1 and 1 give them all, and 1 and 2 the fields of field-value pairs.
+// The strings never change. They share one copy of that part of the list, which is far faster than a copy each.
+func (l *List) AppendStrings(dst []string, from, to Pos, take, stride int) []string {
 	start, end := l.offset(from), l.offset(to)
 	if start >= end {
 		return dst

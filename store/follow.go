@@ -19,7 +19,8 @@ func (e *engine) Follow(refusal error) bridge.Follower {
 func (*engine) Own(view bridge.View) { view.(*DB).owner = true }
 
 // Halt is for the bridge.
-func (e *engine) Halt(_ bridge.View, why error) {
+func (e *engine) Halt(tx bridge.View, why error) {
+	tx.(*Tx).tx.visit(e.allShards())
 	e.halted.Store(&why)
 	e.closed.Store(true)
 	for sh := range e.each(e.allShards()) {
@@ -61,6 +62,7 @@ func (s stage) Close() { s.from.close() }
 
 func (s stage) Commit(tx bridge.View, stale func(key string) bool) {
 	c := &tx.(*Tx).commands
+	c.tx.visit(c.tx.shards)
 	for sh := range s.to.each(s.to.allShards()) {
 		for sp := range s.to.spacesOf(sh) {
 			if stale == nil {

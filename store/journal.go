@@ -37,21 +37,24 @@ func (e *engine) commit(sh *shard) bridge.Position {
 	return sh.logged
 }
 
-// shareUnit makes all that happens in a transaction's shards one unit.
-func (t *txn) shareUnit() {
-	for sh := range t.engine.each(t.shards) {
+// shareUnit makes all that happens in some of a transaction's shards part of its one unit.
+func (t *txn) shareUnit(set shardSet) {
+	if t.engine.journal == nil {
+		return
+	}
+	for sh := range t.engine.each(set) {
 		sh.unit = t.firstShard().ownUnit
 	}
 }
 
-// commit is [engine.commit] for all of a transaction's shards.
+// commit is [engine.commit] for the shards that a transaction has visited.
 func (t *txn) commit() (latest bridge.Position) {
 	if t.shards == 0 {
 		return 0
 	}
 	wrote := t.firstShard().unit.commands > 0
 	own := t.engine.commit(t.firstShard())
-	for sh := range t.engine.each(t.shards) {
+	for sh := range t.engine.each(t.visited) {
 		if sh.unit = sh.ownUnit; wrote {
 			sh.logged = own
 		}

@@ -149,7 +149,7 @@ func (t *transfer) admit(c, target *commands, source tally, size int) error {
 	}
 	if c.tx.mode == exclusive {
 		c.tx.keep = append(c.tx.keep[:0], identity(t.fromHash, c.db), identity(t.toHash, t.db)).sorted()
-		c.tx.own = Some(displaced.plus(source))
+		c.tx.entries = Some(displaced.plus(source))
 	}
 	return c.admitTx(tally{bytes: max(need.bytes, 0), keys: max(need.keys, 0)}, size)
 }

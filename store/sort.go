@@ -110,6 +110,6 @@ func (c *commands) spare(keys ...string) {
 		for _, key := range keys {
 			t.keep = append(t.keep, identity(c.engine.hash(key), c.db))
 		}
-		t.keep, t.own = t.keep.sorted(), Some(c.measure(keys))
+		t.keep, t.entries = t.keep.sorted(), Some(c.measure(keys))
 	}
 }

@@ -1,16 +1,23 @@
 package store
 
 import (
-	"math/bits"
-	"slices"
 	"sync"
 
 	"github.com/marrow/marrow/internal/bridge"
 )
 
 // txn is a set of held locks: those of a command with several keys, or of a call to Atomic.
+// A caller may keep its Tx, which must go on saying that it has ended. So only the hold is reused.
 type txn struct {
+	Tx
+	now Maybe[int64]
+	*hold
+}
+
+// hold is what a txn needs only until it ends.
+type hold struct {
 	txnState
+	inlineTxn    txn // for a command, whose Tx nobody keeps
 	inlineHashes [fewKeys]uint64
 	inlineKeys   [fewKeys]string
 }
@@ -18,16 +25,15 @@ type txn struct {
 // fewKeys is how many a command can have before it allocates for them.
 const fewKeys = 8
 
-// txnState is the part of a txn that must be cleared for its next use.
+// txnState is the part of a hold that must be cleared for its next use.
 type txnState struct {
-	Tx
 	whole    bool     // it holds every shard, and may use any key
 	keys     []string // otherwise, a copy of a command's, if it writes to a bounded store
 	declared spared   // for a caller's function, the hashes of its keys
 	keep     spared   // a command's keys, or those that a caller's function has written
 	shards   shardSet
+	visited  shardSet // all of them, except that AtomicAll adds each when it comes to it
 	mode     lockMode
-	now      Maybe[int64]
 	done     bool
 	errands  []errand
 	stale    []string // keys that it found expired, and as a reader could not free
@@ -39,12 +45,19 @@ type txnState struct {
 	admission
 }
 
-// covers reports whether the transaction may use the key with this hash.
+var (
+	spareHolds = sync.Pool{New: func() any { return new(hold) }}
+	ended      = &hold{txnState: txnState{mode: foreign, done: true}} // never changed
+)
+
+// covers reports whether the transaction may use the key with this hash. It comes before any use.
 func (t *txn) covers(hash uint64) error {
 	switch {
 	case t.done:
 		return ErrTxDone
-	case t.mode == foreign && !t.whole && !t.declared.has(hash):
+	case t.whole:
+		t.visit(1 << (t.engine.shardOf(hash) & 63))
+	case t.mode == foreign && !t.declared.has(hash):
 		return ErrUndeclaredKey
 	}
 	return nil
@@ -57,6 +70,8 @@ func (t *txn) coversAll(hashes []uint64) error {
 		return ErrTxDone
 	case hashes == nil && !t.whole:
 		return ErrUndeclaredKey
+	case hashes == nil:
+		t.visit(t.shards)
 	}
 	for _, hash := range hashes {
 		if err := t.covers(hash); err != nil {
@@ -66,161 +81,41 @@ func (t *txn) coversAll(hashes []uint64) error {
 	return nil
 }
 
-// transact calls fn with the keys locked, or with nil keys, the whole store.
-func (c *commands) transact(keys []string, mode lockMode, fn func(*commands) error) error {
-	var hashes []uint64
-	if keys != nil {
-		hashes = c.engine.hashAll(new([fewKeys]uint64), keys)
-	}
-	return c.transactHashed(keys, hashes, mode, fn)
-}
-
-// transactHashed is transact for a command that needs the keys' hashes too. Nil hashes mean the whole store.
-func (c *commands) transactHashed(keys []string, hashes []uint64, mode lockMode, fn func(*commands) error) error {
-	if c.tx != nil {
-		if err := c.tx.coversAll(hashes); err != nil {
-			return err
-		}
-		if mode == exclusive && !c.upkeep {
-			if err := c.tx.permit(); err != nil {
-				return err
-			}
-		}
-		return fn(c)
-	}
-	for g := new(grant); ; {
-		t := c.begin(hashes, mode)
-		err := t.run(keys, hashes, fn, g)
-		if mode != exclusive || err != errNoRoom { //nolint:errorlint // never wrapped
-			if t.writes {
-				err = c.acknowledge(t.position, err)
-			}
-			for _, key := range t.stale {
-				c.reap(c.engine.hash(key), key)
-			}
-			if mode != foreign { // whose Tx must go on saying that it has ended
-				t.recycle()
-			}
-			return err
-		}
-		if !c.engine.retry(t.wanted, t.keep, g) {
-			return ErrOOM
-		}
+// visit notes shards that the transaction may change. It spends nothing on the others, which it only holds.
+func (t *txn) visit(set shardSet) {
+	if set &^= t.visited; set != 0 {
+		t.visited |= set
+		t.shareUnit(set)
 	}
 }
-
-var spareTxns = sync.Pool{New: func() any { return new(txn) }}
 
 func (t *txn) recycle() {
-	if t.keys != nil {
-		t.inlineKeys = [fewKeys]string{}
+	h := t.hold
+	if h.keys != nil {
+		h.inlineKeys = [fewKeys]string{}
 	}
-	t.txnState = txnState{}
-	spareTxns.Put(t)
+	if h.mode == foreign {
+		t.hold = ended
+	} else {
+		*t = txn{}
+	}
+	h.txnState = txnState{}
+	spareHolds.Put(h)
 }
 
 func (c *commands) begin(hashes []uint64, mode lockMode) *txn {
-	e := c.engine
-	t := spareTxns.Get().(*txn)
-	t.commands = *c
-	t.tx, t.owner, t.whole, t.mode = t, false, hashes == nil, mode
-	if t.whole {
-		t.shards = e.allShards()
+	e, h := c.engine, spareHolds.Get().(*hold)
+	if h.whole, h.mode = hashes == nil, mode; h.whole {
+		h.shards = e.allShards()
 	}
 	for _, hash := range hashes {
-		t.shards |= 1 << (e.shardOf(hash) & 63)
+		h.shards |= 1 << (e.shardOf(hash) & 63)
 	}
+	t := &h.inlineTxn
 	if mode == foreign {
-		t.declared = append(spared(t.inlineHashes[:0]), hashes...).sorted()
+		t, h.declared = new(txn), append(spared(h.inlineHashes[:0]), hashes...).sorted()
 	}
+	t.commands, t.hold = *c, h
+	t.tx, t.owner = t, false
 	return t
-}
-
-func (t *txn) run(keys []string, hashes []uint64, fn func(*commands) error, g *grant) error {
-	t.lock()
-	guarded := t.mode != shared && t.engine.guarded()
-	if guarded {
-		t.shareUnit()
-		t.refused = t.refusal()
-	}
-	defer t.end(g)
-	if g.room != (tally{}) {
-		t.engine.redeem(t.firstShard(), g)
-	}
-	if t.engine.closed.Load() {
-		return t.engine.whyClosed()
-	}
-	if guarded && t.mode == exclusive && !t.admitted { // blocked callers must each be told
-		if err := t.permit(); err != nil {
-			return err
-		}
-	}
-	if t.mode == exclusive && len(keys) > 0 && t.engine.budget.bounded {
-		t.protect(keys, hashes)
-	}
-	return fn(&t.commands)
-}
-
-// protect notes a command's keys, which it must not evict.
-func (t *txn) protect(keys []string, hashes []uint64) {
-	t.keys = append(t.inlineKeys[:0], keys...) // a copy lets the caller's slice stay on its stack
-	t.keep = slices.Grow(t.inlineHashes[:0], len(hashes))
-	for _, hash := range hashes {
-		t.keep = append(t.keep, identity(hash, t.db))
-	}
-	t.keep = t.keep.sorted()
-}
-
-func (t *txn) lock() {
-	e := t.engine
-	if !t.whole {
-		e.lock(t.shards, t.mode)
-		return
-	}
-	if e.guard.check(); t.mode == shared {
-		e.shards[0].lock.Group().HoldAll()
-	} else {
-		e.shards[0].lock.Group().LockAll()
-	}
-}
-
-// unlock releases the last of the transaction's shards, which have nothing to post.
-func (t *txn) unlock(rest shardSet) {
-	if t.whole {
-		t.engine.shards[0].lock.Group().Park(uint64(rest))
-		return
-	}
-	for sh := range t.engine.each(rest) {
-		sh.lock.Unlock()
-	}
-}
-
-// firstShard is where a transaction keeps the room that it has reserved.
-func (t *txn) firstShard() *shard { return &t.engine.shards[bits.TrailingZeros64(uint64(t.shards))] }
-
-func (t *txn) end(g *grant) {
-	e := t.engine
-	t.done = true
-	if t.mode == shared {
-		t.unlock(t.shards)
-		return
-	}
-	if t.mode == foreign {
-		t.keep = t.keep.sorted()
-	}
-	busy, overdrawn := t.settle()
-	if e.journal != nil {
-		t.position = t.commit()
-	}
-	if t.errands != nil {
-		g.errands = append(g.errands, t.errands...)
-	}
-	for sh := range e.each(busy) {
-		g.errands = append(g.errands, e.unlock(sh)...)
-	}
-	t.unlock(t.shards &^ busy)
-	if overdrawn && !e.repay(t.keep, g) && t.mode == foreign {
-		e.repay(nil, g) // it wrote more than the store can hold
-	}
-	e.finish(g)
 }

@@ -7,7 +7,7 @@ type admission struct {
 	missing  int64        // the declared keys that did not exist when a caller's function began
 	mayGrow  bool         // it has passed mayWrite
 	admitted bool         // it has then written, or reserved room to: nothing is refused for room from here on
-	own      Maybe[tally] // its entries, if they are not just its keys in its database
+	entries  Maybe[tally] // its own, if they are not just its keys in its database
 	wanted   tally        // what it asked for when it got errNoRoom
 
 	overdraws    bool // see [Tx.Overdraw]
@@ -16,7 +16,11 @@ type admission struct {
 
 // Overdraw lets the rest of the transaction write whatever the store's limits, as a Redis script does with
 // the allow-oom flag. Eviction repays what it can afterwards. Ask [DB.OverLimit] first, or the store has no bound.
-func (tx *Tx) Overdraw() { tx.tx.overdraws, tx.tx.mayGrow = true, true }
+func (tx *Tx) Overdraw() {
+	if t := tx.tx; !t.done {
+		t.overdraws, t.mayGrow = true, true
+	}
+}
 
 // strict reports whether the store has limits that eviction cannot always meet. It needs no lock.
 func (e *engine) strict() bool {
@@ -75,10 +79,10 @@ func (c *commands) admitTx(need tally, size int) (err error) {
 	case c.letsPass(sh, need):
 	default:
 		t.wanted = need
-		if !t.own.OK {
-			t.own = Some(t.measure(t.keys))
+		if !t.entries.OK {
+			t.entries = Some(t.measure(t.keys))
 		}
-		err = e.admit(sh, need, t.own.Value, t.keep)
+		err = e.admit(sh, need, t.entries.Value, t.keep)
 	}
 	t.admitted = err == nil
 	return err
@@ -97,7 +101,7 @@ func (c *commands) letsPass(sh *shard, need tally) bool {
 
 // gather moves what all the transaction's shards have pending to the first, and returns it.
 func (t *txn) gather() (net tally) {
-	for sh := range t.engine.each(t.shards) {
+	for sh := range t.engine.each(t.visited) {
 		net, sh.pending = net.plus(sh.pending), tally{}
 	}
 	if t.shards != 0 {
@@ -114,7 +118,7 @@ func (t *txn) settle() (busy shardSet, overdrawn bool) {
 		net   tally
 		grown bool
 	)
-	for sh := range e.each(t.shards) {
+	for sh := range e.each(t.visited) {
 		if !sh.quiet() || sh.evicting {
 			busy |= 1 << sh.index
 			net, grown, sh.pending = net.plus(sh.pending), grown || sh.grown, tally{}
@@ -125,6 +129,7 @@ func (t *txn) settle() (busy shardSet, overdrawn bool) {
 	}
 	if overdrawn = grown && net.grows(); overdrawn && !e.budget.fits(net) {
 		busy = t.shards
+		t.visit(t.shards)
 		for sh := range e.each(t.shards) {
 			sh.pending = net
 			e.repayLocally(sh, t.keep)

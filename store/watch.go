@@ -91,7 +91,11 @@ func (w *Watch) commit(keys []string, fn func(*Tx) error) error {
 	return w.db.runForeign(keys, func(tx *Tx) error {
 		for _, at := range w.keys {
 			c, _ := tx.in(at.db)
-			c.seekWhole(c.engine.hash(at.key), at.key) // notices an expiry that nobody has yet
+			hash := c.engine.hash(at.key)
+			if err := c.tx.covers(hash); err != nil {
+				return err
+			}
+			c.seekWhole(hash, at.key) // notices an expiry that nobody has yet
 		}
 		for _, a := range w.keys {
 			w.leave(tx.engine.shardFor(a.key), a)

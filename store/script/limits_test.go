@@ -130,9 +130,15 @@ func TestRunawayTimeIsStopped(t *testing.T) {
 	for name, source := range endless {
 		assert.Contains(t, c.eval(source), "ERR script ran out of time (the limit is 5ms); the script had written nothing. script: ", name)
 	}
-	assert.Regexp(t, `the writes that the script had made stay\. script: \w{40}, on @user_script:2\.$`,
-		c.eval("redis.call('set', 'k', 'v')\nwhile true do end"))
-	assert.Equal(t, `"v"`, c.do("GET", "k"))
+}
+
+func TestAScriptThatTimesOutKeepsItsWrites(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newClient(t, script.Options{Timeout: time.Second, Logger: onLog(func(string) { time.Sleep(time.Minute) })})
+		assert.Regexp(t, `the writes that the script had made stay\. script: \w{40}, on @user_script:2\.$`,
+			c.eval("redis.call('set', 'k', 'v') redis.log(redis.LOG_WARNING, 'pause')\nwhile true do end"))
+		assert.Equal(t, `"v"`, c.do("GET", "k"))
+	})
 }
 
 func TestContextStopsAScript(t *testing.T) {

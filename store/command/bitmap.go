@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/store"
 )
 
@@ -11,7 +12,7 @@ var bitmapCommands = []Spec{
 	{Name: "bitop", Arity: -4, Flags: Write | DenyOOM, Run: bitOp,
 		Keys: []KeySpec{{Access: overwrites, First: 2}, {Access: reads, First: 3, Last: -1}}},
 	{Name: "bitpos", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: bitPos},
-	{Name: "getbit", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: getBit},
+	{Name: "getbit", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: getBit},
 	{Name: "setbit", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(modifies), Run: setBit},
 }
 
@@ -22,20 +23,17 @@ var (
 	errBitOpNot    = Errorf("ERR BITOP NOT must be called with a single source key.")
 )
 
-func (p *parser) bitOffset() int64 { return p.intIn(0, store.MaxBitOffset, errBitOffset) }
-
-func getBit(c *Call) Reply {
-	p := c.parse(2)
-	offset := p.bitOffset()
-	if p.failed() {
-		return p.err
+func getBit(db *store.DB, key, at string) Reply {
+	offset, ok := num.ParseInt(at)
+	if !ok || offset < 0 || offset > store.MaxBitOffset {
+		return errBitOffset
 	}
-	return integer(c.DB.GetBit(c.Args[1], offset))
+	return integer(db.GetBit(key, offset))
 }
 
 func setBit(c *Call) Reply {
 	p := c.parse(2)
-	offset, bit := p.bitOffset(), p.intIn(0, 1, errBitValue)
+	offset, bit := p.intIn(0, store.MaxBitOffset, errBitOffset), p.intIn(0, 1, errBitValue)
 	if p.failed() {
 		return p.err
 	}

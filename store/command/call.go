@@ -34,19 +34,23 @@ type Call struct {
 //
 // Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
 func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (reply Reply, err error) {
-	c := calls.Get().(*Call)
-	own := c.adopt(args)
-	switch spec := c.engine.table.runnable(own); {
-	case spec == nil:
-		_, reply = c.engine.table.find(own)
+	switch spec := detached().table.lookup(args); {
+	case spec != nil && len(args) == 2 && spec.unary != nil:
+		reply = spec.unary((*store.DB)(db), args[1])
+	case spec != nil && len(args) == 3 && spec.binary != nil:
+		reply = spec.binary((*store.DB)(db), args[1], args[2])
+	case !spec.runs(len(args)):
+		_, reply = detached().table.find(slices.Clone(args))
 	case spec.Flags&Stateful != 0:
 		reply = Errorf("ERR '%s' needs a connection: use Engine.Conn", spec.Name)
 	default:
+		c := calls.Get().(*Call)
 		_, c.InTx = any(db).(*store.Tx)
 		c.Context, c.DB, c.Spec = ctx, (*store.DB)(db), spec
+		own := c.adopt(args)
 		reply = spec.Run(c)
+		c.recycle(own)
 	}
-	c.recycle(own)
 	if reply.Kind() == KindError {
 		err = reply.Err()
 	}

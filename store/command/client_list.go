@@ -77,10 +77,11 @@ func (c *Conn) appendInfo(dst []byte, args []string) []byte {
 		command = spec.Name
 	}
 	request, argBytes := requestSize(args)
-	queued, idle := c.transaction.size.Load(), max(int64(c.engine.uptime.Now()/time.Second)-c.lastActive.Load(), 0)
+	multi, queued := c.transaction.describe()
+	idle := max(int64(c.engine.uptime.Now()/time.Second)-c.lastActive.Load(), 0)
 	dst = fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d",
 		c.id, peer.Addr, peer.LocalAddr, p.name, int64(time.Since(c.opened).Seconds()), idle, c.flags(p),
-		p.db, counts[pubsub.Channel], counts[pubsub.Pattern], counts[pubsub.Shard], c.transaction.length.Load()-1, p.watched)
+		p.db, counts[pubsub.Channel], counts[pubsub.Pattern], counts[pubsub.Shard], multi, p.watched)
 	dst = fmt.Appendf(dst, " qbuf=%d qbuf-free=0 argv-mem=%d multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d tot-mem=%d events=r",
 		max(peer.Input, request), argBytes, queued, peer.Output, int64(peer.Input+peer.Output+argBytes+mem.SizeOf[Conn]())+queued)
 	return fmt.Appendf(dst, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
@@ -103,7 +104,7 @@ func requestSize(args []string) (request, argBytes int) {
 func (c *Conn) flags(p profile) string {
 	var letters []byte
 	for i, set := range []bool{
-		p.monitor, c.isSubscribed(), c.transaction.length.Load() > 0, c.currentWait() != nil,
+		p.monitor, c.isSubscribed(), c.transaction.shown.Load() != 0, c.currentWait() != nil,
 		p.tracking.on, p.tracking.broken(), p.tracking.broadcast, p.watch != nil && p.watch.Spoiled(), p.noEvict, p.noTouch,
 	} {
 		if set {

@@ -83,3 +83,13 @@ func TestTooManyRepeatsAreRefused(t *testing.T) {
 		assert.Equal(t, "[]", do(line+":missing -16777217"))
 	}
 }
+
+func TestDoAllocatesNothingOfItsOwn(t *testing.T) {
+	db, ctx, key := newSite(t, store.Options{}).DB, t.Context(), strings.Clone("k")
+	require.NoError(t, db.Set(key, "value", 0))
+	assert.Zero(t, testing.AllocsPerRun(100, func() {
+		_, _ = command.Do(ctx, db, "GET", key)
+		_, _ = command.Do(ctx, db, "GETBIT", key, "1")
+		_, _ = command.Do(ctx, db, "OBJECT", "ENCODING", key)
+	}))
+}

@@ -10,9 +10,9 @@ import (
 )
 
 var bloomCommands = []Spec{
-	{Name: "bf.add", Arity: 3, Flags: Write | DenyOOM, Keys: oneKey(modifies), Run: bfAdd},
-	{Name: "bf.card", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: bfCard},
-	{Name: "bf.exists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: bfExists},
+	{Name: "bf.add", Arity: 3, Flags: Write | DenyOOM, Keys: oneKey(modifies), binary: bfAdd},
+	{Name: "bf.card", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: bfCard},
+	{Name: "bf.exists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: bfExists},
 	{Name: "bf.info", Arity: -2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: bfInfo},
 	{Name: "bf.insert", Arity: -4, Flags: Write | DenyOOM, Keys: oneKey(modifies), Run: bfInsert},
 	{Name: "bf.loadchunk", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: bfLoadChunk},
@@ -41,13 +41,13 @@ var (
 	errBFChunk          = Errorf("ERR received bad data")
 )
 
-func bfCard(c *Call) Reply    { return integer(c.DB.BFCard(c.Args[1])) }
-func bfExists(c *Call) Reply  { return maybeFound(c.DB.BFExists(c.Args[1], c.Args[2])) }
-func bfMExists(c *Call) Reply { return c.eachFound(c.DB.BFMExists(c.Args[1], c.Args[2:]...)) }
-func bfMAdd(c *Call) Reply    { return eachAdded(c.DB.BFMAdd(c.Args[1], c.Args[2:]...)) }
+func bfCard(db *store.DB, key string) Reply         { return integer(db.BFCard(key)) }
+func bfExists(db *store.DB, key, item string) Reply { return maybeFound(db.BFExists(key, item)) }
+func bfMExists(c *Call) Reply                       { return c.eachFound(c.DB.BFMExists(c.Args[1], c.Args[2:]...)) }
+func bfMAdd(c *Call) Reply                          { return eachAdded(c.DB.BFMAdd(c.Args[1], c.Args[2:]...)) }
 
-func bfAdd(c *Call) Reply {
-	added, err := c.DB.BFAdd(c.Args[1], c.Args[2])
+func bfAdd(db *store.DB, key, item string) Reply {
+	added, err := db.BFAdd(key, item)
 	if errors.Is(err, store.ErrFilterFull) {
 		return errBFFull
 	}

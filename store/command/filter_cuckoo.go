@@ -11,12 +11,12 @@ import (
 )
 
 var cuckooCommands = []Spec{
-	{Name: "cf.add", Arity: 3, Flags: Write | DenyOOM, Keys: oneKey(inserts), Run: cfAdd},
-	{Name: "cf.addnx", Arity: 3, Flags: Write | DenyOOM, Keys: oneKey(modifies), Run: cfAddNX},
-	{Name: "cf.count", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: cfCount},
-	{Name: "cf.del", Arity: 3, Flags: Write | Fast, Keys: oneKey(deletes), Run: cfDel},
-	{Name: "cf.exists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: cfExists},
-	{Name: "cf.info", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: cfInfo},
+	{Name: "cf.add", Arity: 3, Flags: Write | DenyOOM, Keys: oneKey(inserts), binary: cfAdd},
+	{Name: "cf.addnx", Arity: 3, Flags: Write | DenyOOM, Keys: oneKey(modifies), binary: cfAddNX},
+	{Name: "cf.count", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: cfCount},
+	{Name: "cf.del", Arity: 3, Flags: Write | Fast, Keys: oneKey(deletes), binary: cfDel},
+	{Name: "cf.exists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: cfExists},
+	{Name: "cf.info", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: cfInfo},
 	{Name: "cf.insert", Arity: -4, Flags: Write | DenyOOM, Keys: oneKey(inserts), Run: cfInsert},
 	{Name: "cf.insertnx", Arity: -4, Flags: Write | DenyOOM, Keys: oneKey(modifies), Run: cfInsertNX},
 	{Name: "cf.loadchunk", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: cfLoadChunk},
@@ -38,10 +38,10 @@ var (
 	errCFChunk          = Errorf("Couldn't load chunk!")
 )
 
-func cfAdd(c *Call) Reply     { return cuckooAdded(c.DB.CFAdd(c.Args[1], c.Args[2])) }
-func cfAddNX(c *Call) Reply   { return cuckooAdded(c.DB.CFAddNX(c.Args[1], c.Args[2])) }
-func cfExists(c *Call) Reply  { return maybeFound(c.DB.CFExists(c.Args[1], c.Args[2])) }
-func cfMExists(c *Call) Reply { return c.eachFound(c.DB.CFMExists(c.Args[1], c.Args[2:]...)) }
+func cfAdd(db *store.DB, key, item string) Reply    { return cuckooAdded(db.CFAdd(key, item)) }
+func cfAddNX(db *store.DB, key, item string) Reply  { return cuckooAdded(db.CFAddNX(key, item)) }
+func cfExists(db *store.DB, key, item string) Reply { return maybeFound(db.CFExists(key, item)) }
+func cfMExists(c *Call) Reply                       { return c.eachFound(c.DB.CFMExists(c.Args[1], c.Args[2:]...)) }
 
 func cuckooAdded(added bool, err error) Reply {
 	if errors.Is(err, store.ErrFilterFull) {
@@ -50,13 +50,13 @@ func cuckooAdded(added bool, err error) Reply {
 	return filterReply(err, Bool(added))
 }
 
-func cfCount(c *Call) Reply {
-	n, err := c.DB.CFCount(c.Args[1], c.Args[2])
+func cfCount(db *store.DB, key, item string) Reply {
+	n, err := db.CFCount(key, item)
 	return integer(n, ignoreType(err))
 }
 
-func cfDel(c *Call) Reply {
-	removed, err := c.DB.CFDel(c.Args[1], c.Args[2])
+func cfDel(db *store.DB, key, item string) Reply {
+	removed, err := db.CFDel(key, item)
 	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrWrongType) {
 		return errCFDelMissing
 	}
@@ -130,8 +130,8 @@ func cfInsertNX(c *Call) Reply {
 	return filterReply(err, arrayOf(outcomes, func(o bloom.Outcome) Reply { return Int(int64(o)) }))
 }
 
-func cfInfo(c *Call) Reply {
-	info, err := c.DB.CFInfo(c.Args[1])
+func cfInfo(db *store.DB, key string) Reply {
+	info, err := db.CFInfo(key)
 	return filterReply(err, factMap([]filterFact{
 		{"Size", Int(info.Size)},
 		{"Number of buckets", Int(info.NumBuckets)},

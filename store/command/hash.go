@@ -10,18 +10,18 @@ import (
 
 var hashCommands = []Spec{
 	{Name: "hdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: hDel},
-	{Name: "hexists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: hExists},
+	{Name: "hexists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: hExists},
 	{Name: "hexpire", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: inSeconds.hExpire},
 	{Name: "hexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atSeconds.hExpire},
 	{Name: "hexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: atSeconds.hTTL},
-	{Name: "hget", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hGet},
-	{Name: "hgetall", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: hGetAll},
+	{Name: "hget", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: hGet},
+	{Name: "hgetall", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hGetAll},
 	{Name: "hgetdel", Arity: -5, Flags: Write | Fast, Keys: oneKey(pops), Run: hGetDel},
 	{Name: "hgetex", Arity: -5, Flags: Write | Fast, Keys: oneKey(modifies), Run: hGetEX},
 	{Name: "hincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: hIncrBy},
 	{Name: "hincrbyfloat", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: hIncrByFloat},
-	{Name: "hkeys", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: hKeys},
-	{Name: "hlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: hLen},
+	{Name: "hkeys", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hKeys},
+	{Name: "hlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: hLen},
 	{Name: "hmget", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hMGet},
 	{Name: "hmset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hMSet},
 	{Name: "hpersist", Arity: -5, Flags: Write | Fast, Keys: oneKey(updates), Run: hPersist},
@@ -34,21 +34,21 @@ var hashCommands = []Spec{
 	{Name: "hset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSet},
 	{Name: "hsetex", Arity: -6, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSetEX},
 	{Name: "hsetnx", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: hSetNX},
-	{Name: "hstrlen", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: hStrLen},
+	{Name: "hstrlen", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: hStrLen},
 	{Name: "httl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: inSeconds.hTTL},
-	{Name: "hvals", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: hVals},
+	{Name: "hvals", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hVals},
 }
 
-func hDel(c *Call) Reply    { return integer(c.DB.HDel(c.Args[1], c.Args[2:]...)) }
-func hExists(c *Call) Reply { return oneOrZero(c.DB.HExists(c.Args[1], c.Args[2])) }
-func hGet(c *Call) Reply    { return bulk(c.DB.HGet(c.Args[1], c.Args[2])) }
-func hGetAll(c *Call) Reply { return bulks(c.DB.HGetAllSlice(c.Args[1])).as(KindMap) }
-func hKeys(c *Call) Reply   { return bulks(c.DB.HKeys(c.Args[1])) }
-func hLen(c *Call) Reply    { return integer(c.DB.HLen(c.Args[1])) }
-func hMGet(c *Call) Reply   { return maybeBulks(c.DB.HMGet(c.Args[1], c.Args[2:]...)) }
-func hSetNX(c *Call) Reply  { return oneOrZero(c.DB.HSetNX(c.Args[1], c.Args[2], c.Args[3])) }
-func hStrLen(c *Call) Reply { return integer(c.DB.HStrLen(c.Args[1], c.Args[2])) }
-func hVals(c *Call) Reply   { return bulks(c.DB.HVals(c.Args[1])) }
+func hDel(c *Call) Reply                            { return integer(c.DB.HDel(c.Args[1], c.Args[2:]...)) }
+func hExists(db *store.DB, key, field string) Reply { return oneOrZero(db.HExists(key, field)) }
+func hGet(db *store.DB, key, field string) Reply    { return bulk(db.HGet(key, field)) }
+func hGetAll(db *store.DB, key string) Reply        { return bulks(db.HGetAllSlice(key)).as(KindMap) }
+func hKeys(db *store.DB, key string) Reply          { return bulks(db.HKeys(key)) }
+func hLen(db *store.DB, key string) Reply           { return integer(db.HLen(key)) }
+func hMGet(c *Call) Reply                           { return maybeBulks(c.DB.HMGet(c.Args[1], c.Args[2:]...)) }
+func hSetNX(c *Call) Reply                          { return oneOrZero(c.DB.HSetNX(c.Args[1], c.Args[2], c.Args[3])) }
+func hStrLen(db *store.DB, key, field string) Reply { return integer(db.HStrLen(key, field)) }
+func hVals(db *store.DB, key string) Reply          { return bulks(db.HVals(key)) }
 
 func hSet(c *Call) Reply {
 	if len(c.Args)%2 != 0 {
@@ -102,7 +102,7 @@ func hRandField(c *Call) Reply {
 	case p.failed():
 		return p.err
 	case count < -store.MaxRepeats:
-		return c.onceFound(key, object.TypeHash, Strings(), errTooManyRepeats)
+		return onceFound(c.DB, key, object.TypeHash, Strings(), errTooManyRepeats)
 	case !withValues:
 		return bulks(c.DB.HRandField(key, count))
 	}
@@ -124,7 +124,7 @@ func hScan(c *Call) Reply {
 		return true
 	})
 	if p.failed() {
-		return c.onceFound(key, object.TypeHash, scanReply(0, Strings()), p.err)
+		return onceFound(c.DB, key, object.TypeHash, scanReply(0, Strings()), p.err)
 	}
 	scan := c.DB.HScan
 	if width == 1 {

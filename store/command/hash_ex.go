@@ -55,15 +55,6 @@ func (a *exArgs) readLifetime(c *Call, p *parser, unit *timeUnit) {
 	}
 }
 
-func unitNamed(option string) *timeUnit {
-	for _, unit := range [...]*timeUnit{inSeconds, inMillis, atSeconds, atMillis} {
-		if is(option, unit.option) {
-			return unit
-		}
-	}
-	return nil
-}
-
 func hGetEX(c *Call) Reply {
 	p := c.parse(2)
 	a := p.exArgs(c, false)

@@ -31,7 +31,7 @@ var (
 
 // afterType returns a parser's error, unless the key is not a hash, which most of these commands check first.
 func (c *Call) afterType(p *parser) Reply {
-	return c.onceFound(c.Args[1], object.TypeHash, p.err, p.err)
+	return onceFound(c.DB, c.Args[1], object.TypeHash, p.err, p.err)
 }
 
 // onlyFields reads a command that has nothing after its key but FIELDS, their number and their names.

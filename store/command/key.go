@@ -9,26 +9,26 @@ import (
 
 var keyCommands = []Spec{
 	{Name: "copy", Arity: -3, Flags: Write | DenyOOM, Keys: twoKeys(reads, overwrites), Run: copyKey},
-	{Name: "del", Arity: -2, Flags: Write, Keys: allKeys(KeyRM | KeyDelete), Run: delKeys},
-	{Name: "exists", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(peeks), Run: keysExist},
+	{Name: "del", Arity: -2, Flags: Write, Keys: allKeys(KeyRM | KeyDelete), unary: delKey, Run: delKeys},
+	{Name: "exists", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(peeks), unary: keyExists, Run: keysExist},
 	{Name: "expire", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(inSeconds)},
 	{Name: "expireat", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(atSeconds)},
-	{Name: "expiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(atSeconds)},
-	{Name: "keys", Arity: 2, Flags: ReadOnly | Dangerous | WholeStore, Run: matchKeys},
+	{Name: "expiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(atSeconds)},
+	{Name: "keys", Arity: 2, Flags: ReadOnly | Dangerous | WholeStore, unary: matchKeys},
 	{Name: "move", Arity: 3, Flags: Write | Fast, Keys: oneKey(modifies), Run: moveKey},
-	{Name: "persist", Arity: 2, Flags: Write | Fast, Keys: oneKey(updates), Run: persistKey},
+	{Name: "persist", Arity: 2, Flags: Write | Fast, Keys: oneKey(updates), unary: persistKey},
 	{Name: "pexpire", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(inMillis)},
 	{Name: "pexpireat", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(atMillis)},
-	{Name: "pexpiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(atMillis)},
-	{Name: "pttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(inMillis)},
+	{Name: "pexpiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(atMillis)},
+	{Name: "pttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(inMillis)},
 	{Name: "randomkey", Arity: 1, Flags: ReadOnly | WholeStore, Run: randomKey},
-	{Name: "rename", Arity: 3, Flags: Write, Keys: twoKeys(pops, overwrites), Run: renameKey},
-	{Name: "renamenx", Arity: 3, Flags: Write | Fast, Keys: twoKeys(pops, KeyOW|KeyInsert), Run: renameNX},
+	{Name: "rename", Arity: 3, Flags: Write, Keys: twoKeys(pops, overwrites), binary: renameKey},
+	{Name: "renamenx", Arity: 3, Flags: Write | Fast, Keys: twoKeys(pops, KeyOW|KeyInsert), binary: renameNX},
 	{Name: "scan", Arity: -2, Flags: ReadOnly | WholeStore, Run: scanKeys},
 	{Name: "touch", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(peeks), Run: touchKeys},
-	{Name: "ttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: keyExpiry(inSeconds)},
-	{Name: "type", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: keyType},
-	{Name: "unlink", Arity: -2, Flags: Write | Fast, Keys: allKeys(KeyRM | KeyDelete), Run: delKeys},
+	{Name: "ttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(inSeconds)},
+	{Name: "type", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: keyType},
+	{Name: "unlink", Arity: -2, Flags: Write | Fast, Keys: allKeys(KeyRM | KeyDelete), unary: delKey, Run: delKeys},
 }
 
 var (
@@ -36,20 +36,25 @@ var (
 	errSameKey    = Errorf("ERR source and destination objects are the same")
 )
 
-func delKeys(c *Call) Reply    { return integer(c.DB.Del(c.Args[1:]...)) }
-func keysExist(c *Call) Reply  { return integer(c.DB.Exists(c.Args[1:]...)) }
-func touchKeys(c *Call) Reply  { return integer(c.DB.Touch(c.Args[1:]...)) }
-func matchKeys(c *Call) Reply  { return bulks(c.DB.Keys(c.Args[1])) }
-func persistKey(c *Call) Reply { return oneOrZero(c.DB.Persist(c.Args[1])) }
-func randomKey(c *Call) Reply  { return bulk(c.DB.RandomKey()) }
-func renameKey(c *Call) Reply  { return done(c.DB.Rename(c.Args[1], c.Args[2])).orElse(errKeyMissing) }
-
-func renameNX(c *Call) Reply {
-	return oneOrZero(c.DB.RenameNX(c.Args[1], c.Args[2])).orElse(errKeyMissing)
+func delKeys(c *Call) Reply                        { return integer(c.DB.Del(c.Args[1:]...)) }
+func keysExist(c *Call) Reply                      { return integer(c.DB.Exists(c.Args[1:]...)) }
+func touchKeys(c *Call) Reply                      { return integer(c.DB.Touch(c.Args[1:]...)) }
+func matchKeys(db *store.DB, pattern string) Reply { return bulks(db.Keys(pattern)) }
+func persistKey(db *store.DB, key string) Reply    { return oneOrZero(db.Persist(key)) }
+func randomKey(c *Call) Reply                      { return bulk(c.DB.RandomKey()) }
+func renameKey(db *store.DB, key, newKey string) Reply {
+	return done(db.Rename(key, newKey)).orElse(errKeyMissing)
 }
 
-func keyType(c *Call) Reply {
-	name, err := c.DB.Type(c.Args[1])
+func renameNX(db *store.DB, key, newKey string) Reply {
+	return oneOrZero(db.RenameNX(key, newKey)).orElse(errKeyMissing)
+}
+
+func delKey(db *store.DB, key string) Reply    { return integer(db.Del(key)) }
+func keyExists(db *store.DB, key string) Reply { return integer(db.Exists(key)) }
+
+func keyType(db *store.DB, key string) Reply {
+	name, err := db.Type(key)
 	return unless(err, Reply{form: &scalars[KindStatus], text: name})
 }
 
@@ -122,15 +127,15 @@ func (p *parser) expireConditions() (args store.ExpireArgs) {
 }
 
 // keyExpiry is TTL or one of its kin. Seconds are rounded to the nearest.
-func keyExpiry(unit *timeUnit) func(*Call) Reply {
-	return func(c *Call) Reply {
-		at, hasTTL, err := c.DB.ExpireTime(c.Args[1])
+func keyExpiry(unit *timeUnit) func(*store.DB, string) Reply {
+	return func(db *store.DB, key string) Reply {
+		at, hasTTL, err := db.ExpireTime(key)
 		if !hasTTL {
 			return integer(-1, err).orElse(Int(-2))
 		}
 		millis := at.UnixMilli()
 		if !unit.absolute {
-			millis = max(millis-c.DB.Now().UnixMilli(), 0)
+			millis = max(millis-db.Now().UnixMilli(), 0)
 		}
 		if unit.millis == 1 {
 			return Int(millis)

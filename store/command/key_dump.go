@@ -10,7 +10,7 @@ import (
 )
 
 var dumpCommands = []Spec{
-	{Name: "dump", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: dumpKey},
+	{Name: "dump", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: dumpKey},
 	{Name: "restore", Arity: -4, Flags: Write | DenyOOM | Dangerous, Keys: oneKey(overwrites), Run: restoreKey},
 }
 
@@ -21,7 +21,7 @@ var (
 	errRestoreFreq = Errorf("ERR Invalid FREQ value, must be >= 0 and <= 255")
 )
 
-func dumpKey(c *Call) Reply { return bulk(c.DB.Dump(c.Args[1])) }
+func dumpKey(db *store.DB, key string) Reply { return bulk(db.Dump(key)) }
 
 func restoreKey(c *Call) Reply {
 	p := c.parse(4)

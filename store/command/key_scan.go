@@ -78,7 +78,7 @@ func (c *Call) scanOf(typ object.Type) (cursor uint64, o scanOptions, refusal Re
 		return 0, o, p.err
 	}
 	if o = p.scanOptions(nil); p.failed() {
-		refusal = c.onceFound(c.Args[1], typ, scanReply(0, Strings()), p.err)
+		refusal = onceFound(c.DB, c.Args[1], typ, scanReply(0, Strings()), p.err)
 	}
 	return cursor, o, refusal
 }

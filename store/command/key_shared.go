@@ -20,8 +20,8 @@ var keysThenTimeout = []KeySpec{{Access: pops, First: 1, Last: -2}}
 
 // onceFound is for an error that Redis finds only after it has looked the key up.
 // It gives that reply if the key holds this type, and another if it is missing.
-func (c *Call) onceFound(key string, typ object.Type, missing, reply Reply) Reply {
-	switch name, err := c.DB.Type(key); {
+func onceFound(db *store.DB, key string, typ object.Type, missing, reply Reply) Reply {
+	switch name, err := db.Type(key); {
 	case err != nil:
 		return Fail(err)
 	case name == "none":

@@ -21,6 +21,15 @@ var (
 	atMillis  = &timeUnit{"PXAT", 1, true}
 )
 
+func unitNamed(option string) *timeUnit {
+	for _, unit := range [...]*timeUnit{inSeconds, inMillis, atSeconds, atMillis} {
+		if is(option, unit.option) {
+			return unit
+		}
+	}
+	return nil
+}
+
 // longestDuration is the milliseconds that a time.Duration can hold.
 const longestDuration = math.MaxInt64 / int64(time.Millisecond)
 

@@ -14,12 +14,12 @@ var listCommands = []Spec{
 	{Name: "blpop", Arity: -3, Flags: Write | Blocking, Keys: keysThenTimeout, Run: blockingPop((*store.DB).BLPop)},
 	{Name: "brpop", Arity: -3, Flags: Write | Blocking, Keys: keysThenTimeout, Run: blockingPop((*store.DB).BRPop)},
 	{Name: "brpoplpush", Arity: 4, Flags: Write | DenyOOM | Blocking, Keys: twoKeys(pops, inserts), Run: bRPopLPush},
-	{Name: "lindex", Arity: 3, Flags: ReadOnly, Keys: oneKey(reads), Run: lIndex},
+	{Name: "lindex", Arity: 3, Flags: ReadOnly, Keys: oneKey(reads), binary: lIndex},
 	{Name: "linsert", Arity: 5, Flags: Write | DenyOOM, Keys: oneKey(inserts), Run: lInsert},
-	{Name: "llen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: lLen},
+	{Name: "llen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: lLen},
 	{Name: "lmove", Arity: 5, Flags: Write | DenyOOM, Keys: twoKeys(pops, inserts), Run: lMove},
 	{Name: "lmpop", Arity: -4, Flags: Write, Keys: countedKeys(pops, 1), Run: lMPop},
-	{Name: "lpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: lPop},
+	{Name: "lpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), unary: lPop, Run: popCount((*store.DB).LPopCount)},
 	{Name: "lpos", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: lPos},
 	{Name: "lpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: lPush},
 	{Name: "lpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: lPushX},
@@ -27,30 +27,30 @@ var listCommands = []Spec{
 	{Name: "lrem", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: lRem},
 	{Name: "lset", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: lSet},
 	{Name: "ltrim", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: lTrim},
-	{Name: "rpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: rPop},
-	{Name: "rpoplpush", Arity: 3, Flags: Write | DenyOOM, Keys: twoKeys(pops, inserts), Run: rPopLPush},
+	{Name: "rpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), unary: rPop, Run: popCount((*store.DB).RPopCount)},
+	{Name: "rpoplpush", Arity: 3, Flags: Write | DenyOOM, Keys: twoKeys(pops, inserts), binary: rPopLPush},
 	{Name: "rpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: rPush},
 	{Name: "rpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: rPushX},
 }
 
-func lLen(c *Call) Reply   { return integer(c.DB.LLen(c.Args[1])) }
-func lPush(c *Call) Reply  { return integer(c.DB.LPush(c.Args[1], c.Args[2:]...)) }
-func rPush(c *Call) Reply  { return integer(c.DB.RPush(c.Args[1], c.Args[2:]...)) }
-func lPushX(c *Call) Reply { return integer(c.DB.LPushX(c.Args[1], c.Args[2:]...)) }
-func rPushX(c *Call) Reply { return integer(c.DB.RPushX(c.Args[1], c.Args[2:]...)) }
+func lLen(db *store.DB, key string) Reply { return integer(db.LLen(key)) }
+func lPush(c *Call) Reply                 { return integer(c.DB.LPush(c.Args[1], c.Args[2:]...)) }
+func rPush(c *Call) Reply                 { return integer(c.DB.RPush(c.Args[1], c.Args[2:]...)) }
+func lPushX(c *Call) Reply                { return integer(c.DB.LPushX(c.Args[1], c.Args[2:]...)) }
+func rPushX(c *Call) Reply                { return integer(c.DB.RPushX(c.Args[1], c.Args[2:]...)) }
 
-func lIndex(c *Call) Reply {
-	index, ok := num.ParseInt(c.Args[2])
+func lIndex(db *store.DB, key, at string) Reply {
+	index, ok := num.ParseInt(at)
 	if !ok {
-		return c.onceFound(c.Args[1], object.TypeList, Null(), errNotInteger)
+		return onceFound(db, key, object.TypeList, Null(), errNotInteger)
 	}
-	return bulk(c.DB.LIndex(c.Args[1], index))
+	return bulk(db.LIndex(key, index))
 }
 
 func lSet(c *Call) Reply {
 	index, ok := num.ParseInt(c.Args[2])
 	if !ok {
-		return c.onceFound(c.Args[1], object.TypeList, errKeyMissing, errNotInteger)
+		return onceFound(c.DB, c.Args[1], object.TypeList, errKeyMissing, errNotInteger)
 	}
 	return done(c.DB.LSet(c.Args[1], index, c.Args[3])).orElse(errKeyMissing)
 }

@@ -7,23 +7,25 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-func lPop(c *Call) Reply      { return popItems(c, (*store.DB).LPop, (*store.DB).LPopCount) }
-func rPop(c *Call) Reply      { return popItems(c, (*store.DB).RPop, (*store.DB).RPopCount) }
-func rPopLPush(c *Call) Reply { return bulk(c.DB.RPopLPush(c.Args[1], c.Args[2])) }
+func lPop(db *store.DB, key string) Reply { return bulk(db.LPop(key)) }
+func rPop(db *store.DB, key string) Reply { return bulk(db.RPop(key)) }
 
-func popItems(c *Call, one func(*store.DB, string) (string, error), many func(*store.DB, string, int64) ([]string, error)) Reply {
-	switch {
-	case len(c.Args) == 2:
-		return bulk(one(c.DB, c.Args[1]))
-	case len(c.Args) > 3:
-		return errArity(c.Spec.Name)
+func rPopLPush(db *store.DB, source, destination string) Reply {
+	return bulk(db.RPopLPush(source, destination))
+}
+
+func popCount(pop func(*store.DB, string, int64) ([]string, error)) func(*Call) Reply {
+	return func(c *Call) Reply {
+		if len(c.Args) > 3 {
+			return errArity(c.Spec.Name)
+		}
+		p := c.parse(2)
+		count := p.count()
+		if p.failed() {
+			return p.err
+		}
+		return bulks(pop(c.DB, c.Args[1], count))
 	}
-	p := c.parse(2)
-	count := p.count()
-	if p.failed() {
-		return p.err
-	}
-	return bulks(many(c.DB, c.Args[1], count))
 }
 
 func (p *parser) listEnd() string { return p.either("LEFT", "RIGHT") }

@@ -7,6 +7,7 @@ import (
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/glob"
 	"github.com/marrow/marrow/internal/pubsub"
+	"github.com/marrow/marrow/store"
 )
 
 const (
@@ -21,14 +22,14 @@ var pubSubCommands = []Spec{
 	{Name: "unsubscribe", Arity: -1, Flags: subscriptionFlags, Run: unsubscribing(pubsub.Channel)},
 	{Name: "punsubscribe", Arity: -1, Flags: subscriptionFlags, Run: unsubscribing(pubsub.Pattern)},
 	{Name: "sunsubscribe", Arity: -1, Flags: subscriptionFlags, Keys: allKeys(KeyNotKey), Run: unsubscribing(pubsub.Shard)},
-	{Name: "publish", Arity: 3, Flags: pubSubFlags | Fast | MayReplicate, Run: publish},
-	{Name: "spublish", Arity: 3, Flags: pubSubFlags | Fast | MayReplicate, Keys: oneKey(KeyNotKey), Run: sPublish},
+	{Name: "publish", Arity: 3, Flags: pubSubFlags | Fast | MayReplicate, binary: publish},
+	{Name: "spublish", Arity: 3, Flags: pubSubFlags | Fast | MayReplicate, Keys: oneKey(KeyNotKey), binary: sPublish},
 	{Name: "pubsub", Arity: -2},
 	{Name: "pubsub|channels", Arity: -2, Flags: pubSubFlags, Run: listingChannels(pubsub.Channel)},
 	{Name: "pubsub|shardchannels", Arity: -2, Flags: pubSubFlags, Run: listingChannels(pubsub.Shard)},
 	{Name: "pubsub|numsub", Arity: -2, Flags: pubSubFlags, Run: countingSubscribers(pubsub.Channel)},
 	{Name: "pubsub|shardnumsub", Arity: -2, Flags: pubSubFlags, Run: countingSubscribers(pubsub.Shard)},
-	{Name: "pubsub|numpat", Arity: 2, Flags: pubSubFlags, Run: numPat},
+	{Name: "pubsub|numpat", Arity: 2, Flags: pubSubFlags, unary: numPat},
 	helpSpec("pubsub",
 		"CHANNELS [<pattern>]", "List the channels that have a subscriber.",
 		"NUMPAT", "Count the distinct patterns that have a subscriber.",
@@ -145,9 +146,13 @@ func unsubscribing(kind pubsub.Kind) func(*Call) Reply {
 	}
 }
 
-func publish(c *Call) Reply  { return integer(c.DB.Publish(c.Args[1], c.Args[2])) }
-func sPublish(c *Call) Reply { return integer(c.DB.SPublish(c.Args[1], c.Args[2])) }
-func numPat(c *Call) Reply   { return integer(c.DB.PubSubNumPat()) }
+func publish(db *store.DB, channel, message string) Reply {
+	return integer(db.Publish(channel, message))
+}
+func sPublish(db *store.DB, channel, message string) Reply {
+	return integer(db.SPublish(channel, message))
+}
+func numPat(db *store.DB, _ string) Reply { return integer(db.PubSubNumPat()) }
 
 // listingChannels asks the hub, as the typed method takes an empty pattern to mean all.
 func listingChannels(kind pubsub.Kind) func(*Call) Reply {

@@ -11,47 +11,46 @@ var setStoreKeys = []KeySpec{{Access: overwrites, First: 1}, {Access: reads, Fir
 
 var setCommands = []Spec{
 	{Name: "sadd", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: sAdd},
-	{Name: "scard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: sCard},
+	{Name: "scard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: sCard},
 	{Name: "sdiff", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sDiff},
 	{Name: "sdiffstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sDiffStore},
 	{Name: "sinter", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sInter},
 	{Name: "sintercard", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: sInterCard},
 	{Name: "sinterstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sInterStore},
-	{Name: "sismember", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: sIsMember},
-	{Name: "smembers", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), Run: sMembers},
+	{Name: "sismember", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: sIsMember},
+	{Name: "smembers", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: sMembers},
 	{Name: "smismember", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: sMIsMember},
 	{Name: "smove", Arity: 4, Flags: Write | Fast, Keys: twoKeys(pops, inserts), Run: sMove},
-	{Name: "spop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: sPop},
-	{Name: "srandmember", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: sRandMember},
+	{Name: "spop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), unary: sPop, Run: sPopN},
+	{Name: "srandmember", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), unary: sRandMember, Run: sRandMemberN},
 	{Name: "srem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: sRem},
 	{Name: "sscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: sScan},
 	{Name: "sunion", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sUnion},
 	{Name: "sunionstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sUnionStore},
 }
 
-func sAdd(c *Call) Reply        { return integer(c.DB.SAdd(c.Args[1], c.Args[2:]...)) }
-func sRem(c *Call) Reply        { return integer(c.DB.SRem(c.Args[1], c.Args[2:]...)) }
-func sCard(c *Call) Reply       { return integer(c.DB.SCard(c.Args[1])) }
-func sIsMember(c *Call) Reply   { return oneOrZero(c.DB.SIsMember(c.Args[1], c.Args[2])) }
-func sMove(c *Call) Reply       { return oneOrZero(c.DB.SMove(c.Args[1], c.Args[2], c.Args[3])) }
-func sMembers(c *Call) Reply    { return bulks(c.DB.SMembers(c.Args[1])).as(KindSet) }
-func sDiff(c *Call) Reply       { return bulks(c.DB.SDiff(c.Args[1:]...)).as(KindSet) }
-func sInter(c *Call) Reply      { return bulks(c.DB.SInter(c.Args[1:]...)).as(KindSet) }
-func sUnion(c *Call) Reply      { return bulks(c.DB.SUnion(c.Args[1:]...)).as(KindSet) }
-func sDiffStore(c *Call) Reply  { return integer(c.DB.SDiffStore(c.Args[1], c.Args[2:]...)) }
-func sInterStore(c *Call) Reply { return integer(c.DB.SInterStore(c.Args[1], c.Args[2:]...)) }
-func sUnionStore(c *Call) Reply { return integer(c.DB.SUnionStore(c.Args[1], c.Args[2:]...)) }
+func sAdd(c *Call) Reply                               { return integer(c.DB.SAdd(c.Args[1], c.Args[2:]...)) }
+func sRem(c *Call) Reply                               { return integer(c.DB.SRem(c.Args[1], c.Args[2:]...)) }
+func sCard(db *store.DB, key string) Reply             { return integer(db.SCard(key)) }
+func sIsMember(db *store.DB, key, member string) Reply { return oneOrZero(db.SIsMember(key, member)) }
+func sMove(c *Call) Reply                              { return oneOrZero(c.DB.SMove(c.Args[1], c.Args[2], c.Args[3])) }
+func sMembers(db *store.DB, key string) Reply          { return bulks(db.SMembers(key)).as(KindSet) }
+func sDiff(c *Call) Reply                              { return bulks(c.DB.SDiff(c.Args[1:]...)).as(KindSet) }
+func sInter(c *Call) Reply                             { return bulks(c.DB.SInter(c.Args[1:]...)).as(KindSet) }
+func sUnion(c *Call) Reply                             { return bulks(c.DB.SUnion(c.Args[1:]...)).as(KindSet) }
+func sDiffStore(c *Call) Reply                         { return integer(c.DB.SDiffStore(c.Args[1], c.Args[2:]...)) }
+func sInterStore(c *Call) Reply                        { return integer(c.DB.SInterStore(c.Args[1], c.Args[2:]...)) }
+func sUnionStore(c *Call) Reply                        { return integer(c.DB.SUnionStore(c.Args[1], c.Args[2:]...)) }
 
 func sMIsMember(c *Call) Reply {
 	found, err := c.DB.SMIsMember(c.Args[1], c.Args[2:]...)
 	return unless(err, arrayOf(found, func(ok bool) Reply { return Int(oneIf(ok)) }))
 }
 
-func sPop(c *Call) Reply {
+func sPop(db *store.DB, key string) Reply { return bulk(db.SPop(key)) }
+
+func sPopN(c *Call) Reply {
 	p := c.parse(2)
-	if !p.more() {
-		return bulk(c.DB.SPop(c.Args[1]))
-	}
 	p.require(len(p.rest) == 1, errSyntax)
 	count := p.count()
 	if p.failed() {
@@ -60,18 +59,17 @@ func sPop(c *Call) Reply {
 	return bulks(c.DB.SPopN(c.Args[1], count)).as(KindSet)
 }
 
-func sRandMember(c *Call) Reply {
+func sRandMember(db *store.DB, key string) Reply { return bulk(db.SRandMember(key)) }
+
+func sRandMemberN(c *Call) Reply {
 	p := c.parse(2)
-	if !p.more() {
-		return bulk(c.DB.SRandMember(c.Args[1]))
-	}
 	p.require(len(p.rest) == 1, errSyntax)
 	count := p.signed()
 	switch {
 	case p.failed():
 		return p.err
 	case count < -store.MaxRepeats:
-		return c.onceFound(c.Args[1], object.TypeSet, Strings(), errTooManyRepeats)
+		return onceFound(c.DB, c.Args[1], object.TypeSet, Strings(), errTooManyRepeats)
 	}
 	return bulks(c.DB.SRandMemberN(c.Args[1], count))
 }

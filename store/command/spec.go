@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/store"
 )
 
 // Spec describes a command, for dispatch, for transactions and for COMMAND.
@@ -19,9 +20,15 @@ type Spec struct {
 	// Writes, if set, says whether one call may write, where Flags cannot tell: a script's own flags do.
 	Writes func(args []string) bool
 
+	// These take the place of Run when just one or two arguments follow the name. They save [Do] the making of a Call.
+	unary  func(db *store.DB, a string) Reply
+	binary func(db *store.DB, a, b string) Reply
+	others func(*Call) Reply // in a table, the Run that was given with them
+
 	id          int    // its index in the table
-	ends        uint64 // see endsOf
-	plain       bool   // ends and a length spell the whole name
+	word        string // the last part of its name
+	ends        uint64 // of the word; see endsOf
+	plain       bool   // ends and a length spell the whole word
 	group       *Group
 	subcommands []*Spec
 }

@@ -20,7 +20,7 @@ var streamCommands = slices.Concat([]Spec{
 	{Name: "xdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: xdel},
 	{Name: "xdelex", Arity: -5, Flags: Write | Fast, Keys: oneKey(deletes), Run: xdelex},
 	{Name: "xidmprecord", Arity: 5, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xidmprecord},
-	{Name: "xlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: func(c *Call) Reply { return integer(c.DB.XLen(c.Args[1])) }},
+	{Name: "xlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: func(db *store.DB, key string) Reply { return integer(db.XLen(key)) }},
 	{Name: "xnack", Arity: -7, Flags: Write | Fast, Keys: oneKey(updates), Run: xnack},
 	{Name: "xpending", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: xpending},
 	{Name: "xrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: func(c *Call) Reply { return xrange(c, false) }},

@@ -82,9 +82,9 @@ func xgroupCreate(c *Call) Reply {
 	case !p.failed():
 		return xgroupReply(c.DB.XGroupCreateArgs(a), OK())
 	case a.MkStream:
-		return c.onceFound(a.Stream, "stream", p.err, p.err)
+		return onceFound(c.DB, a.Stream, "stream", p.err, p.err)
 	}
-	return c.onceFound(a.Stream, "stream", errGroupKey, p.err)
+	return onceFound(c.DB, a.Stream, "stream", errGroupKey, p.err)
 }
 
 func xgroupSetID(c *Call) Reply {

@@ -136,7 +136,7 @@ func xinfoFull(c *Call) Reply {
 		p.fail(errSubcommandSyntax(c.Args))
 	}
 	if p.failed() {
-		return c.onceFound(c.Args[2], "stream", errNoStream, p.err)
+		return onceFound(c.DB, c.Args[2], "stream", errNoStream, p.err)
 	}
 	if count < 0 {
 		count = 10

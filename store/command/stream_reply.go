@@ -64,7 +64,7 @@ func doneOnStream(err error) Reply {
 
 // ifStream chooses a reply by whether the first argument is a stream.
 func (c *Call) ifStream(missing, found Reply) Reply {
-	return c.onceFound(c.Args[1], "stream", missing, found)
+	return onceFound(c.DB, c.Args[1], "stream", missing, found)
 }
 
 // findGroup returns nil, or why a command could not use a group.

@@ -1,42 +1,45 @@
 package command
 
-import "github.com/marrow/marrow/object"
+import (
+	"github.com/marrow/marrow/object"
+	"github.com/marrow/marrow/store"
+)
 
 var stringCommands = []Spec{
-	{Name: "append", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: appendString},
-	{Name: "decr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: decr},
-	{Name: "decrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: decrBy},
+	{Name: "append", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: appendString},
+	{Name: "decr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), unary: decr},
+	{Name: "decrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), binary: decrBy},
 	{Name: "delex", Arity: -2, Flags: Write | Fast, Keys: oneKey(KeyRW | KeyDelete | KeyVariable), Run: delEx},
-	{Name: "digest", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: getDigest},
-	{Name: "get", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: get},
-	{Name: "getdel", Arity: 2, Flags: Write | Fast, Keys: oneKey(pops), Run: getDel},
+	{Name: "digest", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: getDigest},
+	{Name: "get", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: get},
+	{Name: "getdel", Arity: 2, Flags: Write | Fast, Keys: oneKey(pops), unary: getDel},
 	{Name: "getex", Arity: -2, Flags: Write | Fast, Keys: oneKey(modifies), Run: getEx},
 	{Name: "getrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: getRange},
-	{Name: "getset", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: getSet},
-	{Name: "incr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incr},
-	{Name: "incrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incrBy},
-	{Name: "incrbyfloat", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incrByFloat},
+	{Name: "getset", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), binary: getSet},
+	{Name: "incr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), unary: incr},
+	{Name: "incrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), binary: incrBy},
+	{Name: "incrbyfloat", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), binary: incrByFloat},
 	{Name: "increx", Arity: -2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: incrEx},
 	{Name: "mget", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(reads), Run: mGet},
 	{Name: "mset", Arity: -3, Flags: Write | DenyOOM, Keys: []KeySpec{{Access: overwrites, First: 1, Last: -1, Step: 2}}, Run: mSet},
 	{Name: "msetex", Arity: -4, Flags: Write | DenyOOM, Keys: []KeySpec{{Access: overwrites, First: 1, Counted: true, Step: 2}}, Run: mSetEx},
 	{Name: "msetnx", Arity: -3, Flags: Write | DenyOOM, Keys: []KeySpec{{Access: KeyOW | KeyInsert, First: 1, Last: -1, Step: 2}}, Run: mSetNX},
 	{Name: "psetex", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(overwrites), Run: setFor(inMillis)},
-	{Name: "set", Arity: -3, Flags: Write | DenyOOM, Keys: oneKey(KeyRW | KeyAccess | KeyUpdate | KeyVariable), Run: setString},
+	{Name: "set", Arity: -3, Flags: Write | DenyOOM, Keys: oneKey(KeyRW | KeyAccess | KeyUpdate | KeyVariable), binary: setPlainly, Run: setString},
 	{Name: "setex", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(overwrites), Run: setFor(inSeconds)},
-	{Name: "setnx", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(KeyOW | KeyInsert), Run: setNX},
+	{Name: "setnx", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(KeyOW | KeyInsert), binary: setNX},
 	{Name: "setrange", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: setRange},
-	{Name: "strlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: strLen},
+	{Name: "strlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: strLen},
 	{Name: "substr", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: getRange},
 }
 
-func get(c *Call) Reply          { return bulk(c.DB.Get(c.Args[1])) }
-func getDel(c *Call) Reply       { return bulk(c.DB.GetDel(c.Args[1])) }
-func getSet(c *Call) Reply       { return bulk(c.DB.GetSet(c.Args[1], c.Args[2])) }
-func mGet(c *Call) Reply         { return maybeBulks(c.DB.MGet(c.Args[1:]...)) }
-func setNX(c *Call) Reply        { return oneOrZero(c.DB.SetNX(c.Args[1], c.Args[2], 0)) }
-func strLen(c *Call) Reply       { return integer(c.DB.StrLen(c.Args[1])) }
-func appendString(c *Call) Reply { return integer(c.DB.Append(c.Args[1], c.Args[2])) }
+func get(db *store.DB, key string) Reply                 { return bulk(db.Get(key)) }
+func getDel(db *store.DB, key string) Reply              { return bulk(db.GetDel(key)) }
+func getSet(db *store.DB, key, value string) Reply       { return bulk(db.GetSet(key, value)) }
+func mGet(c *Call) Reply                                 { return maybeBulks(c.DB.MGet(c.Args[1:]...)) }
+func setNX(db *store.DB, key, value string) Reply        { return oneOrZero(db.SetNX(key, value, 0)) }
+func strLen(db *store.DB, key string) Reply              { return integer(db.StrLen(key)) }
+func appendString(db *store.DB, key, value string) Reply { return integer(db.Append(key, value)) }
 
 func getRange(c *Call) Reply {
 	p := c.parse(2)
@@ -61,8 +64,8 @@ func setRange(c *Call) Reply {
 // digestLen is the length of a digest in hexadecimal.
 const digestLen = 16
 
-func getDigest(c *Call) Reply {
-	digest, err := c.DB.Digest(c.Args[1])
+func getDigest(db *store.DB, key string) Reply {
+	digest, err := db.Digest(key)
 	var text [digestLen]byte
 	for i := range text {
 		text[i] = "0123456789abcdef"[digest>>(60-4*i)&15]
@@ -81,11 +84,11 @@ func getEx(c *Call) Reply {
 	}
 	switch ttl, at := life.resolve(c, &p); {
 	case p.failed():
-		return c.onceFound(key, object.TypeString, Null(), p.err)
+		return onceFound(c.DB, key, object.TypeString, Null(), p.err)
 	case !at.IsZero():
 		return bulk(c.DB.GetExAt(key, at))
 	case ttl != 0 || life.bare:
 		return bulk(c.DB.GetEx(key, ttl))
 	}
-	return get(c)
+	return get(c.DB, key)
 }

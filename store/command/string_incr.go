@@ -7,24 +7,24 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-func incr(c *Call) Reply        { return integer(c.DB.Incr(c.Args[1])) }
-func decr(c *Call) Reply        { return integer(c.DB.Decr(c.Args[1])) }
-func incrByFloat(c *Call) Reply { return bulk(c.DB.IncrByDecimal(c.Args[1], c.Args[2])) }
+func incr(db *store.DB, key string) Reply            { return integer(db.Incr(key)) }
+func decr(db *store.DB, key string) Reply            { return integer(db.Decr(key)) }
+func incrByFloat(db *store.DB, key, by string) Reply { return bulk(db.IncrByDecimal(key, by)) }
 
-func incrBy(c *Call) Reply {
-	amount, ok := num.ParseInt(c.Args[2])
+func incrBy(db *store.DB, key, by string) Reply {
+	amount, ok := num.ParseInt(by)
 	if !ok {
 		return errNotInteger
 	}
-	return integer(c.DB.IncrBy(c.Args[1], amount))
+	return integer(db.IncrBy(key, amount))
 }
 
-func decrBy(c *Call) Reply {
-	amount, ok := num.ParseInt(c.Args[2])
+func decrBy(db *store.DB, key, by string) Reply {
+	amount, ok := num.ParseInt(by)
 	if !ok {
 		return errNotInteger
 	}
-	reply := integer(c.DB.DecrBy(c.Args[1], amount))
+	reply := integer(db.DecrBy(key, amount))
 	if amount == math.MinInt64 {
 		return reply.saying(store.ErrOverflow, "ERR decrement would overflow")
 	}

@@ -59,9 +59,11 @@ func (t *stringTest) condition() store.Condition {
 	return store.IfNotDigest(digest)
 }
 
+func setPlainly(db *store.DB, key, value string) Reply { return done(db.Set(key, value, 0)) }
+
 func setString(c *Call) Reply {
-	if len(c.Args) == 3 {
-		return done(c.DB.Set(c.Args[1], c.Args[2], 0))
+	if unit := unitNamed(c.Args[3]); unit != nil && len(c.Args) == 5 {
+		return setExpiring(c, c.Args[2], lifetime{unit: unit, text: c.Args[4]})
 	}
 	var (
 		only presence
@@ -104,19 +106,20 @@ func setString(c *Call) Reply {
 
 // setFor is SETEX or PSETEX.
 func setFor(unit *timeUnit) func(*Call) Reply {
-	return func(c *Call) Reply {
-		var p parser
-		life := lifetime{unit: unit, text: c.Args[2]}
-		ttl, at := life.resolve(c, &p)
-		if p.failed() {
-			return p.err
-		}
-		if ttl != 0 {
-			return done(c.DB.Set(c.Args[1], c.Args[3], ttl))
-		}
-		_, err := c.DB.SetArgs(c.Args[1], c.Args[3], store.SetArgs{ExpireAt: at})
-		return done(err)
+	return func(c *Call) Reply { return setExpiring(c, c.Args[3], lifetime{unit: unit, text: c.Args[2]}) }
+}
+
+func setExpiring(c *Call, value string, life lifetime) Reply {
+	var p parser
+	ttl, at := life.resolve(c, &p)
+	if p.failed() {
+		return p.err
 	}
+	if ttl != 0 {
+		return done(c.DB.Set(c.Args[1], value, ttl))
+	}
+	_, err := c.DB.SetArgs(c.Args[1], value, store.SetArgs{ExpireAt: at})
+	return done(err)
 }
 
 func mSet(c *Call) Reply {
@@ -167,7 +170,7 @@ func delEx(c *Call) Reply {
 	key, p := c.Args[1], c.parse(2)
 	p.require(!p.more() || test.option(&p), errNoSuchTest)
 	if p.require(!test.malformed(), errDigestLen); p.failed() {
-		return c.onceFound(key, object.TypeString, Int(0), p.err).saying(store.ErrWrongType, textNotAString)
+		return onceFound(c.DB, key, object.TypeString, Int(0), p.err).saying(store.ErrWrongType, textNotAString)
 	}
 	return integer(c.DB.DelEx(key, test.condition())).saying(store.ErrWrongType, textNotAString)
 }

@@ -43,8 +43,7 @@ func newTable(groups []Group) *table {
 	t, ids := new(table), map[string]int{}
 	for i := range groups {
 		for _, spec := range groups[i].Specs {
-			spec.Name, spec.group, spec.subcommands = strings.ToLower(spec.Name), &groups[i], nil
-			spec.ends, spec.plain = endsOf(spec.Name), len(spec.Name) <= 8 && strings.Trim(spec.Name, "abcdefghijklmnopqrstuvwxyz") == ""
+			spec.prepare(&groups[i])
 			id, seen := ids[spec.Name]
 			if !seen {
 				id, t.specs = len(t.specs), append(t.specs, nil)
@@ -63,6 +62,26 @@ func newTable(groups []Group) *table {
 	return t
 }
 
+// prepare fills in what a table's copy of a Spec needs.
+func (s *Spec) prepare(group *Group) {
+	s.Name, s.group, s.subcommands = strings.ToLower(s.Name), group, nil
+	s.word = s.Name[strings.IndexByte(s.Name, '|')+1:]
+	s.ends, s.plain = endsOf(s.word), len(s.word) <= 8 && strings.Trim(s.word, "abcdefghijklmnopqrstuvwxyz") == ""
+	if s.unary != nil || s.binary != nil {
+		s.others, s.Run = s.Run, s.runByCount
+	}
+}
+
+func (s *Spec) runByCount(c *Call) Reply {
+	switch {
+	case len(c.Args) == 2 && s.unary != nil:
+		return s.unary(c.DB, c.Args[1])
+	case len(c.Args) == 3 && s.binary != nil:
+		return s.binary(c.DB, c.Args[1], c.Args[2])
+	}
+	return s.others(c)
+}
+
 // surround applies an [Extension.Around], unless that is nil.
 func (t *table) surround(around func(*Call, func(*Call) Reply) Reply) {
 	for _, spec := range t.specs {
@@ -76,10 +95,14 @@ func (t *table) slot(name string) **Spec {
 	ends := endsOf(name)
 	for i := (ends + uint64(len(name))) * 0x9e3779b97f4a7c15 >> 40; ; i++ {
 		slot := &t.slots[i&uint64(len(t.slots)-1)]
-		if spec := *slot; spec == nil || spec.ends == ends && len(spec.Name) == len(name) && (spec.plain || is(name, spec.Name)) {
+		if spec := *slot; spec == nil || spec.resembles(name, ends) && (spec.plain || is(name, spec.word)) {
 			return slot
 		}
 	}
+}
+
+func (s *Spec) resembles(word string, ends uint64) bool {
+	return s.ends == ends && len(s.word) == len(word)
 }
 
 // endsOf packs the first and last four bytes of a name, with letters in lower case.
@@ -98,8 +121,9 @@ func endsOf(name string) uint64 {
 func (t *table) named(name string) *Spec { return *t.slot(name) }
 
 func (s *Spec) subcommand(name string) *Spec {
+	ends := endsOf(name)
 	for _, sub := range s.subcommands {
-		if is(name, sub.Name[len(s.Name)+1:]) {
+		if sub.resembles(name, ends) && (sub.plain || is(name, sub.word)) {
 			return sub
 		}
 	}
@@ -118,21 +142,15 @@ func (t *table) lookup(args []string) *Spec {
 	return spec
 }
 
-// runnable is find for a caller that has no use for the error.
-func (t *table) runnable(args []string) *Spec {
-	if spec := t.lookup(args); spec != nil && spec.accepts(len(args)) && spec.Run != nil {
-		return spec
-	}
-	return nil
-}
+// runs reports whether a result of lookup can run with so many arguments.
+func (s *Spec) runs(args int) bool { return s != nil && s.accepts(args) && s.Run != nil }
 
 // find returns the command that args call for. If they cannot run, it returns an
 // error reply too; the Spec is then nil if there is no such command.
 func (t *table) find(args []string) (*Spec, Reply) {
-	if spec := t.runnable(args); spec != nil {
-		return spec, Reply{}
-	}
 	switch spec := t.lookup(args); {
+	case spec.runs(len(args)):
+		return spec, Reply{}
 	case spec != nil:
 		return spec, errArity(spec.Name)
 	case len(args) == 0:

@@ -43,8 +43,7 @@ type transaction struct {
 	watch        *store.Watch
 	watchBytes   int64
 
-	// For CLIENT LIST.
-	length, size atomic.Int64 // the length counts MULTI itself
+	shown atomic.Int64 // see [transaction.show]
 }
 
 type queued struct {
@@ -67,6 +66,15 @@ func (c *Conn) queues(spec *Spec) bool { return c.transaction.open && !runsAtOnc
 // executes reports whether a command would run the queue.
 func (c *Conn) executes(spec *Spec) bool { return c.transaction.open && spec.Name == "exec" }
 
+// show tells CLIENT LIST of an open transaction. One word holds all, as each atomic store is slow.
+func (t *transaction) show() { t.shown.Store(int64(len(t.queue)+1)<<32 | t.bytes) }
+
+// describe returns how many commands are queued, or -1 outside MULTI, and their bytes. Any goroutine may ask.
+func (t *transaction) describe() (commands, bytes int64) {
+	shown := t.shown.Load()
+	return shown>>32 - 1, shown & (1<<32 - 1)
+}
+
 func (t *transaction) doom() { t.doomed = t.open }
 
 func multi(c *Call) Reply {
@@ -75,7 +83,7 @@ func multi(c *Call) Reply {
 		return Errorf("ERR MULTI calls can not be nested")
 	}
 	t.open = true
-	t.length.Store(1)
+	t.show()
 	return OK()
 }
 
@@ -91,8 +99,7 @@ func (c *Conn) enqueue(call *Call) Reply {
 	if !t.doomed {
 		t.add(call, length)
 		t.bytes += size
-		t.size.Store(t.bytes)
-		t.length.Add(1)
+		t.show()
 	}
 	return Reply{form: &scalars[KindStatus], text: "QUEUED"}
 }
@@ -206,8 +213,7 @@ func (c *Conn) discard() {
 	if t.text.Cap() > textBlock {
 		t.text.Reset()
 	}
-	t.length.Store(0)
-	t.size.Store(0)
+	t.shown.Store(0)
 	c.unwatch()
 }
 

@@ -15,7 +15,7 @@ var zsetCommands = []Spec{
 	{Name: "bzpopmax", Arity: -3, Flags: Write | Blocking | Fast, Keys: keysThenTimeout, Run: blockingZPop((*store.DB).BZPopMax)},
 	{Name: "bzpopmin", Arity: -3, Flags: Write | Blocking | Fast, Keys: keysThenTimeout, Run: blockingZPop((*store.DB).BZPopMin)},
 	{Name: "zadd", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: zAdd},
-	{Name: "zcard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), Run: zCard},
+	{Name: "zcard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: zCard},
 	{Name: "zcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zCount},
 	{Name: "zdiff", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zDiff},
 	{Name: "zdiffstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zDiffStore},
@@ -33,7 +33,7 @@ var zsetCommands = []Spec{
 	{Name: "zrangebylex", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byLex})},
 	{Name: "zrangebyscore", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byScore})},
 	{Name: "zrangestore", Arity: -5, Flags: Write | DenyOOM, Keys: twoKeys(overwrites, reads), Run: zRangeStore},
-	{Name: "zrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zRank},
+	{Name: "zrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: zRank, Run: rankWithScore((*store.DB).ZRankWithScore)},
 	{Name: "zrem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: zRem},
 	{Name: "zremrangebylex", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByLex},
 	{Name: "zremrangebyrank", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByRank},
@@ -41,16 +41,16 @@ var zsetCommands = []Spec{
 	{Name: "zrevrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{reverse: true})},
 	{Name: "zrevrangebylex", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byLex, reverse: true})},
 	{Name: "zrevrangebyscore", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byScore, reverse: true})},
-	{Name: "zrevrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zRevRank},
+	{Name: "zrevrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: zRevRank, Run: rankWithScore((*store.DB).ZRevRankWithScore)},
 	{Name: "zscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: zScan},
-	{Name: "zscore", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zScore},
+	{Name: "zscore", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: zScore},
 	{Name: "zunion", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zUnion},
 	{Name: "zunionstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zUnionStore},
 }
 
-func zCard(c *Call) Reply  { return integer(c.DB.ZCard(c.Args[1])) }
-func zRem(c *Call) Reply   { return integer(c.DB.ZRem(c.Args[1], c.Args[2:]...)) }
-func zScore(c *Call) Reply { return double(c.DB.ZScore(c.Args[1], c.Args[2])) }
+func zCard(db *store.DB, key string) Reply          { return integer(db.ZCard(key)) }
+func zRem(c *Call) Reply                            { return integer(c.DB.ZRem(c.Args[1], c.Args[2:]...)) }
+func zScore(db *store.DB, key, member string) Reply { return double(db.ZScore(key, member)) }
 
 func zMScore(c *Call) Reply {
 	scores, err := c.DB.ZMScore(c.Args[1], c.Args[2:]...)
@@ -122,20 +122,20 @@ func (p *parser) addOption(args *store.ZAddArgs, incr *bool) bool {
 	return true
 }
 
-func zRank(c *Call) Reply    { return rankOf(c, (*store.DB).ZRank, (*store.DB).ZRankWithScore) }
-func zRevRank(c *Call) Reply { return rankOf(c, (*store.DB).ZRevRank, (*store.DB).ZRevRankWithScore) }
+func zRank(db *store.DB, key, member string) Reply    { return integer(db.ZRank(key, member)) }
+func zRevRank(db *store.DB, key, member string) Reply { return integer(db.ZRevRank(key, member)) }
 
-func rankOf(c *Call, alone func(*store.DB, string, string) (int64, error), scored func(*store.DB, string, string) (store.RankScore, error)) Reply {
-	switch {
-	case len(c.Args) == 3:
-		return integer(alone(c.DB, c.Args[1], c.Args[2]))
-	case len(c.Args) > 4:
-		return errArity(c.Spec.Name)
-	case !is(c.Args[3], "WITHSCORE"):
-		return errSyntax
+func rankWithScore(rank func(*store.DB, string, string) (store.RankScore, error)) func(*Call) Reply {
+	return func(c *Call) Reply {
+		switch {
+		case len(c.Args) > 4:
+			return errArity(c.Spec.Name)
+		case !is(c.Args[3], "WITHSCORE"):
+			return errSyntax
+		}
+		found, err := rank(c.DB, c.Args[1], c.Args[2])
+		return unless(err, twoOf(Int(found.Rank), Float(found.Score))).orNullArray()
 	}
-	found, err := scored(c.DB, c.Args[1], c.Args[2])
-	return unless(err, twoOf(Int(found.Rank), Float(found.Score))).orNullArray()
 }
 
 var (
@@ -158,7 +158,7 @@ func zRandMember(c *Call) Reply {
 	case p.failed():
 		return p.err
 	case count < -store.MaxRepeats:
-		return c.onceFound(key, object.TypeZSet, Strings(), errTooManyRepeats)
+		return onceFound(c.DB, key, object.TypeZSet, Strings(), errTooManyRepeats)
 	case scored:
 		return c.withScores(c.DB.ZRandMemberWithScores(key, count))
 	}

@@ -137,7 +137,7 @@ func (sh *shard) audienceOf(db int, key string) *audience {
 	if a == nil {
 		a = &audience{place: place{db, strings.Clone(key)}}
 		a.watches = a.firstWatch[:0]
-		sh.audiences.Put(a.place, a)
+		sh.audiences.Add(a.place, a)
 	}
 	return a
 }

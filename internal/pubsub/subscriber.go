@@ -55,7 +55,7 @@ func (s *Subscriber) Add(kind Kind, name string, confirm Confirm) {
 	if t == nil {
 		t = &topic{name: strings.Clone(name)}
 		t.members = t.first[:0]
-		h.topics[kind].Put(t.name, t)
+		h.topics[kind].Add(t.name, t)
 		h.active.Add(1)
 	}
 	if seats := s.seats[kind]; s.seatAt(kind, t) < 0 {

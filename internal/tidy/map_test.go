@@ -9,9 +9,9 @@ import (
 
 func TestAnEmptyMapKeepsOnlyALittleMemory(t *testing.T) {
 	var m Map[int, int]
-	for _, n := range []int{mostKept, mostKept + 1, 1} {
+	for _, n := range []int{1, mostKept + 1, mostKept + 2, 2} {
 		for i := range n {
-			m.Put(i, &i)
+			m.Add(i, &i)
 		}
 		require.Len(t, maps.Collect(m.All()), n)
 		for key, value := range m.All() {
@@ -20,6 +20,6 @@ func TestAnEmptyMapKeepsOnlyALittleMemory(t *testing.T) {
 			require.Nil(t, m.Get(key))
 		}
 		require.Zero(t, m.Len())
-		require.Equal(t, n <= mostKept, m.entries != nil)
+		require.Equal(t, 1 < n && n <= mostKept+1, m.entries != nil)
 	}
 }

@@ -90,7 +90,7 @@ func readPassword(path, variable string) (string, error) {
 	}
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(file, maxPassword+1))
-	password := strings.TrimRight(string(text), "\r\n")
+	password := strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n") // as Notepad may save it
 	if err == nil && (password == "" || len(text) > maxPassword) {
 		err = fmt.Errorf("%s is empty or larger than 16 KiB", path)
 	}

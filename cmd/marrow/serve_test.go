@@ -38,7 +38,7 @@ func serving(t *testing.T, args ...string) (addr string, code <-chan int) {
 func TestServeUntilShutdown(t *testing.T) {
 	t.Setenv(passwordVariable, "overridden")
 	file := filepath.Join(t.TempDir(), "password")
-	require.NoError(t, os.WriteFile(file, []byte("secret\n"), 0o600))
+	require.NoError(t, os.WriteFile(file, []byte("\ufeffsecret\r\n"), 0o600))
 	addr, code := serving(t, "--listen", "127.0.0.1:0", "--password-file", file, "--maxmemory", "1mb", "--maxmemory-policy", "adaptive")
 
 	client := redis.NewClient(&redis.Options{Addr: addr, Password: "secret", MaxRetries: -1})

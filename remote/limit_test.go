@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,6 +39,22 @@ func playLimits(t *testing.T, b limit.Backend, o limit.Options, sleep func(time.
 		answers = append(answers, describe(step, cost, d.Allowed, d.Remaining, wait))
 	}
 	return answers
+}
+
+func TestLimitsForARestrictedUser(t *testing.T) {
+	t.Parallel()
+	node := testenv.RedisEngine.Node(t)
+	node.Do("ACL", "SETUSER", "app", "on", ">secret", "~marrow:*", "+@scripting", "+@string", "+@sortedset", "+pexpireat", "+time", "+info")
+	client := redis.NewClient(&redis.Options{Addr: node.Addr, Username: "app", Password: "secret"})
+	t.Cleanup(func() { assert.NoError(t, client.Close()) })
+	for _, algorithm := range algorithms {
+		l := limiterOn(t, limitsOn(t, client), limit.Options{Algorithm: algorithm, Limit: 2, Per: time.Hour})
+		for _, allowed := range []bool{true, true, false} {
+			d, err := l.Allow(t.Context(), "k")
+			require.NoError(t, err)
+			assert.Equal(t, allowed, d.Allowed)
+		}
+	}
 }
 
 func TestLimitsMatchLocal(t *testing.T) {

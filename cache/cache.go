@@ -8,6 +8,7 @@ import (
 
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/biased"
+	"github.com/marrow/marrow/internal/chore"
 	"github.com/marrow/marrow/internal/clock"
 	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/internal/expiry"
@@ -60,7 +61,7 @@ func New[K comparable, V any](opts Options[K, V]) (*Cache[K, V], error) {
 	c.chores.stopping = make(chan struct{})
 	c.clock.InitSteady()
 	c.sweeper.Init(&c.clock, func() (next int64) {
-		asChore(func() { next = c.sweep() })
+		chore.Run(func() { next = c.sweep() })
 		return next
 	})
 	c.tracker.Configure(evict.Config{Order: evict.Adaptive})
@@ -131,7 +132,7 @@ func (c *Cache[K, V]) Close() error {
 			f.batch.abort(ErrClosed)
 		}
 	})
-	if c.sweeper.Cancel(); !inChore() {
+	if c.sweeper.Cancel(); !chore.Inside() {
 		c.sweeper.Stop()
 		c.clock.Stop()
 		c.chores.running.Wait()

@@ -1,12 +1,10 @@
 package cache
 
 import (
-	"bytes"
-	"reflect"
-	"runtime"
-	"runtime/debug"
 	"sync"
 	"time"
+
+	"github.com/marrow/marrow/internal/chore"
 )
 
 // chores owns a cache's goroutines and timers, but for the sweeper's.
@@ -23,7 +21,7 @@ func (c *chores) start(fn func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.stopped {
-		c.running.Go(func() { asChore(fn) })
+		c.running.Go(func() { chore.Run(fn) })
 	}
 }
 
@@ -49,7 +47,7 @@ func (c *chores) after(delay time.Duration, fn func()) (cancel func()) {
 	timer = time.AfterFunc(delay, func() {
 		defer c.running.Done()
 		cancel()
-		asChore(fn)
+		chore.Run(fn)
 	})
 	if c.timers == nil {
 		c.timers = map[*time.Timer]struct{}{}
@@ -72,16 +70,4 @@ func (c *chores) stop() {
 		}
 	}
 	c.timers = nil
-}
-
-// asChore leaves its name on the stack of each goroutine that a Close would wait for.
-//
-//go:noinline
-func asChore(fn func()) { fn() }
-
-// inChore reports whether the caller is on such a goroutine. Callbacks have no context
-// to say so, and this way only Close pays for the answer.
-func inChore() bool {
-	name := runtime.FuncForPC(reflect.ValueOf(asChore).Pointer()).Name()
-	return bytes.Contains(debug.Stack(), []byte(name+"("))
 }

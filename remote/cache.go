@@ -12,6 +12,7 @@ import (
 
 	"github.com/marrow/marrow/cache"
 	"github.com/marrow/marrow/internal/bell"
+	"github.com/marrow/marrow/internal/chore"
 )
 
 // Cache is a [cache.Cache] in each instance of a service, in front of one Redis, in front of a source.
@@ -75,7 +76,7 @@ func NewCache[V any](client redis.UniversalClient, opts CacheOptions[V]) (*Cache
 	c.open, c.stop = context.WithCancel(context.Background())
 	c.news = subscribe(client, c.far.prefix, opts.MaxStale, listener{message: c.hear, up: c.resume, down: c.suspend})
 	c.news.add(c.far.prefix)
-	c.running.Go(c.mend)
+	c.running.Go(func() { chore.Run(c.mend) })
 	return c, nil
 }
 
@@ -133,20 +134,24 @@ func (c *Cache[V]) Stats() CacheStats {
 
 // Close closes the local level as [cache.Cache.Close] does, and leaves the client open. It tries once more
 // to deliver the invalidations that failed, and returns an error if Redis may be left with a stale value.
+// A callback may call it.
 func (c *Cache[V]) Close() error {
 	c.mu.Lock()
 	closed := c.open.Err() != nil
 	c.stop()
-	if c.mu.Unlock(); closed {
-		return nil
-	}
+	c.mu.Unlock()
 	_ = c.local.Close()
 	if c.breaker != nil {
 		_ = c.breaker.Close()
 	}
 	c.news.close()
 	c.live.Store(false)
-	c.running.Wait()
+	if !chore.Inside() {
+		c.running.Wait()
+	}
+	if closed {
+		return nil
+	}
 	if err := c.repay(context.Background()); err != nil {
 		return fmt.Errorf("remote: %d invalidations are lost: %w", c.debts.len(), err)
 	}

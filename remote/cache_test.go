@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -276,4 +277,21 @@ func FuzzCacheNotice(f *testing.F) {
 			assert.Equal(t, text, n.String())
 		}
 	})
+}
+
+func TestCacheCanBeClosedByItsOwnCallback(t *testing.T) {
+	t.Parallel()
+	down := func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("down") }
+	client := redis.NewClient(&redis.Options{Addr: "127.0.0.1:0", Dialer: down, MaxRetries: -1, DialerRetries: 1})
+	t.Cleanup(func() { _ = client.Close() })
+	made, closed := make(chan *Cache[string], 1), make(chan error, 1)
+	c, err := NewCache(client, CacheOptions[string]{Name: "n", Local: cache.Options[string, string]{
+		MaxEntries: 1,
+		OnError:    func(string, error) { closed <- (<-made).Close() },
+	}})
+	require.NoError(t, err)
+	made <- c
+	require.NoError(t, <-closed)
+	assert.ErrorIs(t, c.Ready(t.Context()), cache.ErrClosed)
+	assert.NoError(t, c.Close())
 }

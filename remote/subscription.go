@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/marrow/marrow/internal/bell"
+	"github.com/marrow/marrow/internal/chore"
 )
 
 var (
@@ -55,7 +56,7 @@ func subscribe(client redis.UniversalClient, prefix string, patience time.Durati
 		listener: l, client: client, prefix: prefix, patience: patience,
 		wanted: map[string]bool{}, changed: bell.New(), stop: stop,
 	}
-	s.running.Go(func() { s.run(ctx) })
+	s.running.Go(func() { chore.Run(func() { s.run(ctx) }) })
 	return s
 }
 
@@ -73,8 +74,9 @@ func (s *subscription) change(edit func()) {
 
 // close ends the subscription without a call of down. A message that was on its way may still be heard.
 func (s *subscription) close() {
-	s.stop()
-	s.running.Wait()
+	if s.stop(); !chore.Inside() {
+		s.running.Wait()
+	}
 }
 
 func (s *subscription) run(ctx context.Context) {

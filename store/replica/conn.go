@@ -69,17 +69,17 @@ func (c *conn) write(b []byte) error {
 	return err
 }
 
-// call returns the rest of the first line of a reply that starts with kind.
-func (c *conn) call(kind byte, args ...string) (string, error) {
+// call returns a reply that is a status.
+func (c *conn) call(args ...string) (string, error) {
 	if err := c.send(args...); err != nil {
 		return "", err
 	}
-	return c.expect(kind, args[0])
+	return c.expect('+', args[0])
 }
 
 // offer sends a command that the server need not know or allow.
 func (c *conn) offer(args ...string) error {
-	_, err := c.call('+', args...)
+	_, err := c.call(args...)
 	return unlessDeclined(err)
 }
 

@@ -99,7 +99,7 @@ func (c *conn) authenticate(user, password string) error {
 	if user == "" {
 		args = []string{"AUTH", password}
 	}
-	_, err := c.call('+', args...)
+	_, err := c.call(args...)
 	if r, ok := errors.AsType[*refusal](err); ok && !strings.HasPrefix(r.reply, "WRONGPASS") {
 		// A server without AUTH repeats the arguments, perhaps cut short, in either kind of quotes.
 		if i := strings.IndexAny(r.reply, "'`"); i >= 0 {

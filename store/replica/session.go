@@ -67,7 +67,7 @@ func (s *session) handshake() (from mark, full bool, err error) {
 			return mark{}, false, err
 		}
 	}
-	if _, err := c.call('+', "REPLCONF", "listening-port", strconv.Itoa(s.replica.opts.AnnouncePort), "capa", "eof", "capa", "psync2"); err != nil {
+	if _, err := c.call("REPLCONF", "listening-port", strconv.Itoa(s.replica.opts.AnnouncePort), "capa", "eof", "capa", "psync2"); err != nil {
 		return mark{}, false, err
 	}
 	if err := s.negotiate(); err != nil {
@@ -78,7 +78,7 @@ func (s *session) handshake() (from mark, full bool, err error) {
 		request = []string{"PSYNC", had.ID, strconv.FormatInt(had.Offset+1, 10)}
 	}
 	c.readTimeout, from.at = s.replica.timing.silence, time.Now()
-	reply, err := c.call('+', request...)
+	reply, err := c.call(request...)
 	if err != nil {
 		return mark{}, false, err
 	}

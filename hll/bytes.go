@@ -53,16 +53,6 @@ func appendHeader(data []byte, tag byte, count uint64) []byte {
 	return binary.LittleEndian.AppendUint64(append(append(data, magic...), tag, 0, 0, 0), count)
 }
 
-func appendGap(data []byte, zeros int) []byte {
-	switch gapSize(zeros) {
-	case 1:
-		return append(data, byte(zeros-1))
-	case 2:
-		return binary.BigEndian.AppendUint16(data, opLongGap<<8|uint16(zeros-1))
-	}
-	return data
-}
-
 // FromBytes checks and copies a sketch in Redis's format. Like Redis, it trusts a cached count
 // that is not marked stale.
 func FromBytes(data []byte) (*Sketch, error) {

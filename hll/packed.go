@@ -50,15 +50,21 @@ func (p Packed) Count() (int64, error) {
 	if p.Dense() {
 		return p.dense().count(), nil
 	}
-	var t tally
-	if err := p.eachRun(func(r run) { t += r.share() }); err != nil {
-		return 0, err
+	t, ok := p.tally()
+	if !ok {
+		return 0, errBadRuns
 	}
 	return t.estimate(), nil
 }
 
 // Intact reports whether all of p can be decoded.
-func (p Packed) Intact() bool { return p.Dense() || p.eachRun(func(run) {}) == nil }
+func (p Packed) Intact() bool {
+	if p.Dense() {
+		return true
+	}
+	_, ok := p.tally()
+	return ok
+}
 
 // Add records items, and reports whether a register changed. A sparse sketch turns dense rather
 // than grow past maxSparse bytes. Like append, Add uses p's memory while that is large enough.

@@ -2,51 +2,8 @@ package hll
 
 import (
 	"encoding/binary"
-	"iter"
 	"slices"
 )
-
-// An Op is one opcode of the sparse format: so many registers of one value, in one or two bytes.
-type Op struct {
-	Value     uint8
-	Registers int
-	Size      int
-}
-
-func runOp(value uint8, length int) byte { return opRun | (value-1)<<2 | byte(length-1) }
-
-func runAt(start int, code byte) run { return run{uint16(start), code&3 + 1, (code-opRun)>>2 + 1} }
-
-func longGap(high, low byte) int { return int(high-opLongGap)<<8 + int(low) + 1 }
-
-// opAt decodes an opcode. Its size is 0 if the bytes end before it does.
-func (p Packed) opAt(at int) Op {
-	if at >= len(p) {
-		return Op{}
-	}
-	switch code := p[at]; {
-	case code >= opRun:
-		r := runAt(0, code)
-		return Op{r.value, int(r.length), 1}
-	case code < opLongGap:
-		return Op{0, int(code) + 1, 1}
-	case at+1 < len(p):
-		return Op{0, longGap(code, p[at+1]), 2}
-	}
-	return Op{}
-}
-
-// Ops yields the opcodes of a sparse sketch, whatever they add up to.
-func (p Packed) Ops() iter.Seq[Op] {
-	return func(yield func(Op) bool) {
-		for at := headerSize; !p.Dense(); {
-			op := p.opAt(at)
-			if at += op.Size; op.Size == 0 || !yield(op) {
-				return
-			}
-		}
-	}
-}
 
 // eachRun visits the non-zero runs of a sparse sketch, and checks that it has all its registers.
 func (p Packed) eachRun(visit func(run)) error {
@@ -73,6 +30,20 @@ func (p Packed) eachRun(visit func(run)) error {
 	return nil
 }
 
+// tally sums a sparse sketch, and reports whether it has all its registers. Unlike
+// [Packed.eachRun] it treats runs and short gaps alike, which spares a branch that is often mispredicted.
+func (p Packed) tally() (t tally, ok bool) {
+	next, at := 0, headerSize
+	for ; at < len(p) && next <= registers; at++ {
+		if code := p[at]; !isLongGap(code) {
+			t, next = t+opShares[code], next+shortLength(code)
+		} else if at++; at < len(p) {
+			next += longGap(code, p[at])
+		}
+	}
+	return t, next == registers && at == len(p)
+}
+
 // A place is the offset of an opcode, and the first register that it covers.
 type place struct{ at, register int }
 
@@ -87,7 +58,7 @@ func (p Packed) seek(from place, index int) (op Op, here, before place) {
 		for end := min(here.at+8, len(p)); here.at < end; {
 			code := p[here.at]
 			next := place{here.at + 1, here.register + shortLength(code)}
-			if code>>6 == opLongGap>>6 {
+			if isLongGap(code) {
 				if next.at == len(p) {
 					return Op{}, here, before
 				}
@@ -100,11 +71,6 @@ func (p Packed) seek(from place, index int) (op Op, here, before place) {
 		}
 	}
 	return Op{}, here, before
-}
-
-// shortLength returns how many registers a one-byte opcode covers.
-func shortLength(code byte) int {
-	return int(code&(maxShortGap-1-code>>7*(maxShortGap-maxRunLength))) + 1
 }
 
 // skip passes words of eight one-byte opcodes, as long as they end at or before a register.
@@ -160,18 +126,11 @@ func (p Packed) raiseSparse(from *place, index int, value uint8, maxSparse int) 
 	return slices.Replace(p, here.at, here.at+op.Size, parts...).join(before.at), raised
 }
 
-func appendOp(data []byte, value uint8, length int) []byte {
-	if value == 0 || length == 0 {
-		return appendGap(data, length)
-	}
-	return append(data, runOp(value, length))
-}
-
 // join is [sparse.join] on bytes.
 func (p Packed) join(at int) Packed {
 	for step := 0; step < joinSteps && at+1 < len(p); step++ {
 		switch code, next := p[at], p[at+1]; {
-		case code>>6 == opLongGap>>6:
+		case isLongGap(code):
 			at += 2
 		case code >= opRun && code>>2 == next>>2 && shortLength(code)+shortLength(next) <= maxRunLength:
 			p[at] += byte(shortLength(next))

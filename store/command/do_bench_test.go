@@ -23,3 +23,17 @@ func BenchmarkDo(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkExec(b *testing.B) {
+	conn, ctx := command.New(newSite(b, store.Options{}).DB).Conn(), b.Context()
+	defer conn.Close()
+	calls := [][]string{{"MULTI"}, {"INCR", "n"}, {"SET", "k", "v"}, {"EXEC"}}
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, args := range calls {
+			if _, err := conn.Do(ctx, args...); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}

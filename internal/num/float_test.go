@@ -16,7 +16,7 @@ import (
 	"github.com/marrow/marrow/internal/testenv"
 )
 
-func TestAddFloat(t *testing.T) {
+func TestAppendSum(t *testing.T) {
 	for _, c := range []struct {
 		stored string
 		delta  float64
@@ -37,10 +37,10 @@ func TestAddFloat(t *testing.T) {
 		{"1", math.NaN(), "", 0, ErrNotFinite},
 		{"1", math.Inf(-1), "", 0, ErrNotFinite},
 	} {
-		text, value, err := AddFloat(c.stored, c.delta)
+		text, err := AppendSum(nil, c.stored, FloatOf(c.delta))
 		assert.ErrorIs(t, err, c.err, c.stored)
-		assert.Equal(t, c.text, text)
-		assert.Equal(t, c.value, value)
+		assert.Equal(t, c.text, string(text))
+		assert.Equal(t, c.value, Float64(string(text)))
 	}
 }
 
@@ -130,8 +130,8 @@ func TestAppendSumAgainstRedis(t *testing.T) {
 	score := func() string { return string(AppendScore(nil, randomFloat(r))) }
 	for range 2000 {
 		send(randomText(r), score())
-		sum, _, _ := AddFloat(score(), randomFloat(r))
-		send(sum, score())
+		sum, _ := AppendSum(nil, score(), FloatOf(randomFloat(r)))
+		send(string(sum), score())
 		long := randomDecimal(r)
 		send(long, randomDecimal(r))
 		send(long, "-"+long[:1+r.IntN(len(long))])                    // cancels the leading bits

@@ -3,8 +3,6 @@ package num
 import (
 	"errors"
 	"strconv"
-
-	"github.com/marrow/marrow/internal/mem"
 )
 
 var (
@@ -25,13 +23,6 @@ func AppendSum(dst []byte, stored string, delta Float) ([]byte, error) {
 		return dst, ErrNotFinite
 	}
 	return sum.Append(dst), nil
-}
-
-// AddFloat is [AppendSum] for callers who hold a float64. The value is what [Float64] reads from the text.
-func AddFloat(stored string, delta float64) (text string, value float64, err error) {
-	var buf [FloatLen]byte
-	sum, err := AppendSum(buf[:0], stored, FloatOf(delta))
-	return string(sum), Float64(mem.String(sum)), err
 }
 
 // Float64 reads back a sum or a score that this package has printed. A sum beyond 1.8e308 is infinite.

@@ -36,9 +36,6 @@ func (p *Parser) Fill(n int) { p.buf = p.buf[:len(p.buf)+n] }
 // Buffered returns the bytes of input that belong to no finished request.
 func (p *Parser) Buffered() int { return len(p.buf) - p.start }
 
-// Cap returns the size of the buffer.
-func (p *Parser) Cap() int { return cap(p.buf) }
-
 // move puts the unfinished request at the start of to, where it is parsed afresh. That
 // is linear: a request slides once, and after that moves only to a buffer half as large again.
 func (p *Parser) move(to []byte) {

@@ -184,7 +184,7 @@ func TestMemoryFollowsTheBytesThatArrived(t *testing.T) {
 	var p Parser
 	_, err := parse(&p, roomy, "*2000000000\r\n$500000000\r\n"+strings.Repeat("x", 100_000), 1000)
 	require.NoError(t, err)
-	assert.Less(t, p.Cap(), 400_000)
+	assert.Less(t, cap(p.buf), 400_000)
 	assert.Less(t, cap(p.args), 10)
 }
 
@@ -197,7 +197,7 @@ func TestMemoryComesBackAfterALargeRequest(t *testing.T) {
 		p.Space()
 	}
 	assert.Less(t, testenv.LiveHeap()-before, int64(200<<10))
-	assert.Equal(t, keptSize, p.Cap())
+	assert.Equal(t, keptSize, cap(p.buf))
 }
 
 func FuzzSplitChangesNothing(f *testing.F) {

@@ -66,7 +66,7 @@ func (c Call) Any(i int) lua.LValue {
 func (c Call) Text(i int) string {
 	s, ok := ToString(c.Arg(i))
 	if !ok {
-		c.WrongType(i, "string")
+		c.wrongType(i, "string")
 	}
 	return s
 }
@@ -83,7 +83,7 @@ func (c Call) TextOr(i int, absent string) string {
 func (c Call) Number(i int) float64 {
 	f, ok := ToNumber(c.Arg(i))
 	if !ok {
-		c.WrongType(i, "number")
+		c.wrongType(i, "number")
 	}
 	return f
 }
@@ -109,7 +109,7 @@ func (c Call) IntOr(i, absent int) int { return int(int32(c.LongOr(i, int64(abse
 func (c Call) Table(i int) *lua.LTable {
 	t, ok := c.Arg(i).(*lua.LTable)
 	if !ok {
-		c.WrongType(i, "table")
+		c.wrongType(i, "table")
 	}
 	return t
 }
@@ -118,13 +118,13 @@ func (c Call) Table(i int) *lua.LTable {
 func (c Call) Func(i int) *lua.LFunction {
 	fn, ok := c.Arg(i).(*lua.LFunction)
 	if !ok {
-		c.WrongType(i, "function")
+		c.wrongType(i, "function")
 	}
 	return fn
 }
 
-// WrongType blames an argument for not being of the wanted type.
-func (c Call) WrongType(i int, want string) {
+// wrongType blames an argument for not being of the wanted type.
+func (c Call) wrongType(i int, want string) {
 	got := "no value"
 	if i <= c.N {
 		got = c.Arg(i).Type().String()

@@ -91,8 +91,8 @@ func contents(t *lua.LTable) *lua.LTable {
 
 func isReadOnly(t *lua.LTable) bool { return contents(t) != t }
 
-// Writable raises an error if t is read-only.
-func Writable(t *lua.LTable) {
+// checkWritable raises an error if t is read-only.
+func checkWritable(t *lua.LTable) {
 	if isReadOnly(t) {
 		Throw(lua.LString(readOnlyMessage))
 	}
@@ -112,7 +112,7 @@ func (m *VM) StringMetatable() *lua.LTable { return m.library.stringVisible }
 
 // SetMetatable sets t's metatable, or removes it if meta is nil.
 func SetMetatable(t, meta *lua.LTable) {
-	switch Writable(t); {
+	switch checkWritable(t); {
 	case coverOf(t) != nil:
 		t.Metatable = sparseCover(meta)
 	case meta == nil:

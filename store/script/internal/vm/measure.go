@@ -39,8 +39,8 @@ type census struct {
 	plain []*lua.LTable
 }
 
-// Measure returns the bytes that the script holds, and ends the coroutines that it cannot reach.
-func (m *VM) Measure() int64 {
+// measure returns the bytes that the script holds, and ends the coroutines that it cannot reach.
+func (m *VM) measure() int64 {
 	c := census{seen: map[mem.Ptr]struct{}{}}
 	c.add(m.globals)
 	c.addAll(*registersField.In(m.main))
@@ -57,9 +57,9 @@ func (m *VM) Measure() int64 {
 	return m.live
 }
 
-// Live is [VM.Measure] for a script that asks, and may ask in a loop.
+// Live is [VM.measure] for a script that asks, and may ask in a loop.
 func (m *VM) Live() int64 {
-	live := m.Measure()
+	live := m.measure()
 	m.Work(int(min(live/bytesPerStep, stepsPerPause)))
 	return live
 }

@@ -112,7 +112,7 @@ func (m *VM) checkRoom(wanted int64) {
 			return
 		}
 	}
-	if m.Measure() > room {
+	if m.measure() > room {
 		m.Stop(ErrMemory)
 	}
 }

@@ -69,7 +69,7 @@ func SetField(t *lua.LTable, name string, value lua.LValue) { setHashed(t, lua.L
 
 // Set is rawset.
 func (m *VM) Set(t *lua.LTable, key, value lua.LValue) {
-	Writable(t)
+	checkWritable(t)
 	if problem := badKey(key); problem != "" {
 		Throw(lua.LString(problem))
 	}
@@ -78,7 +78,7 @@ func (m *VM) Set(t *lua.LTable, key, value lua.LValue) {
 
 // SetAt is [VM.Set] for an integer.
 func (m *VM) SetAt(t *lua.LTable, i int, value lua.LValue) {
-	if Writable(t); i >= 1 && i < lua.MaxArrayIndex {
+	if checkWritable(t); i >= 1 && i < lua.MaxArrayIndex {
 		m.setIndex(t, i, value)
 	} else {
 		setHashed(t, lua.LNumber(i), value)

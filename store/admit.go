@@ -27,6 +27,9 @@ func (s spared) has(id uint64) bool {
 }
 
 func (s spared) sorted() spared {
+	if len(s) < 2 {
+		return s
+	}
 	slices.Sort(s)
 	return slices.Compact(s)
 }

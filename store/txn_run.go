@@ -121,7 +121,7 @@ func (t *txn) end(g *grant) {
 		t.unlock(t.shards)
 		return
 	}
-	if t.mode == foreign && len(t.keep) > 1 {
+	if t.mode == foreign {
 		t.keep = t.keep.sorted()
 	}
 	if invariants.Enabled {

@@ -44,7 +44,10 @@ var theCatalog = sync.OnceValue(func() *catalog {
 	defer func() { _ = db.Close() }()
 	conn := command.New(db, script.Commands(script.Options{})).Conn()
 	defer conn.Close()
-	ask := func(args ...string) command.Reply { return conn.Serve(context.Background(), args) }
+	ask := func(args ...string) command.Reply {
+		reply, _ := conn.Do(context.Background(), args...) // none of these can fail
+		return reply
+	}
 
 	c := new(catalog)
 	for _, name := range ask("COMMAND", "LIST").Strings() {

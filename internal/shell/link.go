@@ -91,7 +91,7 @@ func (s *Session) await(ctx context.Context, conn *command.Conn, name string, ar
 			cancel(errEndless)
 		}
 	}
-	reply := conn.Serve(ctx, args)
+	reply, _ := conn.Do(ctx, args...) // an error is in the reply too
 	switch {
 	case ctx.Err() == nil || !reply.IsError():
 		return reply

@@ -61,7 +61,7 @@ func (c *Call) wallTime() time.Time {
 
 func serverTime(c *Call) Reply {
 	now := c.wallTime()
-	return Strings(infoInt(now.Unix()), infoInt(int64(now.Nanosecond()/1000)))
+	return Strings(decimal(now.Unix()), decimal(int64(now.Nanosecond()/1000)))
 }
 
 func role(*Call) Reply { return Array(Bulk("master"), Int(0), Array()) }

@@ -48,12 +48,12 @@ func TestShutdownOnlyCallsItsHook(t *testing.T) {
 
 func TestEveryHelpNamesItsSubcommands(t *testing.T) {
 	v := newSite(t, store.Options{}).visit()
-	for _, name := range v.Serve(t.Context(), strings.Fields("COMMAND LIST FILTERBY PATTERN *|*")).Strings() {
+	for _, name := range v.Pipeline(t.Context(), strings.Fields("COMMAND LIST FILTERBY PATTERN *|*")).Strings() {
 		parent, sub, _ := strings.Cut(strings.ToUpper(name), "|")
 		if parent == "CLUSTER" {
 			continue // which refuses HELP too
 		}
-		lines := v.Serve(t.Context(), []string{parent, "HELP"}).Strings()
+		lines := v.Pipeline(t.Context(), []string{parent, "HELP"}).Strings()
 		assert.True(t, slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, sub) }), name)
 	}
 }
@@ -75,8 +75,8 @@ func TestCommandDescribesTheTable(t *testing.T) {
 		"COMMAND LIST FILTERBY PATTERN", "(error) ERR syntax error",
 		"COMMAND LIST FILTERBY PATTERN a b", "(error) ERR syntax error",
 	)
-	assert.Len(t, v.Serve(t.Context(), strings.Fields("COMMAND LIST FILTERBY ACLCAT transaction")).Strings(), 5)
-	assert.EqualValues(t, v.Serve(t.Context(), []string{"COMMAND"}).Len(), v.Serve(t.Context(), []string{"COMMAND", "COUNT"}).Int())
+	assert.Len(t, v.Pipeline(t.Context(), strings.Fields("COMMAND LIST FILTERBY ACLCAT transaction")).Strings(), 5)
+	assert.EqualValues(t, v.Pipeline(t.Context(), []string{"COMMAND"}).Len(), v.Pipeline(t.Context(), []string{"COMMAND", "COUNT"}).Int())
 }
 
 func TestObjectFollowsThePolicy(t *testing.T) {
@@ -94,7 +94,7 @@ func TestMemoryStatsAddUp(t *testing.T) {
 	s := newSite(t, store.Options{})
 	v := s.visit("DEBUG POPULATE 100 k 1000")
 	stats := map[string]int64{}
-	for pair := range slices.Chunk(slices.Collect(v.Serve(t.Context(), []string{"MEMORY", "STATS"}).All()), 2) {
+	for pair := range slices.Chunk(slices.Collect(v.Pipeline(t.Context(), []string{"MEMORY", "STATS"}).All()), 2) {
 		stats[pair[0].Text()] = pair[1].Int()
 	}
 	assert.Equal(t, s.Stats().UsedMemory, stats["overhead.total"]+stats["dataset.bytes"])

@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"slices"
 
 	"github.com/marrow/marrow/internal/num"
 )
@@ -17,6 +18,10 @@ func is(arg, word string) bool {
 		}
 	}
 	return true
+}
+
+func containsWord(words []string, word string) bool {
+	return slices.ContainsFunc(words, func(other string) bool { return is(other, word) })
 }
 
 // parser reads arguments in order. It keeps the first error, after which it is out
@@ -89,7 +94,9 @@ func (p *parser) option(word string, values int) bool {
 	return true
 }
 
-func (p *parser) int() int64 { return p.intIn(math.MinInt64, math.MaxInt64, errNotInteger) }
+func (p *parser) int() int64 { return p.intOr(errNotInteger) }
+
+func (p *parser) intOr(err Reply) int64 { return p.intIn(math.MinInt64, math.MaxInt64, err) }
 
 // intIn reads an integer between two bounds, with one error for all that is not.
 func (p *parser) intIn(least, most int64, err Reply) int64 {
@@ -118,4 +125,49 @@ func (p *parser) floatOr(err Reply) float64 {
 	f, ok := num.ParseScore(p.next())
 	p.require(ok, err)
 	return f
+}
+
+// signed reads an integer that has an opposite.
+func (p *parser) signed() int64 { return p.ranged(-math.MaxInt64, math.MaxInt64) }
+
+// notNegative reads an integer, with an error of its own for one below zero.
+func (p *parser) notNegative(err Reply) int64 {
+	n := p.int()
+	p.require(n >= 0, err)
+	return n
+}
+
+// several returns the next n arguments, or fails if there are fewer.
+func (p *parser) several(n int64, err Reply) (args []string) {
+	if p.require(n >= 0 && n <= int64(len(p.rest)), err); p.failed() {
+		return nil
+	}
+	args, p.rest = p.rest[:n], p.rest[n:]
+	return args
+}
+
+// either reads one of two words, and returns it as it is given here.
+func (p *parser) either(a, b string) string {
+	if p.word(a) {
+		return a
+	}
+	p.require(p.word(b), errSyntax)
+	return b
+}
+
+// condition takes NX, XX, GT or LT, and sets its flag.
+func (p *parser) condition(nx, xx, gt, lt *bool) bool {
+	switch {
+	case p.word("NX"):
+		*nx = true
+	case p.word("XX"):
+		*xx = true
+	case p.word("GT"):
+		*gt = true
+	case p.word("LT"):
+		*lt = true
+	default:
+		return false
+	}
+	return true
 }

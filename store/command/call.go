@@ -5,13 +5,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
 // Call is one run of a command. It is reused once [Spec.Run] returns.
 type Call struct {
 	Context context.Context
-	// DB is the selected database. With InTx it stands for the transaction, and takes no locks.
+	// DB is the selected database. With InTx it stands for the transaction, takes no locks, and ends with it.
 	DB   *store.DB
 	InTx bool
 	// Args starts with the command's name, and has passed the check of arity.
@@ -85,23 +86,19 @@ func (c *Call) recycle(args []string) {
 	calls.Put(c)
 }
 
-// Within returns a Call for running other commands inside a transaction that this one has opened, as a script does.
-func (c *Call) Within(tx *store.Tx) Call {
-	return Call{Context: c.Context, DB: (*store.DB)(tx), InTx: true, engine: c.engine, conn: c.conn}
-}
-
-// Find returns the command that args call for. If they cannot run, it returns an
-// error reply too; the Spec is then nil if there is no such command.
-func (c *Call) Find(args []string) (*Spec, Reply) { return c.engine.table.find(args) }
-
 // Keys returns the keys that the call names. They are borrowed, as its arguments are.
 func (c *Call) Keys() []string {
 	keys, _ := c.Spec.appendKeys(nil, c.Args)
 	return keys
 }
 
-// Run runs a command from [Call.Find] on a Call from [Call.Within]. A SELECT changes only that Call.
-func (c *Call) Run(spec *Spec, args []string) Reply {
-	c.Spec, c.Args = spec, args
-	return c.engine.run(c)
+// replaying reports whether the call comes from a log, where Redis writes some forms that it refuses from clients.
+func (c *Call) replaying() bool { return bridge.Replaying(c.DB) }
+
+// effects returns the command's flags, without those of writing if this call is sure not to.
+func (c *Call) effects() Flag {
+	if c.Spec.Writes != nil && !c.Spec.Writes(c.Args) {
+		return c.Spec.Flags &^ (Write | MayReplicate)
+	}
+	return c.Spec.Flags
 }

@@ -2,7 +2,7 @@ package command
 
 import "strings"
 
-const clientFlags = NoScript | Loading | Stale | Stateful
+const clientFlags = NoScript | anyState | Stateful
 
 var clientCommands = []Spec{
 	{Name: "client", Arity: -2},

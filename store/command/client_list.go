@@ -45,7 +45,7 @@ func clientList(c *Call) Reply {
 		listed = clientFilter{p.clientType()}.apply(cs.list())
 	case p.option("ID", 1):
 		for seen := map[*Conn]bool{}; p.more(); { // repeats could make a reply of any size
-			if conn := cs.find(uint64(p.intIn(math.MinInt64, math.MaxInt64, errClientID))); conn != nil && !seen[conn] {
+			if conn := cs.find(uint64(p.intOr(errClientID))); conn != nil && !seen[conn] {
 				listed, seen[conn] = append(listed, conn), true
 			}
 		}
@@ -151,7 +151,7 @@ func (p *parser) killFilter(self *Conn) clientFilter {
 			id := p.intIn(1, math.MaxInt64, Errorf("ERR client-id should be greater than 0"))
 			named["ID"] = func(c *Conn) bool { return c.id == uint64(id) }
 		case p.option("MAXAGE", 1):
-			age := p.intIn(math.MinInt64, math.MaxInt64, Errorf("ERR maxage is not an integer or out of range"))
+			age := p.intOr(Errorf("ERR maxage is not an integer or out of range"))
 			p.require(age > 0, Errorf("ERR maxage should be greater than 0"))
 			named["MAXAGE"] = func(c *Conn) bool { return int64(time.Since(c.opened).Seconds()) >= age }
 		case p.option("TYPE", 1):

@@ -101,14 +101,6 @@ func clientUnpause(c *Call) Reply {
 	return OK()
 }
 
-// effects returns the command's flags, without those of writing if this call is sure not to.
-func (c *Call) effects() Flag {
-	if c.Spec.Writes != nil && !c.Spec.Writes(c.Args) {
-		return c.Spec.Flags &^ (Write | MayReplicate)
-	}
-	return c.Spec.Flags
-}
-
 // sitOutPause waits until no pause holds a command back. It fails if the client leaves first.
 func (c *Conn) sitOutPause(call *Call) Reply {
 	for c.engine.clients.pause.Load() != nil {

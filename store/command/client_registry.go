@@ -105,7 +105,7 @@ func (e *Engine) clientsExtension() Extension {
 
 func numbers(fields func(add func(string, int64))) func(func(name, value string)) {
 	return func(add func(name, value string)) {
-		fields(func(name string, n int64) { add(name, infoInt(n)) })
+		fields(func(name string, n int64) { add(name, decimal(n)) })
 	}
 }
 

@@ -104,7 +104,7 @@ func pinnedSetting(name, value string, read func(string) (string, error), why st
 func readNumber(r numberRange) func(string) (string, error) {
 	return func(text string) (string, error) {
 		n, err := r.read(text)
-		return infoInt(n), err
+		return decimal(n), err
 	}
 }
 
@@ -120,7 +120,7 @@ func readClientMemory(text string) (string, error) {
 	case percent && n > 100:
 		return "", errors.New("percentage argument must be less or equal to 100")
 	default:
-		return infoInt(n), nil
+		return decimal(n), nil
 	}
 }
 

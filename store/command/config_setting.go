@@ -43,7 +43,7 @@ func MemorySetting(name string, value *atomic.Int64, least, most int64) Setting 
 }
 
 func numberSetting(name string, value *atomic.Int64, r numberRange) Setting {
-	return Setting{Name: name, Get: func() string { return infoInt(value.Load()) }, Set: func(text string) error {
+	return Setting{Name: name, Get: func() string { return decimal(value.Load()) }, Set: func(text string) error {
 		n, err := r.read(text)
 		if err == nil {
 			value.Store(n)

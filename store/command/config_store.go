@@ -49,7 +49,7 @@ func storeSettings() []Setting {
 
 // numberOption returns a setting that counts a field in some unit. A value too large for the field gives its largest.
 func numberOption[T ~int | ~int64](name string, r numberRange, unit T, field func(*store.Options) *T) Setting {
-	get := func(o *store.Options) string { return infoInt(int64(*field(o) / unit)) }
+	get := func(o *store.Options) string { return decimal(int64(*field(o) / unit)) }
 	set := func(o *store.Options, text string) error {
 		n, err := r.read(text)
 		if n = min(n, math.MaxInt64/int64(unit)); int64(T(n)) != n {

@@ -41,7 +41,7 @@ func TestSettingsReadValuesAsRedisDoes(t *testing.T) {
 		}
 	}
 	values := []string{"-2", "-1", "0", "1", "7", "101", "007", "2KB", "3m", "1.5", "x", "YES", "no", "always", "Kx", "1 2", "100000000", "9223372036854775807"}
-	for pair := range slices.Chunk(v.Serve(t.Context(), []string{"CONFIG", "GET", "*"}).Strings(), 2) {
+	for pair := range slices.Chunk(v.Pipeline(t.Context(), []string{"CONFIG", "GET", "*"}).Strings(), 2) {
 		name := pair[0]
 		if slices.Contains(skipped, name) {
 			continue
@@ -88,7 +88,7 @@ func TestConfigSetChangesAllOrNothing(t *testing.T) {
 
 func TestEverySettingTakesItsOwnValue(t *testing.T) {
 	v := newSite(t, store.Options{}).visit()
-	before := v.Serve(t.Context(), []string{"CONFIG", "GET", "*"})
+	before := v.Pipeline(t.Context(), []string{"CONFIG", "GET", "*"})
 	for pair := range slices.Chunk(before.Strings(), 2) {
 		if _, err := v.Do(t.Context(), "CONFIG", "SET", pair[0], pair[1]); err != nil {
 			assert.ErrorContains(t, err, "immutable")
@@ -99,7 +99,7 @@ func TestEverySettingTakesItsOwnValue(t *testing.T) {
 
 func TestTheLargestThresholdsWork(t *testing.T) {
 	v := newSite(t, store.Options{}).visit()
-	for pair := range slices.Chunk(v.Serve(t.Context(), strings.Fields("CONFIG GET *-max-listpack-[ev]* *-max-intset-* *-max-bytes stream-node-* maxmemory maxkeys")).Strings(), 2) {
+	for pair := range slices.Chunk(v.Pipeline(t.Context(), strings.Fields("CONFIG GET *-max-listpack-[ev]* *-max-intset-* *-max-bytes stream-node-* maxmemory maxkeys")).Strings(), 2) {
 		v.must("CONFIG SET " + pair[0] + " 9223372036854775807")
 	}
 	v.expect("HSET h a 1 b 2", "2", "SADD s 1 2", "2", "SADD s a", "1", "ZADD z 1 a 2 b", "2", "PFADD p a", "1",

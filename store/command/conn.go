@@ -112,9 +112,18 @@ func (c *Conn) identity() (addr, name string) { return c.transport.Describe().Ad
 // Do runs a command, and waits for the store's log if it has one. An error reply is returned
 // as an [Error] too. After QUIT, CLIENT KILL or [Conn.Close], that error matches [store.ErrClosed].
 func (c *Conn) Do(ctx context.Context, args ...string) (Reply, error) {
-	reply := c.Serve(ctx, args)
+	reply := c.Pipeline(ctx, args)
+	if c.Unsettled() {
+		reply = unless(c.Settle(), reply)
+	}
 	return reply, reply.Err()
 }
+
+// Selected returns the index of the connection's database.
+func (c *Conn) Selected() int { return c.call.DB.Index() }
+
+// InMulti reports whether the connection is queuing commands for EXEC.
+func (c *Conn) InMulti() bool { return c.transaction.open }
 
 // Protocol returns 2 or 3.
 func (c *Conn) Protocol() int { return 2 + int(oneIf(c.resp3.Load())) }

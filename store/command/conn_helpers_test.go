@@ -43,7 +43,7 @@ func (s site) visit(lines ...string) visitor {
 }
 
 func (v visitor) say(line string) string {
-	return v.Serve(context.Background(), strings.Fields(line)).String()
+	return v.Pipeline(context.Background(), strings.Fields(line)).String()
 }
 
 func (v visitor) must(lines ...string) {

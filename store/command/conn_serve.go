@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
@@ -26,8 +25,8 @@ var (
 	errMonitorsKeys = Errorf("ERR Replica can't interact with the keyspace")
 )
 
-// Pipeline is [Conn.Serve] without the wait for the store's log, so that many writes can wait once.
-// Neither the reply nor anything after it may be sent until [Conn.Settle] has succeeded.
+// Pipeline is [Conn.Do] for a transport, which sends the reply unless that is of [KindNone]. It does not wait for the
+// store's log, so that many writes can wait once: nothing may be sent from here on until [Conn.Settle] has succeeded.
 func (c *Conn) Pipeline(ctx context.Context, args []string) Reply {
 	if c.closed.Load() {
 		return errConnClosed
@@ -54,6 +53,19 @@ func (c *Conn) Pipeline(ctx context.Context, args []string) Reply {
 		return c.conclude(spec, reply)
 	}
 	return reply
+}
+
+// Unsettled reports whether [Conn.Pipeline] has run a write that [Conn.Settle] has not waited for.
+func (c *Conn) Unsettled() bool { return c.debt.Position() != c.settled }
+
+// Settle waits until the store's log has made the connection's writes safe. If it fails, those
+// since the last call may be lost, and their replies must be dropped. [Fail] gives the reply to send.
+func (c *Conn) Settle() error {
+	if !c.Unsettled() {
+		return nil
+	}
+	c.settled = c.debt.Position()
+	return bridge.LogFailed(bridge.EngineOf(c.engine.db).Journal().Wait(c.settled))
 }
 
 // admit returns an error if a command may not run, or be queued, now. The checks are in Redis's order.
@@ -123,43 +135,3 @@ func (c *Conn) conclude(spec *Spec, reply Reply) Reply {
 	}
 	return Reply{}
 }
-
-// perform calls a command's function, for a client, an EXEC or a script.
-func (c *Call) perform(uptime time.Duration) (reply Reply) {
-	conn := c.conn
-	if second := int64(uptime / time.Second); second != conn.lastActive.Load() {
-		conn.lastActive.Store(second)
-	}
-	if conn.tracking.on || c.Spec.Flags&Blocking != 0 || c.engine.clients.monitors.Load() != nil {
-		reply = conn.performWatched(c)
-	} else {
-		reply = c.Spec.Run(c)
-	}
-	conn.commands.Add(1)
-	return reply
-}
-
-func (c *Conn) performWatched(call *Call) Reply {
-	// A monitor sees a script before the commands that it runs, and a command that blocks before it does.
-	early := call.Spec.Flags&(SkipMonitor|Blocking) != 0
-	if early {
-		c.report(call)
-	}
-	tracked := c.trackReads(call)
-	if c.tracking.noLoop && call.Spec.Flags&(ReadOnly|MayReplicate) == ReadOnly {
-		// What a read finds expired is not the client's own change, so NOLOOP must not hide it.
-		bridge.SetCaller(call.DB, bridge.Caller{NoTouch: c.noTouch, Debt: &c.debt})
-		defer c.sign(call.DB)
-	}
-	reply := c.waiter.explain(call.Spec.Run(call))
-	if tracked {
-		c.finishReads(call)
-	}
-	if !early {
-		c.report(call)
-	}
-	return reply
-}
-
-// inScript reports whether a script made this call.
-func (c *Call) inScript() bool { return c != &c.conn.call && c != &c.conn.queuedCall }

@@ -3,7 +3,6 @@ package command
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"math"
 	"slices"
 	"strings"
 
@@ -11,12 +10,12 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-const handshakeFlags = NoScript | Loading | Stale | Fast | NoAuth | AllowBusy | Stateful
+const handshakeFlags = NoScript | anyState | Fast | NoAuth | AllowBusy | Stateful
 
 var connectionCommands = slices.Concat([]Spec{
 	{Name: "ping", Arity: -1, Flags: Fast, Run: ping},
-	{Name: "echo", Arity: 2, Flags: Loading | Stale | Fast, Run: echo},
-	{Name: "select", Arity: 2, Flags: Loading | Stale | Fast | Stateful, Run: selectDB},
+	{Name: "echo", Arity: 2, Flags: anyState | Fast, Run: echo},
+	{Name: "select", Arity: 2, Flags: anyState | Fast | Stateful, Run: selectDB},
 	{Name: "hello", Arity: -1, Flags: handshakeFlags, Run: hello},
 	{Name: "auth", Arity: -2, Flags: handshakeFlags, Run: auth},
 	{Name: "reset", Arity: 1, Flags: handshakeFlags, Run: reset},
@@ -41,7 +40,7 @@ func ping(c *Call) Reply {
 	case len(c.Args) == 2:
 		return Bulk(message)
 	}
-	return Reply{form: &scalars[KindStatus], text: "PONG"}
+	return status("PONG")
 }
 
 func echo(c *Call) Reply { return Bulk(c.Args[1]) }
@@ -76,7 +75,7 @@ func hello(c *Call) Reply {
 	conn, p := c.conn, c.parse(1)
 	protocol := int64(conn.Protocol())
 	if p.more() {
-		protocol = p.intIn(math.MinInt64, math.MaxInt64, errProtocolNotInteger)
+		protocol = p.intOr(errProtocolNotInteger)
 		p.require(protocol == 2 || protocol == 3, errNoProtocol)
 	}
 	var user, name store.Maybe[string]

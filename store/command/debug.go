@@ -3,8 +3,8 @@ package command
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -67,11 +67,27 @@ func (c *Call) unnoticed(fn func(*store.Tx) Reply) (reply Reply) {
 	return unless(err, reply)
 }
 
+// keysByDatabase yields each database that has keys, inside [Call.unnoticed], where none of its calls can fail.
+func keysByDatabase(tx *store.Tx) iter.Seq2[*store.Tx, []string] {
+	return func(yield func(*store.Tx, []string) bool) {
+		stats, _ := tx.Stats()
+		for index, db := range stats.Databases {
+			if db.Keys == 0 {
+				continue
+			}
+			view, _ := tx.Select(index)
+			if keys, _ := view.Keys("*"); !yield(view, keys) {
+				return
+			}
+		}
+	}
+}
+
 func debugObject(c *Call, args []string) Reply {
 	return c.unnoticed(func(tx *store.Tx) Reply {
 		encoding, err := tx.ObjectEncoding(args[0])
 		if err != nil {
-			return Errorf("ERR no such key")
+			return errKeyMissing
 		}
 		idle, _ := tx.ObjectIdleTime(args[0])
 		payload, _ := tx.Dump(args[0])
@@ -111,11 +127,11 @@ func debugPopulate(c *Call, _ []string) Reply {
 		return p.err
 	}
 	for i := range count {
-		value := "value:" + infoInt(i)
+		value := "value:" + decimal(i)
 		if size > 0 {
 			value = (value + strings.Repeat("\x00", int(size)))[:size]
 		}
-		if _, err := c.DB.SetNX(prefix+":"+infoInt(i), value, 0); err != nil {
+		if _, err := c.DB.SetNX(prefix+":"+decimal(i), value, 0); err != nil {
 			return Fail(err)
 		}
 	}
@@ -136,11 +152,6 @@ func debugAllowInScripts(c *Call, args []string) Reply {
 	return OK()
 }
 
-// Scriptable reports whether a script may run a command.
-func (c *Call) Scriptable(spec *Spec) bool {
-	return spec.Flags&NoScript == 0 || spec.Name == "debug" && c.engine.scriptsMayDebug.Load()
-}
-
 func debugSleep(c *Call, args []string) Reply {
 	seconds, _ := num.ParseScore(args[0])
 	if seconds > longestSleep.Seconds() {
@@ -152,42 +163,4 @@ func debugSleep(c *Call, args []string) Reply {
 		<-timer.Done()
 		return c.Context.Err()
 	}))
-}
-
-// protocolSamples has the replies that clients' tests expect of Redis.
-var protocolSamples = []struct {
-	name  string
-	reply Reply
-}{
-	{"string", Bulk("Hello World")},
-	{"integer", Int(12345)},
-	{"double", Float(3.141)},
-	{"bignum", BigNumber("1234567999999999999999999999999999999")},
-	{"null", Null()},
-	{"array", Array(Int(0), Int(1), Int(2))},
-	{"set", Set(Int(0), Int(1), Int(2))},
-	{"map", Map(Int(0), Bool(false), Int(1), Bool(true), Int(2), Bool(false))},
-	{"attrib", Bulk("Some real reply following the attribute")}, // a Reply has no attributes, which clients may ignore anyway
-	{"push", Bulk("Some real reply following the push reply")},
-	{"verbatim", Verbatim("txt", "This is a verbatim\nstring")},
-	{"true", Bool(true)},
-	{"false", Bool(false)},
-}
-
-func debugProtocol(c *Call, args []string) Reply {
-	var names []string
-	for _, sample := range protocolSamples {
-		names = append(names, sample.name)
-	}
-	i := slices.IndexFunc(names, func(name string) bool { return is(args[0], name) })
-	switch {
-	case i < 0:
-		return Errorf("ERR Wrong protocol type name. Please use one of the following: %s", strings.Join(names, "|"))
-	case names[i] != "push":
-	case !c.RESP3:
-		return Errorf("ERR RESP2 is not supported by this command")
-	default:
-		c.conn.push(Push(Bulk("server-cpu-usage"), Int(42)))
-	}
-	return protocolSamples[i].reply
 }

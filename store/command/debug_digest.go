@@ -76,15 +76,9 @@ func debugDigestValue(c *Call, keys []string) Reply {
 func debugDigest(c *Call, _ []string) Reply {
 	return c.unnoticed(func(tx *store.Tx) Reply {
 		var all contentDigest
-		stats, _ := tx.Stats()
-		for index, db := range stats.Databases {
-			if db.Keys == 0 {
-				continue
-			}
-			view, _ := tx.Select(index)
-			keys, _ := view.Keys("*")
+		for view, keys := range keysByDatabase(tx) {
 			for _, key := range keys {
-				all.include(Int(int64(index)), Bulk(key), c.digestOf(view, key).reply())
+				all.include(Int(int64(view.Index())), Bulk(key), c.digestOf(view, key).reply())
 			}
 		}
 		return all.reply()

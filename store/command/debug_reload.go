@@ -36,12 +36,8 @@ func debugReload(c *Call, args []string) Reply {
 func (c *Call) everyKey() map[int][]string {
 	keys := map[int][]string{}
 	c.unnoticed(func(tx *store.Tx) Reply {
-		stats, _ := tx.Stats()
-		for index, db := range stats.Databases {
-			if db.Keys > 0 {
-				view, _ := tx.Select(index)
-				keys[index], _ = view.Keys("*")
-			}
+		for view, names := range keysByDatabase(tx) {
+			keys[view.Index()] = names
 		}
 		return OK()
 	})

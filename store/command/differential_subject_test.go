@@ -76,7 +76,7 @@ func (s *subject) Do(now time.Time, args []string) ([]byte, []difftest.Event) {
 	for i, arg := range args {
 		borrowed[i], rest = rest[:len(arg)], rest[len(arg):]
 	}
-	reply := s.conn.Serve(context.Background(), borrowed)
+	reply := s.conn.Pipeline(context.Background(), borrowed)
 	return append(reply.AppendRESP(nil, s.conn.Protocol()), s.pushes...), s.takeEvents()
 }
 
@@ -97,7 +97,7 @@ func (subjectWire) Describe() command.Peer               { return command.Peer{}
 func (w subjectWire) Block(func()) (resume func()) {
 	control := w.engine.Conn()
 	defer control.Close()
-	control.Serve(context.Background(), []string{"CLIENT", "UNBLOCK", w.id})
+	control.Pipeline(context.Background(), []string{"CLIENT", "UNBLOCK", w.id})
 	return func() {}
 }
 

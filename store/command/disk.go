@@ -35,13 +35,6 @@ type DiskState struct {
 	SavedChanges               int64 // what [store.Stats] had in Changes then
 }
 
-// ShutdownArgs is the options of SHUTDOWN.
-type ShutdownArgs struct {
-	Save, NoSave, Force bool
-	// Busy means that a script holds the store, and is about to be stopped. NoSave is then set.
-	Busy bool
-}
-
 const saveFlags = Admin | NoScript | NoAsyncLoading | Stateful
 
 var diskCommands = []Spec{
@@ -97,49 +90,34 @@ func (e *Engine) diskState() DiskState {
 
 func (e *Engine) hasFiles() bool { return e.disk != nil || bridge.EngineOf(e.db).Journal() != nil }
 
-func shutdown(c *Call) Reply {
-	args, abort, p := ShutdownArgs{Busy: c.conn.busy}, false, c.parse(1)
-	now := false // there is no replica to wait for
-	for p.more() {
-		switch {
-		case p.word("SAVE"):
-			args.Save = true
-		case p.word("NOSAVE"):
-			args.NoSave = true
-		case p.word("FORCE"):
-			args.Force = true
-		case p.word("NOW"):
-			now = true
-		case p.word("ABORT"):
-			abort = true
-		default:
-			p.fail(errSyntax)
+// diskGate is for a store that has files. The store would refuse each write by itself when
+// they fail, but Redis refuses a whole transaction, and PING too, so that a health check fails.
+func diskGate(engine bridge.Engine) func(*Call) Reply {
+	return func(c *Call) Reply {
+		flags := c.Spec.Flags
+		if c.conn.executes(c.Spec) {
+			flags |= c.conn.transaction.flags
 		}
+		if flags&Write == 0 && c.Spec.Name != "ping" {
+			return Reply{}
+		}
+		return unless(engine.Refusal(), Reply{})
 	}
-	switch e := c.engine; {
-	case p.failed(), args.Save && args.NoSave, abort && (args.Save || args.NoSave || args.Force || now):
-		return errSyntax
-	case abort:
-		return Errorf("ERR No shutdown in progress.")
-	case e.shutdown == nil:
-		return Errorf("ERR SHUTDOWN is turned off: the program that embeds marrow decides when it ends")
-	case e.disk == nil && args.Save && !args.Force:
-		return errNoDisk(c)
-	case e.disk != nil && e.disk.Stop(args) != nil:
-		return Errorf("ERR Errors trying to SHUTDOWN. Check logs.")
-	}
-	if args.Busy && c.engine.disk != nil {
-		c.engine.abandoned.Store(true)
-	}
-	c.conn.hangUp(true)
-	for _, hook := range c.engine.shutdown {
-		hook()
-	}
-	return Reply{}
 }
 
-// Durable reports whether what the call writes will outlive the process. A script
-// that is stopped halfway would then be found half done after a restart.
-func (c *Call) Durable() bool {
-	return c.conn != nil && c.engine.hasFiles() && !c.engine.abandoned.Load()
+// logExtension keeps INFO and CONFIG truthful about a log for which no extension speaks.
+func logExtension(db *store.DB) Extension {
+	journal := bridge.EngineOf(db).Journal()
+	if journal == nil {
+		return Extension{}
+	}
+	return Extension{
+		Settings: []Setting{pinnedSetting("appendonly", "yes", readSwitch, "the store's log cannot be turned off")},
+		Info: []InfoSection{{Name: "Persistence", Fields: func(add func(name, value string)) {
+			add("aof_enabled", "1")
+			if journal.Err() != nil {
+				add("aof_last_write_status", "err")
+			}
+		}}},
+	}
 }

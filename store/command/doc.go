@@ -12,5 +12,8 @@
 // where its keys are and how to run it. A command only parses its arguments, calls the
 // typed method of [store.DB], and shapes the result as a [Reply].
 //
+// A command that runs others, as a script does, opens a transaction, takes a Call from
+// [Call.Within], and passes each of them to [Call.Find] and [Call.Run].
+//
 // Arguments are borrowed for the length of a call. A reply may share their memory.
 package command

@@ -95,10 +95,10 @@ func (tr *trial) run(t *testing.T, calls [][]string, v func() view) (final conte
 			queued = name == "multi" || queued && name != "exec"
 			if !queued && mayBlock(name) {
 				other := engine.Conn()
-				other.Serve(ctx, []string{"SELECT", strconv.Itoa(conn.Selected())})
-				blocked.Go(func() { defer other.Close(); other.Serve(ctx, args) })
+				other.Pipeline(ctx, []string{"SELECT", strconv.Itoa(conn.Selected())})
+				blocked.Go(func() { defer other.Close(); other.Pipeline(ctx, args) })
 				synctest.Wait()
-			} else if conn.Serve(ctx, completed(db, args)).IsError() && tr.wrote != nil && name != "eval" {
+			} else if conn.Pipeline(ctx, completed(db, args)).IsError() && tr.wrote != nil && name != "eval" {
 				require.Len(t, log.all(), before, "%q failed, but has an effect", args)
 			}
 			if synctest.Wait(); tr.wrote != nil && len(log.all()) > before {

@@ -108,9 +108,7 @@ func (e *encoder) items(dst []byte, r Reply) []byte {
 	case *bulkItems:
 		return e.bulks(dst, *items)
 	case *messageItems:
-		for i := 0; i < n && e.err == nil; i++ {
-			dst = e.spill(e.message(dst, &(*items)[i]))
-		}
+		return e.messages(dst, *items)
 	default:
 		for i := 0; i < n && e.err == nil; i++ {
 			dst = e.spill(e.reply(dst, items.at(i)))

@@ -103,11 +103,14 @@ func errArity(name string) Reply {
 // shown is how much of a caller's text an error repeats.
 const shown = 128
 
-// clip cuts text as C's %.*s does: at a zero byte, or after so many bytes.
-func clip(text string, most int) string {
-	text, _, _ = strings.Cut(text[:min(len(text), most)], "\x00")
+// cText cuts text as C's %s does: at a zero byte.
+func cText(text string) string {
+	text, _, _ = strings.Cut(text, "\x00")
 	return text
 }
+
+// clip is cText for at most so many bytes.
+func clip(text string, most int) string { return cText(text[:min(len(text), most)]) }
 
 func errUnknown(args []string) Reply {
 	if len(args) == 1 {

@@ -84,7 +84,7 @@ func cfReserve(c *Call) Reply {
 		return errArity(c.Spec.Name)
 	}
 	p := c.parse(2)
-	o := store.CFReserveOptions{Capacity: p.intIn(math.MinInt64, math.MaxInt64, errBadCapacity)}
+	o := store.CFReserveOptions{Capacity: p.intOr(errBadCapacity)}
 	o.MaxIterations, _ = p.cuckooOption("MAXITERATIONS", 1, bloom.MaxKicks)
 	o.BucketSize, _ = p.cuckooOption("BUCKETSIZE", 1, bloom.MaxBucketSize)
 	expansion, given := p.cuckooOption("EXPANSION", 0, bloom.MaxExpansion)

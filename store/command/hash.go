@@ -1,8 +1,6 @@
 package command
 
 import (
-	"math"
-
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
@@ -87,55 +85,7 @@ func hIncrByFloat(c *Call) Reply {
 	return Fail(err).saying(store.ErrNotFloat, "ERR hash value is not a float")
 }
 
-func hRandField(c *Call) Reply {
-	key, p := c.Args[1], c.parse(2)
-	if !p.more() {
-		picks, err := c.DB.HRandField(key, 1)
-		if len(picks) == 0 {
-			return unless(err, Null())
-		}
-		return Bulk(picks[0])
-	}
-	count, withValues := p.signed(), p.word("WITHVALUES")
-	p.end()
-	switch p.require(!withValues || max(count, -count) <= math.MaxInt64/2, errTooManyPairs); {
-	case p.failed():
-		return p.err
-	case count < -store.MaxRepeats:
-		return onceFound(c.DB, key, object.TypeHash, Strings(), errTooManyRepeats)
-	case !withValues:
-		return bulks(c.DB.HRandField(key, count))
-	}
-	picks, err := c.DB.HRandFieldWithValues(key, count)
+var hRandField = pickAtRandom(object.TypeHash, (*store.DB).HRandField, "WITHVALUES", func(c *Call, count int64) Reply {
+	picks, err := c.DB.HRandFieldWithValues(c.Args[1], count)
 	return unless(err, pairsOf(picks, c.RESP3, func(f store.FieldValue) (Reply, Reply) { return Bulk(f.Field), Bulk(f.Value) }))
-}
-
-func hScan(c *Call) Reply {
-	key, p, width := c.Args[1], c.parse(2), 2
-	cursor := p.cursor()
-	if p.failed() {
-		return p.err
-	}
-	o := p.scanOptions(func(*scanOptions) bool {
-		if !p.word("NOVALUES") {
-			return false
-		}
-		width = 1
-		return true
-	})
-	if p.failed() {
-		return onceFound(c.DB, key, object.TypeHash, scanReply(0, Strings()), p.err)
-	}
-	scan := c.DB.HScan
-	if width == 1 {
-		scan = c.DB.HScanNoValues
-	}
-	page, next, err := scan(key, cursor, o.match, o.count)
-	for len(page) > 0 && o.drops(page[0]) {
-		page = page[width:]
-	}
-	if o.onlyEmpty { // which at most one field matches
-		page = page[:min(len(page), width)]
-	}
-	return unless(err, scanReply(next, Strings(page...)))
-}
+})

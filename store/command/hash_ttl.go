@@ -51,7 +51,7 @@ func (p *parser) fieldBlock(width int64, badCount Reply) []string {
 }
 
 func (p *parser) failUnknown() {
-	p.fail(Errorf("ERR unknown argument: %s", clip(p.rest[0], math.MaxInt)))
+	p.fail(Errorf("ERR unknown argument: %s", cText(p.rest[0])))
 }
 
 // fieldTime reads a number of units, and gives it as a TTL or else as a time.
@@ -91,14 +91,7 @@ func (u *timeUnit) hExpire(c *Call) Reply {
 			p.require(fields == nil, errFieldsTwice)
 			p.require(len(p.rest) >= 2, errFieldsCutOff)
 			fields = p.fieldBlock(1, errExpireCount)
-		case p.word("NX"):
-			when.NX = true
-		case p.word("XX"):
-			when.XX = true
-		case p.word("GT"):
-			when.GT = true
-		case p.word("LT"):
-			when.LT = true
+		case p.condition(&when.NX, &when.XX, &when.GT, &when.LT):
 		default:
 			p.failUnknown()
 		}

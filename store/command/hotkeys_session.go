@@ -117,6 +117,6 @@ func (h *hotKeys) info(add func(name, value string)) {
 	h.lock()
 	defer h.mu.Unlock()
 	if h.last != nil {
-		add("hotkeys-tracking-active", infoInt(oneIf(h.running.Load() != nil)))
+		add("hotkeys-tracking-active", decimal(oneIf(h.running.Load() != nil)))
 	}
 }

@@ -66,7 +66,7 @@ func TestHotKeysRanksByTimeUntilItsDurationEnds(t *testing.T) {
 		v.must("NAP too-late")
 		v.reports("Hotkeys", "hotkeys-tracking-active", "0")
 
-		reply, fields := v.Serve(t.Context(), []string{"HOTKEYS", "GET"}).At(0), map[string]string{}
+		reply, fields := v.Pipeline(t.Context(), []string{"HOTKEYS", "GET"}).At(0), map[string]string{}
 		for i := 0; i < reply.Len(); i += 2 {
 			fields[reply.At(i).Text()] = strings.Join(reply.At(i+1).Strings(), " ") + reply.At(i+1).Text()
 		}

@@ -46,7 +46,7 @@ func pfDebug(c *Call) Reply {
 		_, err := c.DB.PFToDense(key) // as in Redis
 		return unlessHLL(err, arrayOf(all.Registers(), func(value uint8) Reply { return Int(int64(value)) }))
 	}
-	return Errorf("ERR Unknown PFDEBUG subcommand '%s'", clip(action, len(action)))
+	return Errorf("ERR Unknown PFDEBUG subcommand '%s'", cText(action))
 }
 
 func pfDecode(p hll.Packed) Reply {

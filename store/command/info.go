@@ -53,10 +53,6 @@ func (c *Call) storeStats() (store.Stats, error) {
 	return c.DB.Stats(), nil
 }
 
-func containsWord(words []string, word string) bool {
-	return slices.ContainsFunc(words, func(other string) bool { return is(other, word) })
-}
-
 func wantsSection(asked []string, name string) bool {
 	usual := name != "Commandstats" && name != "Latencystats"
 	return containsWord(asked, name) || containsWord(asked, "all") || containsWord(asked, "everything") ||
@@ -92,7 +88,7 @@ func (r *report) add(name, value string) {
 	}
 }
 
-func (r *report) addInt(name string, n int64) { r.add(name, infoInt(n)) }
+func (r *report) addInt(name string, n int64) { r.add(name, decimal(n)) }
 
 // addZeros adds counts of things that marrow does not have.
 func (r *report) addZeros(names ...string) {
@@ -112,12 +108,10 @@ func (r *report) addExcess(name string, whole, part int64) {
 	r.addInt(name+"_bytes", whole-part)
 }
 
-func infoInt(n int64) string { return strconv.FormatInt(n, 10) }
-
 func humanSize(bytes int64) string {
 	const units = "BKMGTPE"
 	if bytes < 1024 {
-		return infoInt(bytes) + "B"
+		return decimal(bytes) + "B"
 	}
 	size, unit := float64(bytes), 0
 	for ; size >= 1024; unit++ {

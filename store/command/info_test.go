@@ -31,7 +31,7 @@ func infoSections(text string) map[string]map[string]string {
 }
 
 func (v visitor) info(sections ...string) map[string]map[string]string {
-	return infoSections(v.Serve(v.tb.Context(), append([]string{"INFO"}, sections...)).Text())
+	return infoSections(v.Pipeline(v.tb.Context(), append([]string{"INFO"}, sections...)).Text())
 }
 
 // reports takes the names of a section's fields and their values in turn.
@@ -123,7 +123,7 @@ func TestInfoCountsCallsAndErrors(t *testing.T) {
 func TestErrorStatsAreBounded(t *testing.T) {
 	v := newSite(t, store.Options{}).visit()
 	for i := range 200 {
-		v.Serve(t.Context(), []string{"DEBUG", "ERROR", fmt.Sprintf("E:%d text", i)})
+		v.Pipeline(t.Context(), []string{"DEBUG", "ERROR", fmt.Sprintf("E:%d text", i)})
 		if i == 0 {
 			v.reports("Errorstats", "errorstat_E_0", "count=1")
 		}
@@ -139,7 +139,7 @@ func BenchmarkStatistics(b *testing.B) {
 		b.Run(line, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				v.Serve(b.Context(), args)
+				v.Pipeline(b.Context(), args)
 			}
 		})
 	}

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"math"
-
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/store"
 )
@@ -55,7 +53,7 @@ func keyExists(db *store.DB, key string) Reply { return integer(db.Exists(key)) 
 
 func keyType(db *store.DB, key string) Reply {
 	name, err := db.Type(key)
-	return unless(err, Reply{form: &scalars[KindStatus], text: name})
+	return unless(err, status(name))
 }
 
 func moveKey(c *Call) Reply {
@@ -108,17 +106,8 @@ func expireKey(unit *timeUnit) func(*Call) Reply {
 
 func (p *parser) expireConditions() (args store.ExpireArgs) {
 	for p.more() {
-		switch {
-		case p.word("NX"):
-			args.NX = true
-		case p.word("XX"):
-			args.XX = true
-		case p.word("GT"):
-			args.GT = true
-		case p.word("LT"):
-			args.LT = true
-		default:
-			p.fail(Errorf("ERR Unsupported option %s", clip(p.next(), math.MaxInt)))
+		if !p.condition(&args.NX, &args.XX, &args.GT, &args.LT) {
+			p.fail(Errorf("ERR Unsupported option %s", cText(p.next())))
 		}
 	}
 	p.require(!args.NX || !args.XX && !args.GT && !args.LT, errExpireNX)

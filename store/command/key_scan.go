@@ -1,7 +1,6 @@
 package command
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,7 @@ var (
 
 // cursor reads the cursor of a scan, as loosely as C's strtoull does.
 func (p *parser) cursor() uint64 {
-	text := clip(p.next(), math.MaxInt)
+	text := cText(p.next())
 	n, isInt := num.ParseInt(text)
 	if isInt {
 		p.require(n >= 0, errCursor)
@@ -44,7 +43,7 @@ type scanOptions struct {
 }
 
 // scanOptions reads the rest of a scan. Extra, unless it is nil, may take an option that only this scan has.
-func (p *parser) scanOptions(extra func(*scanOptions) bool) scanOptions {
+func (p *parser) scanOptions(extra func() bool) scanOptions {
 	var o scanOptions
 	for p.more() {
 		switch {
@@ -54,7 +53,7 @@ func (p *parser) scanOptions(extra func(*scanOptions) bool) scanOptions {
 		case p.option("MATCH", 1):
 			o.match = p.next()
 			o.onlyEmpty = o.match == ""
-		case extra != nil && extra(new(o)):
+		case extra != nil && extra():
 		case p.word("NOVALUES"):
 			p.fail(errNoValues)
 		default:
@@ -86,7 +85,7 @@ func (c *Call) scanOf(typ object.Type) (cursor uint64, o scanOptions, refusal Re
 func scanKeys(c *Call) Reply {
 	p, typ := c.parse(1), ""
 	cursor := p.cursor()
-	o := p.scanOptions(func(*scanOptions) bool {
+	o := p.scanOptions(func() bool {
 		if !p.option("TYPE", 1) {
 			return false
 		}
@@ -127,4 +126,34 @@ func zScan(c *Call) Reply {
 	return unless(err, scanReply(next, pairsOf(page, false, func(z store.Z) (Reply, Reply) {
 		return Bulk(z.Member), Bulk(string(format(make([]byte, 0, num.MaxScoreLen), z.Score)))
 	})))
+}
+
+func hScan(c *Call) Reply {
+	key, p, width := c.Args[1], c.parse(2), 2
+	cursor := p.cursor()
+	if p.failed() {
+		return p.err
+	}
+	o := p.scanOptions(func() bool {
+		if !p.word("NOVALUES") {
+			return false
+		}
+		width = 1
+		return true
+	})
+	if p.failed() {
+		return onceFound(c.DB, key, object.TypeHash, scanReply(0, Strings()), p.err)
+	}
+	scan := c.DB.HScan
+	if width == 1 {
+		scan = c.DB.HScanNoValues
+	}
+	page, next, err := scan(key, cursor, o.match, o.count)
+	for len(page) > 0 && o.drops(page[0]) {
+		page = page[width:]
+	}
+	if o.onlyEmpty { // which at most one field matches
+		page = page[:min(len(page), width)]
+	}
+	return unless(err, scanReply(next, Strings(page...)))
 }

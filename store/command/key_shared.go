@@ -8,15 +8,7 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-// What the commands on keys, strings, lists, sets and sorted sets have in common.
-
-// countedKeys is for a command whose keys follow their number, which is at this index.
-func countedKeys(access Access, at int) []KeySpec {
-	return []KeySpec{{Access: access, First: at, Counted: true}}
-}
-
-// keysThenTimeout is for a blocking pop.
-var keysThenTimeout = []KeySpec{{Access: pops, First: 1, Last: -2}}
+// What the commands on several types of value have in common.
 
 // onceFound is for an error that Redis finds only after it has looked the key up.
 // It gives that reply if the key holds this type, and another if it is missing.
@@ -31,43 +23,6 @@ func onceFound(db *store.DB, key string, typ object.Type, missing, reply Reply) 
 	}
 	return reply
 }
-
-// orElse is for commands that answer a missing value with something other than a null.
-func (r Reply) orElse(missing Reply) Reply {
-	if r.Kind() == KindNull {
-		return missing
-	}
-	return r
-}
-
-// twoItems makes an array of two in one allocation.
-type twoItems [2]Reply
-
-func (t *twoItems) len() int       { return len(t) }
-func (t *twoItems) at(i int) Reply { return t[i] }
-
-func twoOf(first, second Reply) Reply { return aggregate(KindArray, twoItems{first, second}) }
-
-// several returns the next n arguments, or fails if there are fewer.
-func (p *parser) several(n int64, err Reply) (args []string) {
-	if p.require(n >= 0 && n <= int64(len(p.rest)), err); p.failed() {
-		return nil
-	}
-	args, p.rest = p.rest[:n], p.rest[n:]
-	return args
-}
-
-// either reads one of two words, and returns it as it is given here.
-func (p *parser) either(a, b string) string {
-	if p.word(a) {
-		return a
-	}
-	p.require(p.word(b), errSyntax)
-	return b
-}
-
-// signed reads an integer that has an opposite.
-func (p *parser) signed() int64 { return p.ranged(-math.MaxInt64, math.MaxInt64) }
 
 var (
 	errNoNumKeys     = Errorf("ERR numkeys should be greater than 0")
@@ -104,4 +59,34 @@ func (c *Call) keysAndTimeout() (keys []string, timeout time.Duration, err Reply
 	p := c.parse(last)
 	timeout = p.timeout(c)
 	return c.Args[1:last], timeout, p.err
+}
+
+var (
+	errTooManyPairs   = Errorf("ERR value is out of range")
+	errTooManyRepeats = Errorf("ERR value is out of range, a negative count may ask for at most %d items", store.MaxRepeats)
+)
+
+// pickAtRandom is HRANDFIELD or ZRANDMEMBER. Its option, which is a word, asks for pairs in place of names.
+func pickAtRandom(typ object.Type, names func(*store.DB, string, int64) ([]string, error), option string, pairs func(*Call, int64) Reply) func(*Call) Reply {
+	return func(c *Call) Reply {
+		key, p := c.Args[1], c.parse(2)
+		if !p.more() {
+			picks, err := names(c.DB, key, 1)
+			if len(picks) == 0 {
+				return unless(err, Null())
+			}
+			return Bulk(picks[0])
+		}
+		count, paired := p.signed(), p.word(option)
+		p.end()
+		switch p.require(!paired || max(count, -count) <= math.MaxInt64/2, errTooManyPairs); {
+		case p.failed():
+			return p.err
+		case count < -store.MaxRepeats:
+			return onceFound(c.DB, key, typ, Strings(), errTooManyRepeats)
+		case paired:
+			return pairs(c, count)
+		}
+		return bulks(names(c.DB, key, count))
+	}
 }

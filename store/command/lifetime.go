@@ -109,8 +109,12 @@ var errTimeoutNotInteger = Errorf("ERR timeout is not an integer or out of range
 
 // millisTimeout reads a timeout in whole milliseconds.
 func (p *parser) millisTimeout(c *Call) time.Duration {
-	ms := p.intIn(math.MinInt64, math.MaxInt64, errTimeoutNotInteger)
+	ms := p.intOr(errTimeoutNotInteger)
 	p.require(ms >= 0, errTimeoutBelow0)
 	p.require(ms <= math.MaxInt64-c.DB.Now().UnixMilli(), errTimeoutTooLong)
 	return saturatedMillis(ms)
+}
+
+func saturatedMillis(ms int64) time.Duration {
+	return time.Duration(min(max(ms, 0), longestDuration)) * time.Millisecond
 }

@@ -11,7 +11,7 @@ import (
 
 var memoryCommands = []Spec{
 	{Name: "memory", Arity: -2},
-	{Name: "memory|usage", Arity: -3, Flags: ReadOnly, Keys: subcommandKey, Run: memoryUsage},
+	{Name: "memory|usage", Arity: -3, Flags: ReadOnly, Keys: secondKey(peeks), Run: memoryUsage},
 	{Name: "memory|stats", Arity: 2, Flags: WholeStore, Run: withStats(memoryStats)},
 	{Name: "memory|doctor", Arity: 2, Flags: WholeStore, Run: withStats(memoryDoctor)},
 	{Name: "memory|malloc-stats", Arity: 2, Run: memoryMallocStats},

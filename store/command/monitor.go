@@ -9,7 +9,7 @@ import (
 )
 
 var monitorCommands = []Spec{
-	{Name: "monitor", Arity: 1, Flags: Admin | NoScript | Loading | Stale | Stateful, Run: monitor},
+	{Name: "monitor", Arity: 1, Flags: Admin | NoScript | anyState | Stateful, Run: monitor},
 }
 
 func monitor(c *Call) Reply {

@@ -6,15 +6,12 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-// subcommandKey is for a subcommand that looks at one key.
-var subcommandKey = []KeySpec{{Access: peeks, First: 2}}
-
 var objectCommands = []Spec{
 	{Name: "object", Arity: -2},
-	{Name: "object|encoding", Arity: 3, Flags: ReadOnly, Keys: subcommandKey, binary: objectEncoding},
-	{Name: "object|freq", Arity: 3, Flags: ReadOnly, Keys: subcommandKey, binary: objectFreq},
-	{Name: "object|idletime", Arity: 3, Flags: ReadOnly, Keys: subcommandKey, binary: objectIdleTime},
-	{Name: "object|refcount", Arity: 3, Flags: ReadOnly, Keys: subcommandKey, binary: objectRefCount},
+	{Name: "object|encoding", Arity: 3, Flags: ReadOnly, Keys: secondKey(peeks), binary: objectEncoding},
+	{Name: "object|freq", Arity: 3, Flags: ReadOnly, Keys: secondKey(peeks), binary: objectFreq},
+	{Name: "object|idletime", Arity: 3, Flags: ReadOnly, Keys: secondKey(peeks), binary: objectIdleTime},
+	{Name: "object|refcount", Arity: 3, Flags: ReadOnly, Keys: secondKey(peeks), binary: objectRefCount},
 	helpSpec("object",
 		"ENCODING <key>", "The form in which the value is kept.",
 		"FREQ <key>", "The key's logarithmic access counter, under an LFU policy.",

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	pubSubFlags       = PubSub | Loading | Stale
+	pubSubFlags       = PubSub | anyState
 	subscriptionFlags = pubSubFlags | NoScript | Stateful
 )
 

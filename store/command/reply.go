@@ -88,6 +88,14 @@ func (r Reply) Text() string {
 	return r.text
 }
 
+// Format returns the format of a verbatim string, and otherwise "".
+func (r Reply) Format() string {
+	if r.Kind() != KindVerbatim {
+		return ""
+	}
+	return string([]byte{byte(r.n >> 16), byte(r.n >> 8), byte(r.n)})
+}
+
 // Int returns an integer, a bool as 0 or 1, or the integer that a string spells; and otherwise 0.
 func (r Reply) Int() int64 {
 	if r.Kind() == KindInt || r.Kind() == KindBool {

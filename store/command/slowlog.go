@@ -108,38 +108,10 @@ func (l *slowLog) abridge(args []string) []string {
 	return kept
 }
 
-// redact returns a command's arguments without the passwords in them.
-func redact(spec *Spec, args []string) []string {
-	var secret func(i int) bool
-	switch spec.Name {
-	case "auth":
-		secret = func(i int) bool { return i > 0 }
-	case "hello":
-		secret = func(i int) bool { return i > 2 && (is(args[i-1], "auth") || is(args[i-2], "auth")) }
-	case "config|set":
-		secret = func(i int) bool { return i > 2 && i%2 == 1 && isSecretSetting(args[i-1]) }
-	default:
-		return args
-	}
-	shown := slices.Clone(args)
-	for i := range shown {
-		if secret(i) {
-			shown[i] = "(redacted)"
-		}
-	}
-	return shown
-}
-
-// isSecretSetting also knows Redis's settings that marrow refuses, as a client may still send them.
-func isSecretSetting(name string) bool {
-	return slices.ContainsFunc([]string{"requirepass", "masterauth", "masteruser", "tls-key-file-pass", "tls-client-key-file-pass"},
-		func(secret string) bool { return is(name, secret) })
-}
-
 func (l *slowLog) info(add func(name, value string)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	add("slowlog_commands_count", infoInt(l.all.count))
+	add("slowlog_commands_count", decimal(l.all.count))
 	add("slowlog_commands_time_ms_max", showMillis(l.all.longest))
 	add("slowlog_commands_time_ms_sum", showMillis(l.all.sum))
 }

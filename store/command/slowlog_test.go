@@ -15,7 +15,7 @@ func TestSlowLogKeepsTheLatestSlowCommands(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		v := newSite(t, store.Options{}).visit("CLIENT SETNAME ada", "CONFIG SET slowlog-max-len 2",
 			"DEBUG SLEEP 0.01", "DEBUG SLEEP 0.009", "BLPOP list 0.5", "DEBUG SLEEP 0.02", "MULTI", "DEBUG SLEEP 0.03", "EXEC")
-		entries := v.Serve(t.Context(), strings.Fields("SLOWLOG GET -1"))
+		entries := v.Pipeline(t.Context(), strings.Fields("SLOWLOG GET -1"))
 		assert.Equal(t, 2, entries.Len())
 		assert.Regexp(t, `^\[2 946684800 30000 \["DEBUG" "SLEEP" "0.03"\] ".*" "ada"\]$`, entries.At(0).String())
 		v.expect("SLOWLOG GET 1", "["+entries.At(0).String()+"]", "SLOWLOG GET 0", "[]",
@@ -32,9 +32,10 @@ func TestSlowLogAbridgesAndRedacts(t *testing.T) {
 		"AUTH user secret":                 "AUTH (redacted) (redacted)",
 		"HELLO 2 auth user secret":         "HELLO 2 auth (redacted) (redacted)",
 		"CONFIG SET hz 1 requirepass mine": "CONFIG SET hz 1 requirepass (redacted)",
+		"CONFIG SET primaryauth mine":      "CONFIG SET primaryauth (redacted)",
 	} {
 		v.say(line)
-		assert.Equal(t, want, strings.Join(v.Serve(t.Context(), strings.Fields("SLOWLOG GET")).At(0).At(3).Strings(), " "))
+		assert.Equal(t, want, strings.Join(v.Pipeline(t.Context(), strings.Fields("SLOWLOG GET")).At(0).At(3).Strings(), " "))
 	}
 }
 
@@ -49,7 +50,7 @@ func TestLatencyMonitorKeepsASpikeASecond(t *testing.T) {
 		for range 200 {
 			v.must("DEBUG SLEEP 1")
 		}
-		assert.Equal(t, 160, v.Serve(t.Context(), strings.Fields("LATENCY HISTORY command")).Len())
+		assert.Equal(t, 160, v.Pipeline(t.Context(), strings.Fields("LATENCY HISTORY command")).Len())
 		v.expect("LATENCY RESET other", "0", "LATENCY RESET", "1", "LATENCY HISTORY command", "[]",
 			"LATENCY GRAPH command", "(error) ERR No samples available for event 'command'")
 	})

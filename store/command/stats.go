@@ -1,88 +1,12 @@
 package command
 
 import (
-	"context"
 	"math/bits"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/marrow/marrow/internal/bridge"
-	"github.com/marrow/marrow/store"
 )
-
-// run is the one path of every command that a Conn, an EXEC or a script runs.
-// Its statistics cost two reads of the tick counter and two atomic additions.
-func (e *Engine) run(c *Call) (reply Reply) {
-	spec, args, start := c.Spec, c.Args, e.uptime.Now()
-	var end time.Duration
-	if spec.Flags&Blocking != 0 && !c.InTx {
-		reply, end = e.runBlocking(c, start)
-	} else {
-		reply, end = c.perform(start), e.uptime.Now()
-	}
-	took, record := max(end-start, 0), e.stats.recordOf(c.conn.id, spec)
-	record.add(took, e.stats.tracking.Load())
-	if reply.IsError() {
-		record.failed.Add(1)
-		if !reply.isRelayed() {
-			e.stats.errors.add(reply.text)
-		}
-	}
-	if e.slowLog.wants(took) && spec.Flags&SkipSlowlog == 0 {
-		e.slowLog.add(c.conn, spec, args, took)
-	}
-	if e.spikes.wants(took) {
-		e.spikes.add(spec, took)
-	}
-	if e.hotKeys.running.Load() != nil {
-		e.hotKeys.note(c, spec, args, reply, took)
-	}
-	return reply
-}
-
-// stopwatch notes when a blocking command starts to wait, which is no part of its cost.
-type stopwatch struct {
-	context.Context
-	engine  *Engine
-	stopped store.Maybe[time.Duration]
-}
-
-func (s *stopwatch) Block() context.Context {
-	s.stopped = store.Some(s.engine.uptime.Now())
-	return waitingContext(s.Context)
-}
-
-// waitingContext tells whoever cares that a command is about to wait, and returns the context to wait under.
-func waitingContext(ctx context.Context) context.Context {
-	if blocker, ok := ctx.(bridge.Blocker); ok {
-		return blocker.Block()
-	}
-	return ctx
-}
-
-// runBlocking also returns the uptime at which the command began to wait, or if it never did, ended.
-func (e *Engine) runBlocking(c *Call, start time.Duration) (Reply, time.Duration) {
-	watch := &stopwatch{Context: c.Context, engine: e}
-	c.Context = watch
-	reply := c.perform(start)
-	c.Context = watch.Context
-	if !watch.stopped.OK {
-		return reply, e.uptime.Now()
-	}
-	return reply, watch.stopped.Value
-}
-
-// Reject counts a command that is refused before it runs, and returns the error reply. The Spec may be nil.
-func (c *Call) Reject(spec *Spec, reply Reply) Reply {
-	stats := &c.engine.stats
-	if spec != nil {
-		stats.recordOf(c.conn.id, spec).rejected.Add(1)
-	}
-	stats.errors.add(reply.text)
-	return reply
-}
 
 // callStats is what INFO says of commands. Clients are spread over several records of
 // each command, so that cores seldom share one. A record is made on first use.

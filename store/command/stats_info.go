@@ -41,18 +41,18 @@ func (e *Engine) measuring() Extension {
 }
 
 func (e *Engine) lazyFreedInfo(add func(name, value string)) {
-	add("lazyfreed_objects", infoInt(e.lazyFreed.Load()))
+	add("lazyfreed_objects", decimal(e.lazyFreed.Load()))
 }
 
 func (e *Engine) totalsInfo(add func(name, value string)) {
 	calls := e.stats.calls()
-	add("total_commands_processed", infoInt(calls))
-	add("instantaneous_ops_per_sec", infoInt(e.stats.rate.perSecond(calls, e.uptime.Now())))
+	add("total_commands_processed", decimal(calls))
+	add("instantaneous_ops_per_sec", decimal(e.stats.rate.perSecond(calls, e.uptime.Now())))
 
 	errs := &e.stats.errors
 	errs.mu.Lock()
 	defer errs.mu.Unlock()
-	add("total_error_replies", infoInt(errs.total))
+	add("total_error_replies", decimal(errs.total))
 }
 
 func (e *Engine) callsInfo(add func(name, value string)) {
@@ -69,7 +69,7 @@ func (s *errorStats) info(add func(name, value string)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, code := range slices.Sorted(maps.Keys(s.byCode)) {
-		add("errorstat_"+safeInName(code), "count="+infoInt(*s.byCode[code]))
+		add("errorstat_"+safeInName(code), "count="+decimal(*s.byCode[code]))
 	}
 }
 

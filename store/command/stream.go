@@ -11,25 +11,25 @@ import (
 )
 
 var streamCommands = slices.Concat([]Spec{
-	{Name: "xack", Arity: -4, Flags: Write | Fast, Keys: oneKey(updates), Run: xack},
-	{Name: "xackdel", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates | KeyDelete), Run: xackdel},
-	{Name: "xadd", Arity: -5, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xadd},
-	{Name: "xautoclaim", Arity: -6, Flags: Write | Fast, Keys: oneKey(deletes), Run: xautoclaim},
-	{Name: "xcfgset", Arity: -2, Flags: Write | Fast, Keys: oneKey(updates), Run: xcfgset},
-	{Name: "xclaim", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: xclaim},
-	{Name: "xdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: xdel},
-	{Name: "xdelex", Arity: -5, Flags: Write | Fast, Keys: oneKey(deletes), Run: xdelex},
-	{Name: "xidmprecord", Arity: 5, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xidmprecord},
-	{Name: "xlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: func(db *store.DB, key string) Reply { return integer(db.XLen(key)) }},
-	{Name: "xnack", Arity: -7, Flags: Write | Fast, Keys: oneKey(updates), Run: xnack},
-	{Name: "xpending", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: xpending},
-	{Name: "xrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: func(c *Call) Reply { return xrange(c, false) }},
-	{Name: "xread", Arity: -4, Flags: ReadOnly | Blocking, Keys: streamsFrom(1), Run: func(c *Call) Reply { return xread(c, false) }},
-	{Name: "xreadgroup", Arity: -7, Flags: Write | Blocking, Keys: streamsFrom(4), Run: func(c *Call) Reply { return xread(c, true) }},
-	{Name: "xrevrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: func(c *Call) Reply { return xrange(c, true) }},
-	{Name: "xsetid", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xsetid},
-	{Name: "xtrim", Arity: -4, Flags: Write, Keys: oneKey(deletes), Run: xtrim},
-}, xgroupCommands, xinfoCommands)
+	{Name: "xack", Arity: -4, Flags: Write | Fast, Keys: oneKey(updates), Run: xAck},
+	{Name: "xackdel", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates | KeyDelete), Run: xAckDel},
+	{Name: "xadd", Arity: -5, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xAdd},
+	{Name: "xautoclaim", Arity: -6, Flags: Write | Fast, Keys: oneKey(deletes), Run: xAutoClaim},
+	{Name: "xcfgset", Arity: -2, Flags: Write | Fast, Keys: oneKey(updates), Run: xCfgSet},
+	{Name: "xclaim", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: xClaim},
+	{Name: "xdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: xDel},
+	{Name: "xdelex", Arity: -5, Flags: Write | Fast, Keys: oneKey(deletes), Run: xDelEx},
+	{Name: "xidmprecord", Arity: 5, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xIdmpRecord},
+	{Name: "xlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: xLen},
+	{Name: "xnack", Arity: -7, Flags: Write | Fast, Keys: oneKey(updates), Run: xNack},
+	{Name: "xpending", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: xPending},
+	{Name: "xrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: func(c *Call) Reply { return xRange(c, false) }},
+	{Name: "xread", Arity: -4, Flags: ReadOnly | Blocking, Keys: streamsFrom(1), Run: func(c *Call) Reply { return xRead(c, false) }},
+	{Name: "xreadgroup", Arity: -7, Flags: Write | Blocking, Keys: streamsFrom(4), Run: func(c *Call) Reply { return xRead(c, true) }},
+	{Name: "xrevrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: func(c *Call) Reply { return xRange(c, true) }},
+	{Name: "xsetid", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: xSetID},
+	{Name: "xtrim", Arity: -4, Flags: Write, Keys: oneKey(deletes), Run: xTrim},
+}, xGroupCommands, xInfoCommands)
 
 var (
 	errIdempotentID    = Errorf("ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs")
@@ -39,7 +39,9 @@ var (
 	errNoIID           = Errorf("ERR syntax error, IDMP requires a non-empty idempotent ID")
 )
 
-func xadd(c *Call) Reply {
+func xLen(db *store.DB, key string) Reply { return integer(db.XLen(key)) }
+
+func xAdd(c *Call) Reply {
 	var (
 		a        = store.XAddArgs{Stream: c.Args[1]}
 		trim     trimOptions
@@ -47,7 +49,7 @@ func xadd(c *Call) Reply {
 	)
 	p := c.parse(2)
 	for p.more() && !p.word("*") {
-		if !trim.parse(&p) && !p.xaddOption(&a) {
+		if !trim.parse(&p) && !p.addEntryOption(&a) {
 			a.ID, a.AutoSeq = p.newEntryID()
 			explicit = true
 			p.require(a.ProducerID == "" || c.replaying(), errIdempotentID)
@@ -69,7 +71,7 @@ func xadd(c *Call) Reply {
 	return idReply(id)
 }
 
-func (p *parser) xaddOption(a *store.XAddArgs) bool {
+func (p *parser) addEntryOption(a *store.XAddArgs) bool {
 	switch {
 	case p.word("NOMKSTREAM"):
 		a.NoMkStream = true
@@ -95,7 +97,7 @@ func (p *parser) newEntryID() (id store.XID, autoSeq bool) {
 	return p.idFrom(text), autoSeq
 }
 
-func xrange(c *Call, reverse bool) Reply {
+func xRange(c *Call, reverse bool) Reply {
 	low, high, read := c.Args[2], c.Args[3], (*store.DB).XRangeN
 	if reverse {
 		low, high, read = high, low, (*store.DB).XRevRangeN
@@ -123,7 +125,7 @@ var (
 	errBelowGiven   = Errorf("ERR The ID specified in XSETID is smaller than the provided max_deleted_entry_id")
 )
 
-func xsetid(c *Call) Reply {
+func xSetID(c *Call) Reply {
 	var a store.XSetIDArgs
 	p := c.parse(2)
 	id := p.streamID()
@@ -144,7 +146,7 @@ func xsetid(c *Call) Reply {
 	return doneOnStream(c.DB.XSetID(c.Args[1], id, a))
 }
 
-func xcfgset(c *Call) Reply {
+func xCfgSet(c *Call) Reply {
 	var seconds, size int64
 	p := c.parse(2)
 	setting := func(name string, value *int64, most int64, unit string) {
@@ -169,12 +171,12 @@ func xcfgset(c *Call) Reply {
 		}
 	}
 	if p.failed() {
-		return c.ifStream(errNoStream, p.err)
+		return c.ifStream(errKeyMissing, p.err)
 	}
 	return doneOnStream(c.DB.XCfgSet(store.XCfgSetArgs{Stream: c.Args[1], Duration: time.Duration(seconds) * time.Second, MaxSize: size}))
 }
 
-func xidmprecord(c *Call) Reply {
+func xIdmpRecord(c *Call) Reply {
 	p := c.parse(4)
 	switch id := p.streamID(); {
 	case p.failed():

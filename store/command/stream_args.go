@@ -73,20 +73,9 @@ func (p *parser) rangeBound(text string, seq uint64, inward func(store.XID) (sto
 	return id
 }
 
-// notNegative reads an integer, with an error of its own for one below zero.
-func (p *parser) notNegative(err Reply) int64 {
-	n := p.int()
-	p.require(n >= 0, err)
-	return n
-}
-
 // idleTime reads milliseconds. Too few are none, and too many are as good as for ever.
 func (p *parser) idleTime(err Reply) time.Duration {
-	return saturatedMillis(p.intIn(math.MinInt64, math.MaxInt64, err))
-}
-
-func saturatedMillis(ms int64) time.Duration {
-	return time.Duration(min(max(ms, 0), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
+	return saturatedMillis(p.intOr(err))
 }
 
 // refMode takes KEEPREF, DELREF or ACKED, unless there has been one.
@@ -102,13 +91,4 @@ func (p *parser) refMode(mode *store.Maybe[stream.RefMode]) bool {
 		*mode = store.Some(stream.Acked)
 	}
 	return mode.OK
-}
-
-// countedIDs takes a count, and that many arguments.
-func (p *parser) countedIDs(most int64, errCount, errTooFew Reply) (texts []string) {
-	n := p.intIn(1, most, errCount)
-	if p.require(n <= int64(len(p.rest)), errTooFew); !p.failed() {
-		texts, p.rest = p.rest[:n], p.rest[n:]
-	}
-	return texts
 }

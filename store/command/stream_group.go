@@ -1,26 +1,25 @@
 package command
 
 import (
+	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
 
-func secondKey(access Access) []KeySpec { return []KeySpec{{Access: access, First: 2}} }
-
-var xgroupCommands = []Spec{
+var xGroupCommands = []Spec{
 	{Name: "xgroup", Arity: -2},
-	{Name: "xgroup|create", Arity: -5, Flags: Write | DenyOOM, Keys: secondKey(inserts), Run: xgroupCreate},
-	{Name: "xgroup|setid", Arity: -5, Flags: Write, Keys: secondKey(updates), Run: xgroupSetID},
+	{Name: "xgroup|create", Arity: -5, Flags: Write | DenyOOM, Keys: secondKey(inserts), Run: xGroupCreate},
+	{Name: "xgroup|setid", Arity: -5, Flags: Write, Keys: secondKey(updates), Run: xGroupSetID},
 	{Name: "xgroup|destroy", Arity: 4, Flags: Write, Keys: secondKey(deletes), Run: func(c *Call) Reply {
 		deleted, err := c.DB.XGroupDestroy(c.Args[2], c.Args[3])
-		return xgroupReply(err, Int(oneIf(deleted)))
+		return xGroupReply(err, Int(oneIf(deleted)))
 	}},
 	{Name: "xgroup|createconsumer", Arity: 5, Flags: Write | DenyOOM, Keys: secondKey(inserts), Run: func(c *Call) Reply {
 		added, err := c.DB.XGroupCreateConsumer(c.Args[2], c.Args[3], c.Args[4])
-		return xgroupReply(err, Int(oneIf(added)))
+		return xGroupReply(err, Int(oneIf(added)))
 	}},
 	{Name: "xgroup|delconsumer", Arity: 5, Flags: Write, Keys: secondKey(deletes), Run: func(c *Call) Reply {
 		pending, err := c.DB.XGroupDelConsumer(c.Args[2], c.Args[3], c.Args[4])
-		return xgroupReply(err, Int(pending))
+		return xGroupReply(err, Int(pending))
 	}},
 	helpSpec("xgroup",
 		"CREATE <key> <groupname> <id|$> [MKSTREAM] [ENTRIESREAD <count>]",
@@ -42,7 +41,7 @@ var (
 		"Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically.")
 )
 
-func xgroupReply(err error, r Reply) Reply {
+func xGroupReply(err error, r Reply) Reply {
 	if err != nil {
 		return failNeeding(err, errGroupKey)
 	}
@@ -66,7 +65,7 @@ func (p *parser) groupOptions(args []string, create bool) store.XGroupArgs {
 	return a
 }
 
-func xgroupCreate(c *Call) Reply {
+func xGroupCreate(c *Call) Reply {
 	const mostArgs = 8
 	p := c.parse(5)
 	a := p.groupOptions(c.Args, true)
@@ -80,14 +79,14 @@ func xgroupCreate(c *Call) Reply {
 	}
 	switch {
 	case !p.failed():
-		return xgroupReply(c.DB.XGroupCreateArgs(a), OK())
+		return xGroupReply(c.DB.XGroupCreateArgs(a), OK())
 	case a.MkStream:
-		return onceFound(c.DB, a.Stream, "stream", p.err, p.err)
+		return onceFound(c.DB, a.Stream, object.TypeStream, p.err, p.err)
 	}
-	return onceFound(c.DB, a.Stream, "stream", errGroupKey, p.err)
+	return onceFound(c.DB, a.Stream, object.TypeStream, errGroupKey, p.err)
 }
 
-func xgroupSetID(c *Call) Reply {
+func xGroupSetID(c *Call) Reply {
 	const mostArgs = 7
 	p := c.parse(5)
 	a := p.groupOptions(c.Args, false)
@@ -101,7 +100,7 @@ func xgroupSetID(c *Call) Reply {
 	}
 	if p.failed() {
 		_, err := c.DB.XInfoConsumers(a.Stream, a.Group)
-		return xgroupReply(err, p.err)
+		return xGroupReply(err, p.err)
 	}
-	return xgroupReply(c.DB.XGroupSetIDArgs(a), OK())
+	return xGroupReply(c.DB.XGroupSetIDArgs(a), OK())
 }

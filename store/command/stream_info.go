@@ -1,15 +1,16 @@
 package command
 
 import (
+	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/stream"
 )
 
-var xinfoCommands = []Spec{
+var xInfoCommands = []Spec{
 	{Name: "xinfo", Arity: -2},
-	{Name: "xinfo|consumers", Arity: 4, Flags: ReadOnly, Keys: secondKey(reads), Run: xinfoConsumers},
-	{Name: "xinfo|groups", Arity: 3, Flags: ReadOnly, Keys: secondKey(reads), Run: xinfoGroups},
-	{Name: "xinfo|stream", Arity: -3, Flags: ReadOnly, Keys: secondKey(reads), Run: xinfoStream},
+	{Name: "xinfo|consumers", Arity: 4, Flags: ReadOnly, Keys: secondKey(reads), Run: xInfoConsumers},
+	{Name: "xinfo|groups", Arity: 3, Flags: ReadOnly, Keys: secondKey(reads), Run: xInfoGroups},
+	{Name: "xinfo|stream", Arity: -3, Flags: ReadOnly, Keys: secondKey(reads), Run: xInfoStream},
 	helpSpec("xinfo",
 		"CONSUMERS <key> <groupname>",
 		"Describe a group's consumers.",
@@ -20,10 +21,10 @@ var xinfoCommands = []Spec{
 	),
 }
 
-func xinfoConsumers(c *Call) Reply {
+func xInfoConsumers(c *Call) Reply {
 	consumers, err := c.DB.XInfoConsumers(c.Args[2], c.Args[3])
 	if err != nil {
-		return failNeeding(err, errNoStream)
+		return failNeeding(err, errKeyMissing)
 	}
 	return arrayOf(consumers, func(c store.XInfoConsumer) Reply {
 		return Map(
@@ -35,10 +36,10 @@ func xinfoConsumers(c *Call) Reply {
 	})
 }
 
-func xinfoGroups(c *Call) Reply {
+func xInfoGroups(c *Call) Reply {
 	groups, err := c.DB.XInfoGroups(c.Args[2])
 	if err != nil {
-		return failNeeding(err, errNoStream)
+		return failNeeding(err, errKeyMissing)
 	}
 	return arrayOf(groups, func(g stream.GroupInfo) Reply {
 		return Map(
@@ -59,13 +60,13 @@ func ifKnown(n int64, known bool) Reply {
 	return Int(n)
 }
 
-func xinfoStream(c *Call) Reply {
+func xInfoStream(c *Call) Reply {
 	if len(c.Args) > 3 {
-		return xinfoFull(c)
+		return xInfoFull(c)
 	}
 	info, err := c.DB.XInfoStream(c.Args[2])
 	if err != nil {
-		return failNeeding(err, errNoStream)
+		return failNeeding(err, errKeyMissing)
 	}
 	return aggregate(KindMap, streamInfoItems(info))
 }
@@ -126,7 +127,7 @@ func maybeMessage(m *store.Maybe[store.XMessage]) Reply {
 	return messageReply(&m.Value)
 }
 
-func xinfoFull(c *Call) Reply {
+func xInfoFull(c *Call) Reply {
 	p, count := c.parse(3), int64(-1)
 	full := p.word("FULL")
 	if full && len(p.rest) == 2 && p.word("COUNT") {
@@ -136,14 +137,14 @@ func xinfoFull(c *Call) Reply {
 		p.fail(errSubcommandSyntax(c.Args))
 	}
 	if p.failed() {
-		return onceFound(c.DB, c.Args[2], "stream", errNoStream, p.err)
+		return onceFound(c.DB, c.Args[2], object.TypeStream, errKeyMissing, p.err)
 	}
 	if count < 0 {
 		count = 10
 	}
 	info, err := c.DB.XInfoStreamFull(c.Args[2], count)
 	if err != nil {
-		return failNeeding(err, errNoStream)
+		return failNeeding(err, errKeyMissing)
 	}
 	items := make([]Reply, 0, 2*len(streamFacts)+4)
 	for i := range 2 * len(streamFacts) {

@@ -8,7 +8,7 @@ import (
 	"github.com/marrow/marrow/stream"
 )
 
-func xack(c *Call) Reply {
+func xAck(c *Call) Reply {
 	var p parser
 	ids := p.appendIDs(make([]store.XID, 0, fewIDs), c.Args[3:])
 	if p.failed() {
@@ -25,7 +25,7 @@ var (
 	errNackRetries = Errorf("ERR Invalid RETRYCOUNT value, must be >= 0")
 )
 
-func xnack(c *Call) Reply {
+func xNack(c *Call) Reply {
 	var texts []string
 	a, p := store.XNackArgs{Stream: c.Args[1], Group: c.Args[2]}, c.parse(3)
 	switch {
@@ -39,7 +39,7 @@ func xnack(c *Call) Reply {
 	for p.more() {
 		switch {
 		case p.option("IDS", 1):
-			texts = p.countedIDs(math.MaxInt32, errNackCount, errNackTooFew)
+			texts = p.several(p.intIn(1, math.MaxInt32, errNackCount), errNackTooFew)
 		case p.option("RETRYCOUNT", 1):
 			a.RetryCount = store.Some(p.notNegative(errNackRetries))
 		case p.word("FORCE"):
@@ -56,7 +56,7 @@ func xnack(c *Call) Reply {
 	return unlessGroup(err, Int(n))
 }
 
-func xpending(c *Call) Reply {
+func xPending(c *Call) Reply {
 	const leastArgs, mostArgs = 6, 9
 	if len(c.Args) == 3 {
 		return pendingSummary(c.DB.XPending(c.Args[1], c.Args[2]))
@@ -90,7 +90,7 @@ func pendingSummary(sum store.XPending, err error) Reply {
 		return nonePending
 	}
 	return Array(Int(sum.Count), idReply(sum.Lower), idReply(sum.Higher), arrayOf(sum.Consumers, func(c stream.ConsumerInfo) Reply {
-		return Strings(c.Name, Int(int64(c.Pending)).Text())
+		return Strings(c.Name, decimal(int64(c.Pending)))
 	}))
 }
 
@@ -103,7 +103,7 @@ var (
 	errAutoClaimCount   = Errorf("ERR COUNT must be > 0")
 )
 
-func xclaim(c *Call) Reply {
+func xClaim(c *Call) Reply {
 	p := c.parse(4)
 	a := store.XClaimArgs{Stream: c.Args[1], Group: c.Args[2], Consumer: c.Args[3], MinIdle: p.idleTime(errClaimMinIdle)}
 	for a.Messages = make([]store.XID, 0, fewIDs); p.more(); p.next() {
@@ -135,9 +135,9 @@ func (p *parser) claimOptions(a *store.XClaimArgs) (justID bool) {
 		case p.option("IDLE", 1):
 			a.Idle, a.Time = p.idleTime(errClaimIdle), time.Time{}
 		case p.option("TIME", 1):
-			a.Time = time.UnixMilli(max(p.intIn(math.MinInt64, math.MaxInt64, errClaimDate), -1))
+			a.Time = time.UnixMilli(max(p.intOr(errClaimDate), -1))
 		case p.option("RETRYCOUNT", 1):
-			n := p.intIn(math.MinInt64, math.MaxInt64, errClaimRetries)
+			n := p.intOr(errClaimRetries)
 			a.RetryCount = store.Maybe[int64]{Value: max(n, 0), OK: n >= 0}
 		case p.option("LASTID", 1):
 			a.LastID = p.streamID()
@@ -148,7 +148,7 @@ func (p *parser) claimOptions(a *store.XClaimArgs) (justID bool) {
 	return justID
 }
 
-func xautoclaim(c *Call) Reply {
+func xAutoClaim(c *Call) Reply {
 	const mostCount = math.MaxInt64 / 16
 	p := c.parse(4)
 	a := store.XAutoClaimArgs{Stream: c.Args[1], Group: c.Args[2], Consumer: c.Args[3], MinIdle: p.idleTime(errAutoClaimMinIdle)}

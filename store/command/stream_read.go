@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"math"
 
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/stream"
@@ -23,7 +22,7 @@ func streamsFrom(first int) []KeySpec {
 	return []KeySpec{{Access: reads, First: first, Keyword: "STREAMS", Last: -1, Half: true}}
 }
 
-func xread(c *Call, grouped bool) Reply {
+func xRead(c *Call, grouped bool) Reply {
 	p := c.parse(1)
 	a, ids := p.readOptions(c, grouped)
 	if p.failed() {
@@ -70,7 +69,7 @@ func (p *parser) readOptions(c *Call, grouped bool) (a store.XReadGroupArgs, ids
 		case groupOption("NOACK", 0):
 			a.NoAck = true
 		case groupOption("CLAIM", 1):
-			ms := p.intIn(math.MinInt64, math.MaxInt64, errClaimTime)
+			ms := p.intOr(errClaimTime)
 			p.require(ms >= 0, errClaimNegative)
 			a.Claim = store.Some(saturatedMillis(ms))
 		default:

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/stream"
 )
@@ -64,10 +63,7 @@ func (o *trimOptions) finish(c *Call, p *parser, required bool) stream.Trim {
 	return trim
 }
 
-// replaying reports whether the call comes from a log, where Redis writes some forms that it refuses from clients.
-func (c *Call) replaying() bool { return bridge.Replaying(c.DB) }
-
-func xtrim(c *Call) Reply {
+func xTrim(c *Call) Reply {
 	var options trimOptions
 	p := c.parse(2)
 	for p.more() {
@@ -80,7 +76,7 @@ func xtrim(c *Call) Reply {
 	return integer(c.DB.XTrim(c.Args[1], trim))
 }
 
-func xdel(c *Call) Reply {
+func xDel(c *Call) Reply {
 	var p parser
 	ids := p.appendIDs(make([]store.XID, 0, fewIDs), c.Args[2:])
 	if p.failed() {
@@ -94,7 +90,7 @@ func (p *parser) deletion() (_ stream.RefMode, texts []string) {
 	var mode store.Maybe[stream.RefMode]
 	for p.more() {
 		if p.option("IDS", 1) {
-			texts = p.countedIDs(math.MaxInt64, errIDCount, errTooFewIDs)
+			texts = p.several(p.intIn(1, math.MaxInt64, errIDCount), errTooFewIDs)
 		} else {
 			p.require(p.refMode(&mode), errSyntax)
 		}
@@ -103,7 +99,7 @@ func (p *parser) deletion() (_ stream.RefMode, texts []string) {
 	return mode.Value, texts
 }
 
-func xdelex(c *Call) Reply {
+func xDelEx(c *Call) Reply {
 	p := c.parse(2)
 	mode, texts := p.deletion()
 	if p.failed() {
@@ -116,7 +112,7 @@ func xdelex(c *Call) Reply {
 	return outcomesReply(c.DB.XDelEx(c.Args[1], mode, ids...))
 }
 
-func xackdel(c *Call) Reply {
+func xAckDel(c *Call) Reply {
 	p := c.parse(3)
 	mode, texts := p.deletion()
 	if p.failed() {

@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 
+	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/stream"
 )
@@ -19,8 +20,6 @@ var streamErrorTexts = map[error]string{
 	stream.ErrOtherReceipt: "ERR IID already exists for this producer with a different stream ID",
 	store.ErrGroupExists:   "BUSYGROUP Consumer Group name already exists",
 }
-
-var errNoStream = Errorf("ERR no such key")
 
 // failStream is [Fail] with the texts of the stream commands.
 func failStream(err error) Reply {
@@ -44,8 +43,6 @@ func failNeeding(err error, missing Reply) Reply {
 	return failStream(err)
 }
 
-func cText(text string) string { return clip(text, len(text)) }
-
 func unlessGroup(err error, r Reply) Reply {
 	if err != nil {
 		return failStream(err)
@@ -55,7 +52,7 @@ func unlessGroup(err error, r Reply) Reply {
 
 func doneOnStream(err error) Reply {
 	if err != nil {
-		return failNeeding(err, errNoStream)
+		return failNeeding(err, errKeyMissing)
 	}
 	return OK()
 }
@@ -64,7 +61,7 @@ func doneOnStream(err error) Reply {
 
 // ifStream chooses a reply by whether the first argument is a stream.
 func (c *Call) ifStream(missing, found Reply) Reply {
-	return onceFound(c.DB, c.Args[1], "stream", missing, found)
+	return onceFound(c.DB, c.Args[1], object.TypeStream, missing, found)
 }
 
 // findGroup returns nil, or why a command could not use a group.
@@ -85,33 +82,4 @@ func (c *Call) ifGroupElse(missing, found Reply) Reply {
 		return missing
 	}
 	return unless(err, found)
-}
-
-func idReply(id store.XID) Reply { return Bulk(id.String()) }
-
-// messageItems is a list of messages.
-type messageItems []store.XMessage
-
-func messagesReply(messages []store.XMessage) Reply {
-	return aggregate(KindArray, messageItems(messages))
-}
-
-func (s messageItems) len() int       { return len(s) }
-func (s messageItems) at(i int) Reply { return messageReply(&s[i]) }
-
-func messageReply(m *store.XMessage) Reply {
-	if m.Values == nil {
-		return twoOf(idReply(m.ID), NullArray())
-	}
-	return twoOf(idReply(m.ID), Strings(m.Values...))
-}
-
-// message encodes what messageReply returns, without allocating.
-func (e *encoder) message(dst []byte, m *store.XMessage) []byte {
-	if m.Values == nil {
-		return e.reply(dst, messageReply(m))
-	}
-	var buf [41]byte
-	dst = appendShort(append(dst, "*2\r\n"...), m.ID.AppendTo(buf[:0]))
-	return e.bulks(appendHeader(dst, '*', int64(len(m.Values))), m.Values)
 }

@@ -53,7 +53,7 @@ func (o *increment) parse(p *parser) {
 		switch {
 		case o.By == "" && p.option("BYINT", 1):
 			o.By = p.rest[0]
-			o.amount = p.intIn(math.MinInt64, math.MaxInt64, errIncrementNotInt)
+			o.amount = p.intOr(errIncrementNotInt)
 		case o.By == "" && p.option("BYFLOAT", 1):
 			o.By, o.byFloat = p.next(), true
 			by, ok := num.ParseFloat(o.By)

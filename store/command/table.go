@@ -72,16 +72,6 @@ func (s *Spec) prepare(group *Group) {
 	}
 }
 
-func (s *Spec) runByCount(c *Call) Reply {
-	switch {
-	case len(c.Args) == 2 && s.unary != nil:
-		return s.unary(c.DB, c.Args[1])
-	case len(c.Args) == 3 && s.binary != nil:
-		return s.binary(c.DB, c.Args[1], c.Args[2])
-	}
-	return s.others(c)
-}
-
 // surround applies an [Extension.Around], unless that is nil.
 func (t *table) surround(around func(*Call, func(*Call) Reply) Reply) {
 	for _, spec := range t.specs {
@@ -141,9 +131,6 @@ func (t *table) lookup(args []string) *Spec {
 	}
 	return spec
 }
-
-// runs reports whether a result of lookup can run with so many arguments.
-func (s *Spec) runs(args int) bool { return s != nil && s.accepts(args) && s.Run != nil }
 
 // find returns the command that args call for. If they cannot run, it returns an
 // error reply too; the Spec is then nil if there is no such command.

@@ -178,7 +178,7 @@ func TestNoLoopHearsOfFieldsThatItsOwnReadFindsExpired(t *testing.T) {
 func TestTrackingTableIsBoundedInBytes(t *testing.T) {
 	v, long := newSite(t, store.Options{}).visit("CLIENT TRACKING ON"), strings.Repeat("k", 50<<20)
 	for i := range 4 {
-		v.Serve(t.Context(), []string{"GET", long[i:]})
+		v.Pipeline(t.Context(), []string{"GET", long[i:]})
 	}
 	assert.Contains(t, v.say("INFO stats"), `tracking_total_keys:2\r`)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
-const transactionFlags = NoScript | Loading | Stale | Stateful
+const transactionFlags = NoScript | anyState | Stateful
 
 var transactionCommands = []Spec{
 	{Name: "multi", Arity: 1, Flags: transactionFlags | Fast | AllowBusy, Run: multi},
@@ -101,7 +101,7 @@ func (c *Conn) enqueue(call *Call) Reply {
 		t.bytes += size
 		t.show()
 	}
-	return Reply{form: &scalars[KindStatus], text: "QUEUED"}
+	return status("QUEUED")
 }
 
 // add copies a command's arguments. Replies may keep the copies, so their space is never reused.

@@ -122,7 +122,7 @@ func BenchmarkConn(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				for _, args := range calls {
-					v.Serve(context.Background(), args)
+					v.Pipeline(context.Background(), args)
 				}
 			}
 		})

@@ -24,9 +24,3 @@ type Peer struct {
 	Input, Output   int   // bytes buffered
 	Received, Sent  int64 // bytes so far
 }
-
-// Selected returns the index of the connection's database.
-func (c *Conn) Selected() int { return c.call.DB.Index() }
-
-// InMulti reports whether the connection is queuing commands for EXEC.
-func (c *Conn) InMulti() bool { return c.transaction.open }

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"math"
 	"slices"
 
 	"github.com/marrow/marrow/object"
@@ -104,14 +103,7 @@ func addMembers(c *Call, incr bool) Reply {
 
 func (p *parser) addOption(args *store.ZAddArgs, incr *bool) bool {
 	switch {
-	case p.word("NX"):
-		args.NX = true
-	case p.word("XX"):
-		args.XX = true
-	case p.word("GT"):
-		args.GT = true
-	case p.word("LT"):
-		args.LT = true
+	case p.condition(&args.NX, &args.XX, &args.GT, &args.LT):
 	case p.word("CH"):
 		args.Ch = true
 	case p.word("INCR"):
@@ -138,29 +130,6 @@ func rankWithScore(rank func(*store.DB, string, string) (store.RankScore, error)
 	}
 }
 
-var (
-	errTooManyPairs   = Errorf("ERR value is out of range")
-	errTooManyRepeats = Errorf("ERR value is out of range, a negative count may ask for at most %d items", store.MaxRepeats)
-)
-
-func zRandMember(c *Call) Reply {
-	key, p := c.Args[1], c.parse(2)
-	if !p.more() {
-		picks, err := c.DB.ZRandMember(key, 1)
-		if len(picks) == 0 {
-			return unless(err, Null())
-		}
-		return Bulk(picks[0])
-	}
-	count, scored := p.signed(), p.word("WITHSCORES")
-	p.end()
-	switch p.require(!scored || max(count, -count) <= math.MaxInt64/2, errTooManyPairs); {
-	case p.failed():
-		return p.err
-	case count < -store.MaxRepeats:
-		return onceFound(c.DB, key, object.TypeZSet, Strings(), errTooManyRepeats)
-	case scored:
-		return c.withScores(c.DB.ZRandMemberWithScores(key, count))
-	}
-	return bulks(c.DB.ZRandMember(key, count))
-}
+var zRandMember = pickAtRandom(object.TypeZSet, (*store.DB).ZRandMember, "WITHSCORES", func(c *Call, count int64) Reply {
+	return c.withScores(c.DB.ZRandMemberWithScores(c.Args[1], count))
+})

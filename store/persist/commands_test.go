@@ -54,7 +54,8 @@ func (c console) another() console {
 }
 
 func (c console) say(line string) string {
-	return c.conn.Serve(context.Background(), strings.Fields(line)).String()
+	reply, _ := c.conn.Do(context.Background(), strings.Fields(line)...) // an error is in the reply too
+	return reply.String()
 }
 
 // expect takes commands and the starts of their replies in turn.
@@ -75,7 +76,7 @@ func (c console) start(line string) <-chan string {
 
 func (c console) reports(fields ...string) {
 	c.t.Helper()
-	assert.Subset(c.t, strings.Fields(c.conn.Serve(c.t.Context(), []string{"INFO", "persistence"}).Text()), fields)
+	assert.Subset(c.t, strings.Fields(c.conn.Pipeline(c.t.Context(), []string{"INFO", "persistence"}).Text()), fields)
 }
 
 // stall holds up the fsyncs of files whose paths have a text.

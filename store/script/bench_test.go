@@ -42,12 +42,12 @@ func BenchmarkEvalSHA(b *testing.B) {
 	for _, w := range workloads {
 		b.Run(w.name, func(b *testing.B) {
 			c, ctx := newClient(b, script.Options{}), b.Context()
-			sha := c.Serve(ctx, []string{"SCRIPT", "LOAD", w.source}).Text()
+			sha := c.Pipeline(ctx, []string{"SCRIPT", "LOAD", w.source}).Text()
 			args := strings.Fields("EVALSHA " + sha + " " + w.keysAndArgs)
-			require.NoError(b, c.Serve(ctx, args).Err())
+			require.NoError(b, c.Pipeline(ctx, args).Err())
 			b.ReportAllocs()
 			for b.Loop() {
-				c.Serve(ctx, args)
+				c.Pipeline(ctx, args)
 			}
 		})
 	}

@@ -90,7 +90,7 @@ func TestCorpusGetsRedisReplies(t *testing.T) {
 	eachCorpus(t, func(t *testing.T, cases [][]string, transcript string) {
 		c := newClient(t, script.Options{})
 		server(func(args ...string) string {
-			return string(c.Serve(t.Context(), args).AppendRESP(nil, c.Protocol()))
+			return string(c.Pipeline(t.Context(), args).AppendRESP(nil, c.Protocol()))
 		}).replay(t, cases, transcript)
 	})
 }

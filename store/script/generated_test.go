@@ -79,7 +79,7 @@ func TestRandomProgramsRunAsInRedis(t *testing.T) {
 	for seed := range *programs {
 		source := fmt.Sprintf(frame, expand(rand.New(rand.NewPCG(uint64(seed), 0)), "$S\n$S\n$S", 4))
 		args := []string{"EVAL", source, "0"}
-		reply := c.Serve(t.Context(), args)
+		reply := c.Pipeline(t.Context(), args)
 		require.NoError(t, reply.Err(), "seed %d:\n%s", seed, source)
 		require.Equal(t, redis(args...), string(reply.AppendRESP(nil, 2)), "seed %d:\n%s", seed, source)
 	}

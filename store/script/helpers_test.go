@@ -35,7 +35,7 @@ func newClient(tb testing.TB, opts script.Options) client {
 }
 
 // do returns a reply as [command.Reply.String] shows it.
-func (c client) do(args ...string) string { return c.Serve(c.tb.Context(), args).String() }
+func (c client) do(args ...string) string { return c.Pipeline(c.tb.Context(), args).String() }
 
 func (c client) eval(source string, args ...string) string {
 	return c.do(append([]string{"EVAL", source, "0"}, args...)...)

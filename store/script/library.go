@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/marrow/marrow/store/command"
 	"github.com/marrow/marrow/store/script/internal/cjson"
 	"github.com/marrow/marrow/store/script/internal/cmsgpack"
 	"github.com/marrow/marrow/store/script/internal/cstruct"
@@ -45,7 +46,7 @@ func redisLibrary() *lua.LTable {
 		"breakpoint":         vm.Function(func(c vm.Call) int { return c.Return(lua.LFalse) }),
 		"debug":              vm.Function(func(vm.Call) int { return 0 }),
 
-		"REDIS_VERSION": lua.LString("8.8.0"), "REDIS_VERSION_NUM": vm.Int(0x080800),
+		"REDIS_VERSION": lua.LString(command.RedisVersion), "REDIS_VERSION_NUM": vm.Int(0x080800),
 		"LOG_DEBUG": vm.Int(0), "LOG_VERBOSE": vm.Int(1), "LOG_NOTICE": vm.Int(2), "LOG_WARNING": vm.Int(3),
 		"REPL_NONE": vm.Int(0), "REPL_AOF": vm.Int(1), "REPL_SLAVE": vm.Int(2), "REPL_REPLICA": vm.Int(2), "REPL_ALL": vm.Int(3),
 	})

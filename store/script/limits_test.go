@@ -92,7 +92,7 @@ func TestMeasuredMemoryIsNearTheHeap(t *testing.T) {
 	for _, item := range []string{`i`, `"item" .. i`, `("x"):rep(300) .. i`, `{}`, `{i, i}`, `{a = i, b = i}`, `function() return i end`, `redis.call("ping")`} {
 		var heap []int64
 		c := newClient(t, script.Options{Logger: onLog(func(string) { heap = append(heap, testenv.LiveHeap()) })})
-		counted := c.Serve(t.Context(), []string{"EVAL", `redis.log(3, "") local t = {} for i = 1, 5e3 do t[i] = ` + item +
+		counted := c.Pipeline(t.Context(), []string{"EVAL", `redis.log(3, "") local t = {} for i = 1, 5e3 do t[i] = ` + item +
 			` end redis.log(3, "") return collectgarbage("count") * 1024`, "0"})
 		require.Len(t, heap, 2)
 		assert.InEpsilon(t, heap[1]-heap[0], counted.Int(), 0.5, item)

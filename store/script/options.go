@@ -13,7 +13,7 @@ type Options struct {
 	Timeout time.Duration
 
 	// MaxMemory stops a script that holds more bytes than this in Lua values and in its reply.
-	// Garbage does not count, so the process may use about twice as much. The default is 512 MiB.
+	// Garbage does not count, so the process may use up to three times as much. The default is 512 MiB.
 	MaxMemory int64
 
 	// MaxGrowth stops a script that goes on writing once it has added about so many bytes to the store.

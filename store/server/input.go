@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/resp"
 )
 
@@ -83,5 +84,12 @@ func (c *client) readAhead(onEnd func()) (stop func()) {
 		_ = c.conn.SetReadDeadline(longAgo)
 		<-done
 		_ = c.conn.SetReadDeadline(time.Time{}) // closing is checked before the next read
+	}
+}
+
+// prefetch has the keys of the requests that follow this one fetched together.
+func (c *client) prefetch(args []string) {
+	if keys := c.in.lookahead.Due(&c.in.parser, args); keys != nil {
+		c.in.lookahead.Fetched(bridge.Prefetch(c.server.db, c.session.Selected(), keys))
 	}
 }

@@ -80,6 +80,12 @@ type memoryAddr uint64
 func (memoryAddr) Network() string  { return "memory" }
 func (a memoryAddr) String() string { return "memory:" + strconv.FormatUint(uint64(a), 10) }
 
+// CommandStats is [command.Engine.CommandStats] for the server's clients.
+func (s *Server) CommandStats() []command.CallStats { return s.engine.CommandStats() }
+
+// SlowLog is [command.Engine.SlowLog] for the server's clients.
+func (s *Server) SlowLog() []command.SlowEntry { return s.engine.SlowLog() }
+
 // Close closes the listeners and the connections, stops scripts, and waits for every
 // goroutine. If the store has a folder, a script that has written may finish first, so that
 // it is not saved half done. The store stays open. A second call does nothing.

@@ -1,0 +1,66 @@
+package command
+
+import (
+	"math"
+
+	"github.com/marrow/marrow/store"
+)
+
+// These take a typed method's results as they come: integer(c.DB.LLen(key)). ErrNotFound becomes a null.
+
+func unless(err error, r Reply) Reply {
+	if err != nil {
+		return Fail(err)
+	}
+	return r
+}
+
+// scalar is unless for the commonest replies.
+func scalar(kind Kind, n int64, text string, err error) Reply {
+	if err != nil {
+		return Fail(err)
+	}
+	return Reply{form: &scalars[kind], n: n, text: text}
+}
+
+func done(err error) Reply              { return scalar(KindStatus, 0, "OK", err) }
+func integer(n int64, err error) Reply  { return scalar(KindInt, n, "", err) }
+func oneOrZero(b bool, err error) Reply { return scalar(KindInt, oneIf(b), "", err) }
+func bulk(text string, err error) Reply { return scalar(KindBulk, 0, text, err) }
+func double(f float64, err error) Reply {
+	return scalar(KindFloat, int64(math.Float64bits(f)), "", err)
+}
+
+func bulks(texts []string, err error) Reply {
+	if err != nil {
+		return Fail(err).orNullArray()
+	}
+	return aggregate(KindArray, bulkItems(texts))
+}
+
+func maybeBulks(values []store.Maybe[string], err error) Reply {
+	return unless(err, arrayOf(values, maybeBulk))
+}
+
+func maybeBulk(m store.Maybe[string]) Reply {
+	if !m.OK {
+		return Null()
+	}
+	return Bulk(m.Value)
+}
+
+// orNullArray is for commands whose null stands for an array.
+func (r Reply) orNullArray() Reply {
+	if r.Kind() == KindNull {
+		return NullArray()
+	}
+	return r
+}
+
+// orElse is for commands that answer a missing value with something other than a null.
+func (r Reply) orElse(missing Reply) Reply {
+	if r.Kind() == KindNull {
+		return missing
+	}
+	return r
+}

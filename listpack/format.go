@@ -84,7 +84,7 @@ func (e Entry) put(dst []byte) int {
 }
 
 // withBacklen adds to the size of a tag and its data that of their backlen.
-func withBacklen(n int) int { return n + (bits.Len(uint(n))+6)/7 }
+func withBacklen(n int) int { return n + (bits.Len32(uint32(n))+6)*37>>8 } // a seventh, rounded up
 
 // putBacklen fills dst with n, seven bits a byte. A set top bit says that more lies to the left.
 func putBacklen(dst []byte, n int) {

@@ -67,7 +67,7 @@ func (k *keyed) compaction() iter.Seq[int] {
 		return oneStep(k.pack.Size(), k.pack.Shrink)
 	}
 	return func(yield func(int) bool) {
-		if t.queue != nil {
+		if t.depot = nil; t.queue != nil {
 			t.queue.Compact()
 		}
 		t.items.Compact(t.move)(yield)

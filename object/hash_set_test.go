@@ -253,6 +253,32 @@ func TestHashAndSetMemoryUsage(t *testing.T) {
 	assert.Less(t, h.MemoryUsage()+s.MemoryUsage(), 140*n/10)
 }
 
+// From 16 MiB of items, a table allocates them in runs. A clone must not take from the same ones.
+func TestALargeHashAndItsCloneGrowApart(t *testing.T) {
+	const n, more = 45_000, 2000
+	text := func(i int) string { return fmt.Sprintf("%0480d", i) }
+	before := testenv.LiveHeap()
+	h := object.NewHash(object.DefaultConfig())
+	for i := range n {
+		h.Set(strconv.Itoa(i), text(i))
+	}
+	assert.InEpsilon(t, testenv.LiveHeap()-before, h.MemoryUsage(), 0.02)
+	clone := h.Clone()
+	for i := n; i < n+more; i++ {
+		h.Set(strconv.Itoa(i), text(i))
+		clone.Set(strconv.Itoa(i), text(-i))
+	}
+	for i := n; i < n+more; i++ {
+		ours, _ := h.Get(strconv.Itoa(i))
+		theirs, _ := clone.Get(strconv.Itoa(i))
+		require.Equal(t, []string{text(i), text(-i)}, []string{ours, theirs})
+	}
+	for i := range n + more - 1 {
+		h.Delete(strconv.Itoa(i))
+	}
+	assert.Less(t, h.MemoryUsage(), 4096)
+}
+
 func ExampleHash() {
 	h := object.NewHash(object.DefaultConfig())
 	h.Set("name", "Ada")

@@ -35,10 +35,11 @@ const hashClosureSize = 16
 var itemTableSize = mem.ScanSize(mem.SizeOf[itemTable]()) + hashClosureSize
 
 func (t *itemTable) memoryUsage() int {
+	bytes := itemTableSize + t.items.MemoryUsage() + t.bytes + t.depot.MemoryUsage()
 	if t.queue != nil {
-		return itemTableSize + t.items.MemoryUsage() + t.bytes + t.queue.memoryUsage()
+		bytes += t.queue.memoryUsage()
 	}
-	return itemTableSize + t.items.MemoryUsage() + t.bytes
+	return bytes
 }
 
 func (t *itemTable) locate(hash uint64, key string) (*tableItem, dict.Slot) {
@@ -62,19 +63,19 @@ func (t *itemTable) put(key, value string) bool {
 	hash := t.hash(key)
 	it, _ := t.locate(hash, key)
 	if it == nil {
-		t.items.Insert(hash, t.allocate(key, value))
+		t.items.Insert(hash, t.allocate(hash, key, value))
 		return true
 	}
 	if _, old := t.read(*it); old != value || it.timed() {
 		t.discard(*it)
-		*it = t.allocate(key, value)
+		*it = t.allocate(hash, key, value)
 	}
 	t.items.Rehash()
 	return false
 }
 
 // insert is put for a key that is known to be absent.
-func (t *itemTable) insert(key, value string) { t.items.Insert(t.hash(key), t.allocate(key, value)) }
+func (t *itemTable) insert(key, value string) { t.insertUntil(key, value, 0) }
 
 func (t *itemTable) remove(key string) bool {
 	it, slot := t.locate(t.hash(key), key)
@@ -92,6 +93,7 @@ func (t *itemTable) removeAt(it *tableItem, slot dict.Slot) {
 // clone shares the items that never change, which each table counts as its own.
 func (t *itemTable) clone() *itemTable {
 	c := new(*t)
+	c.depot = nil
 	if c.items = t.items.Clone(c.hashOf); t.queue == nil {
 		return c
 	}
@@ -131,6 +133,6 @@ func (t *itemTable) add(key, value string, deadline int64) error {
 	if it, _ := t.locate(hash, key); it != nil {
 		return errRepeat
 	}
-	t.items.Insert(hash, t.allocateUntil(key, value, deadline))
+	t.items.Insert(hash, t.allocateUntil(hash, key, value, deadline))
 	return nil
 }

@@ -98,7 +98,7 @@ func (t *itemTable) hashAll(hashes []uint64, keys []string) []uint64 {
 func (t *itemTable) insertAll(keys []string) {
 	for batch := range slices.Chunk(keys, batchLen) {
 		for i, hash := range t.hashAll(make([]uint64, 0, batchLen), batch) {
-			t.items.Insert(hash, t.allocate(batch[i], ""))
+			t.items.Insert(hash, t.allocate(hash, batch[i], ""))
 		}
 	}
 }

@@ -92,21 +92,22 @@ func (t *itemTable) deadline(it tableItem) int64 {
 }
 
 // allocateUntil is allocate with a deadline, or 0 for none.
-func (t *itemTable) allocateUntil(key, value string, deadline int64) tableItem {
+func (t *itemTable) allocateUntil(hash uint64, key, value string, deadline int64) tableItem {
 	if deadline == 0 {
-		return t.allocate(key, value)
+		return t.allocate(hash, key, value)
 	}
 	if t.queue == nil {
 		t.queue = new(deadlineQueue)
 	}
-	it := t.allocateTimed(key, value)
+	it := t.allocateTimed(hash, key, value)
 	t.queue.push(queued{deadline, it})
 	return it
 }
 
 // insertUntil is insert with a deadline, or 0 for none.
 func (t *itemTable) insertUntil(key, value string, deadline int64) {
-	t.items.Insert(t.hash(key), t.allocateUntil(key, value, deadline))
+	hash := t.hash(key)
+	t.items.Insert(hash, t.allocateUntil(hash, key, value, deadline))
 }
 
 // discard is release that also forgets the item's deadline.
@@ -121,7 +122,8 @@ func (t *itemTable) discard(it tableItem) {
 
 // setDeadline returns the key's old deadline, and whether the key exists.
 func (t *itemTable) setDeadline(key string, deadline int64) (old int64, ok bool) {
-	it, _ := t.locate(t.hash(key), key)
+	hash := t.hash(key)
+	it, _ := t.locate(hash, key)
 	if it == nil {
 		return 0, false
 	}
@@ -131,7 +133,7 @@ func (t *itemTable) setDeadline(key string, deadline int64) (old int64, ok bool)
 	case old != 0 || deadline != 0:
 		_, value := t.read(*it)
 		t.discard(*it)
-		*it = t.allocateUntil(key, value, deadline)
+		*it = t.allocateUntil(hash, key, value, deadline)
 	}
 	return old, true
 }
@@ -141,13 +143,14 @@ func (t *itemTable) rewrite(key, value string) bool {
 	if t.queue == nil {
 		return false
 	}
-	it, _ := t.locate(t.hash(key), key)
+	hash := t.hash(key)
+	it, _ := t.locate(hash, key)
 	if it == nil || !it.timed() {
 		return false
 	}
 	place, deadline := it.place(), t.deadline(*it)
 	t.release(*it)
-	*it = t.allocateTimed(key, value)
+	*it = t.allocateTimed(hash, key, value)
 	t.queue.put(place, queued{deadline, *it})
 	return true
 }

@@ -86,6 +86,18 @@ type itemHeap struct {
 	arity arity
 	usual itemLengths // of every bare item; set by the first that saves memory that way
 	bytes int
+	depot *mem.Depot // nil while the table is small
+}
+
+// take returns room for an item with this hash.
+func (h *itemHeap) take(hash uint64, size int) []byte {
+	if h.bytes += size; h.bytes < mem.DepotFrom {
+		return make([]byte, 0, size)
+	}
+	if h.depot == nil {
+		h.depot = new(mem.Depot)
+	}
+	return h.depot.Take(hash, size, h.bytes)[:0]
 }
 
 func (h *itemHeap) key(it tableItem) string {
@@ -146,9 +158,9 @@ func (h *itemHeap) admitBare(key, value string) bool {
 	return h.usual == lengths
 }
 
-func (h *itemHeap) allocate(key, value string) tableItem {
+func (h *itemHeap) allocate(hash uint64, key, value string) tableItem {
 	bare := h.admitBare(key, value)
-	b := make([]byte, 0, h.size(key, value, bare))
+	b := h.take(hash, h.size(key, value, bare))
 	switch {
 	case bare:
 		b = append(append(b, key...), value...)
@@ -157,7 +169,6 @@ func (h *itemHeap) allocate(key, value string) tableItem {
 	default:
 		b = appendPrefixed(b, key)
 	}
-	h.bytes += cap(b)
 	return tableItem{mem.Base(b)}
 }
 
@@ -166,15 +177,18 @@ func timedSize(key, value string) int {
 }
 
 // allocateTimed is allocate for a field that is to have a deadline.
-func (h *itemHeap) allocateTimed(key, value string) tableItem {
-	b := make([]byte, timedHeadSize, timedSize(key, value))
+func (h *itemHeap) allocateTimed(hash uint64, key, value string) tableItem {
+	b := h.take(hash, timedSize(key, value))[:timedHeadSize]
 	b[0] = timedMark
-	h.bytes += cap(b)
 	return tableItem{mem.Base(appendPrefixed(appendPrefixed(b, key), value))}
 }
 
 // release stops counting an item. The collector frees it once its strings are unused.
-func (h *itemHeap) release(it tableItem) { h.bytes -= h.sizeOf(it) }
+func (h *itemHeap) release(it tableItem) {
+	if h.bytes -= h.sizeOf(it); h.depot != nil && h.depot.Outweighs(h.bytes) {
+		h.depot = nil
+	}
+}
 
 func (h *itemHeap) sizeOf(it tableItem) int {
 	key, value := h.read(it)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/marrow/marrow/internal/record"
+
 	"github.com/marrow/marrow/rdb"
 )
 
@@ -22,13 +24,16 @@ func Audit(db *DB) error {
 	}()
 	var total tally
 	for sh := range e.each(e.allShards()) {
-		held := tally{bytes: int64(sh.history.MemoryUsage())}
+		held := tally{bytes: int64(sh.history.MemoryUsage() + sh.stockBytes)}
 		for sp := range e.spacesOf(sh) {
 			sum := tally{bytes: int64(sp.table.MemoryUsage() + sp.deadlines.MemoryUsage() + sp.fieldDeadlines.MemoryUsage())}
 			if err := auditFields(sp); err != nil {
 				return err
 			}
 			for entry := range sp.table.All() {
+				if entry.Kind() == record.Boxed && entry.Reweigh() != 0 {
+					return fmt.Errorf("%q has changed since it was weighed", entry.Key())
+				}
 				sum = sum.plus(tallyOf(entry))
 				if entry.HasDeadline() && entry.Deadline() < sp.deadlines.Soonest() {
 					return fmt.Errorf("the deadline of %q is not indexed", entry.Key())

@@ -157,9 +157,9 @@ func (f *family[T, P]) editPacked(k *cursor, key, event string, was record.Kind,
 	case packed == nil:
 		k.put(record.NewBoxed(key, P(new(*value)), k.deadline()), unreported)
 	case k.entry == nil:
-		k.put(record.New(kind, key, mem.String(packed), 0), unreported)
+		k.put(record.New(&k.sh.stock, kind, key, mem.String(packed), 0), unreported)
 	default:
-		if growth := k.entry.Repack(loan, kind, packed); growth != 0 {
+		if growth := k.entry.Repack(&k.sh.stock, loan, kind, packed); growth != 0 {
 			k.sh.grown = k.c.engine.budget.bounded
 			k.c.engine.countGrowth(k.sh, k.sp, k.entry, growth)
 		}
@@ -193,7 +193,7 @@ func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn chan
 	case packed == nil || len(packed) > record.MaxBytes:
 		k.modified()
 	default: // a list or a set has shrunk back
-		k.put(entryOf(key, value, k.deadline()), unreported)
+		k.put(entryOf(&k.sh.stock, key, value, k.deadline()), unreported)
 	}
 	if changed {
 		f.notify(k, key, event)

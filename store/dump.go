@@ -83,9 +83,9 @@ func (c *commands) RestoreArgs(key, payload string, args RestoreArgs) error {
 func (e *engine) decode(key, payload string, deadline int64) (entry record.Entry, err error) {
 	err = rdb.Decode(mem.Bytes(payload), &e.current().Encodings, func(text string, value object.Value) {
 		if value == nil {
-			entry = record.New(record.String, key, text, deadline)
+			entry = record.New(nil, record.String, key, text, deadline)
 		} else {
-			entry = entryOf(key, e.takeIn(value), deadline)
+			entry = entryOf(nil, key, e.takeIn(value), deadline)
 		}
 	})
 	return entry, err

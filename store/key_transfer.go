@@ -123,7 +123,7 @@ func (t *transfer) run(c, target *commands) (done bool, err error) {
 		held = new(*held)
 		source.remove(unreported)
 	}
-	entry := rekey(held, t.to, t.clone)
+	entry := rekey(&k.sh.stock, held, t.to, t.clone)
 	if occupied { // any removal since may have moved it
 		k.find(t.to)
 	}
@@ -175,7 +175,7 @@ func rekeyedSize(entry *record.Entry, key string) int {
 }
 
 // rekey returns an entry with the same value and deadline under another key. Without clone, the old one is spent.
-func rekey(entry *record.Entry, key string, clone bool) record.Entry {
+func rekey(stock *mem.Stock, entry *record.Entry, key string, clone bool) record.Entry {
 	kind, value := entry.View()
 	if clone || kind != record.Boxed {
 		if f := freeze(entry); f != nil {
@@ -184,9 +184,9 @@ func rekey(entry *record.Entry, key string, clone bool) record.Entry {
 	}
 	switch {
 	case !clone:
-		return entry.Rekey(key)
+		return entry.Rekey(stock, key)
 	case kind == record.Boxed:
 		return record.NewBoxed(key, object.Clone(entry.Object()), entry.Deadline())
 	}
-	return record.New(kind, key, mem.String(value), entry.Deadline())
+	return record.New(stock, kind, key, mem.String(value), entry.Deadline())
 }

@@ -63,14 +63,14 @@ func (k *cursor) putObject(key string, value collection, deadline int64, class E
 		k.remove(Deleted)
 		return nil
 	}
-	return k.putEntry(key, entryOf(key, value, deadline), class, event)
+	return k.putEntry(key, entryOf(&k.sh.stock, key, value, deadline), class, event)
 }
 
 // entryOf copies a value that has a compact encoding, and keeps any other.
-func entryOf(key string, value object.Value, deadline int64) record.Entry {
+func entryOf(stock *mem.Stock, key string, value object.Value, deadline int64) record.Entry {
 	if kind, packed := pack(value); packed != nil {
 		if len(packed) <= record.MaxBytes {
-			return record.New(kind, key, mem.String(packed), deadline)
+			return record.New(stock, kind, key, mem.String(packed), deadline)
 		}
 		value = object.Clone(value)
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
@@ -10,6 +11,9 @@ import (
 
 // longRun is enough keys for several to fall on each memory page of a table, and so share the cost of finding it.
 const longRun = 512
+
+// longRuns lets a loader, which is soon gone, keep more records in hand than a shard would.
+const longRuns = 8
 
 // loader sorts keys by shard, and inserts them a run at a time.
 type loader struct {
@@ -21,8 +25,9 @@ type loader struct {
 
 // keyRun is the keys that wait for one shard.
 type keyRun struct {
-	keys []staged
-	size tally
+	keys  []staged
+	size  tally
+	stock mem.Stock
 }
 
 type staged struct {
@@ -49,12 +54,12 @@ func (l *loader) stage(key, text string, value object.Value, deadline int64) err
 	}
 	e := l.engine
 	s := staged{hash: e.hash(key)}
-	if value == nil {
-		s.entry = record.New(record.String, key, text, deadline)
-	} else {
-		s.entry = entryOf(key, l.owner.takeIn(value), deadline)
-	}
 	r := &l.runs[e.shardOf(s.hash)]
+	if value == nil {
+		s.entry = record.New(&r.stock, record.String, key, text, deadline)
+	} else {
+		s.entry = entryOf(&r.stock, key, l.owner.takeIn(value), deadline)
+	}
 	r.keys, r.size = append(r.keys, s), r.size.plus(tallyOf(&s.entry))
 	return nil
 }
@@ -66,7 +71,7 @@ func (l *loader) flush(least int) error {
 			if err := l.insert(&l.engine.shards[i], &l.engine.database(l.db)[i], r); err != nil {
 				return err
 			}
-			*r = keyRun{keys: r.keys[:0]}
+			r.keys, r.size = r.keys[:0], tally{}
 		}
 	}
 	return nil
@@ -77,6 +82,7 @@ func (l *loader) insert(sh *shard, sp *space, r *keyRun) error {
 	sh.lock.Lock()
 	defer e.unlock(sh)
 	defer func() { e.count(sh, sp, r.size) }()
+	r.stock.Fit(longRuns * (sh.held.bytes + r.size.bytes))
 	for i := range r.keys { // in a loop of its own, so that the cache misses overlap
 		sp.table.Guess(r.keys[i].hash)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/internal/expiry"
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/internal/tidy"
 )
@@ -16,10 +17,13 @@ type shard struct {
 	lock  biased.Lock
 	index int
 
-	held    tally // by its spaces and its history
+	held    tally // by its spaces, its stock and its history
 	pending tally // changes to held that the budget of a bounded store has not heard of
 	grown   bool  // whether they include a write that adds data; a shrinking table also takes more for a while
 	wanted  tally // what the last write refused with errNoRoom asked for
+
+	stock      mem.Stock // of records
+	stockBytes int       // as last counted
 
 	history      evict.Shard
 	historyBytes int
@@ -107,9 +111,10 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 	}
 
 	sh.history.Trim(int(sh.held.keys + change.keys))
-	history := sh.history.MemoryUsage()
-	change.bytes += int64(history - sh.historyBytes)
-	sh.historyBytes = history
+	sh.stock.Fit(sh.held.bytes + change.bytes - int64(sh.stockBytes))
+	history, stock := sh.history.MemoryUsage(), sh.stock.MemoryUsage()
+	change.bytes += int64(history - sh.historyBytes + stock - sh.stockBytes)
+	sh.historyBytes, sh.stockBytes = history, stock
 	e.hold(sh, change)
 
 	if sp.table.Rehashing() {

@@ -35,7 +35,7 @@ func freeze(entry *record.Entry) *frozen {
 }
 
 // reschedule is [record.Entry.SetDeadline] that does not copy a long string.
-func reschedule(entry *record.Entry, deadline int64) {
+func reschedule(stock *mem.Stock, entry *record.Entry, deadline int64) {
 	if entry.IsLong() && entry.HasDeadline() != (deadline != 0) {
 		if f := freeze(entry); f != nil {
 			usage := entry.Usage()
@@ -44,5 +44,5 @@ func reschedule(entry *record.Entry, deadline int64) {
 			return
 		}
 	}
-	entry.SetDeadline(deadline)
+	entry.SetDeadline(stock, deadline)
 }

@@ -35,7 +35,7 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 	e := k.c.engine
 	reported := why != unreported && (e.opts.OnRemove != nil || e.wants(OverwrittenEvents|TypeChangedEvents))
 	logged := k.sh.unit != nil && kind != record.Raw // which is the result of an edit, and that logs itself
-	if k.entry != nil && !reported && k.entry.Overwrite(kind, value, deadline) {
+	if k.entry != nil && !reported && k.entry.Overwrite(&k.sh.stock, kind, value, deadline) {
 		k.modified()
 		if logged {
 			k.logString(key, value, deadline)
@@ -49,7 +49,7 @@ func (k *cursor) putString(kind record.Kind, key, value string, deadline int64, 
 		}
 		spare := k.sh.spare
 		k.sh.spare = record.Spare{}
-		k.put(spare.New(kind, key, value, deadline), why)
+		k.put(spare.New(&k.sh.stock, kind, key, value, deadline), why)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/marrow/marrow/internal/bell"
 	"github.com/marrow/marrow/internal/pubsub"
 )
 
@@ -30,8 +31,8 @@ func (m Message) size() int { return len(m.Channel) + len(m.Payload) + 96 }
 type Subscription struct {
 	engine *engine
 	member *pubsub.Subscriber
-	edits  sync.Mutex    // orders changes of subscription with Close
-	more   chan struct{} // holds a token while a receiver may have something to do
+	edits  sync.Mutex // orders changes of subscription with Close
+	more   bell.Bell  // rung while a receiver may have something to do
 
 	mu             sync.Mutex
 	queue          []Message
@@ -55,7 +56,7 @@ func (db *DB) SSubscribe(channels ...string) (*Subscription, error) {
 }
 
 func (e *engine) subscribe(kind pubsub.Kind, names []string) (*Subscription, error) {
-	s := &Subscription{engine: e, more: make(chan struct{}, 1), backlog: DefaultBacklog}
+	s := &Subscription{engine: e, more: bell.New(), backlog: DefaultBacklog}
 	s.member = e.feed.hub.Join(s.deliver)
 	e.feed.mu.Lock()
 	defer e.feed.mu.Unlock()
@@ -160,7 +161,7 @@ func (s *Subscription) end() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.queue, s.err = nil, ErrClosed
-	s.nudge()
+	s.more.Ring()
 }
 
 func (f *feed) endSubscriptions() {
@@ -185,7 +186,7 @@ func (s *Subscription) deliver(from pubsub.Message) {
 	default:
 		s.queue, s.bytes = append(s.queue, m), s.bytes+m.size()
 	}
-	s.nudge()
+	s.more.Ring()
 }
 
 // take returns ErrNotFound if the receiver should wait.
@@ -194,7 +195,7 @@ func (s *Subscription) take() (Message, error) {
 	defer s.mu.Unlock()
 	if len(s.queue) == 0 {
 		if s.err != nil {
-			s.nudge()
+			s.more.Ring()
 			return Message{}, s.err
 		}
 		return Message{}, ErrNotFound
@@ -202,17 +203,10 @@ func (s *Subscription) take() (Message, error) {
 	m := s.queue[0]
 	s.queue[0] = Message{}
 	if s.queue, s.bytes = s.queue[1:], s.bytes-m.size(); len(s.queue) > 0 || s.err != nil {
-		s.nudge() // for any other receiver
+		s.more.Ring() // for any other receiver
 	}
 	if len(s.queue) == 0 {
 		s.queue = nil // or the array of a past burst would stay
 	}
 	return m, nil
-}
-
-func (s *Subscription) nudge() {
-	select {
-	case s.more <- struct{}{}:
-	default:
-	}
 }

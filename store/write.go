@@ -148,7 +148,7 @@ func (k *cursor) setLifetime(life lifetime) {
 	}
 	deadline := life.deadline
 	before := tallyOf(k.entry)
-	reschedule(k.entry, deadline)
+	reschedule(&k.sh.stock, k.entry, deadline)
 	k.sh.grown = k.c.engine.budget.bounded
 	k.resized(before)
 	key := k.entry.Key()

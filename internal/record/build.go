@@ -35,9 +35,9 @@ func Size(kind Kind, key, value int, deadline int64) int {
 	return allocSize(headerSize(shape(kind, key, value, deadline)) + key + value)
 }
 
-// New copies a key and a value into a new record. A deadline of 0 means none.
-func New(kind Kind, key, value string, deadline int64) Entry {
-	return Spare{}.New(kind, key, value, deadline)
+// New copies a key and a value into a new record. A deadline of 0 means none. Here and elsewhere, the stock may be nil.
+func New(stock *mem.Stock, kind Kind, key, value string, deadline int64) Entry {
+	return Spare{}.New(stock, kind, key, value, deadline)
 }
 
 // Spare is the memory of a dropped record that nothing refers to. The zero Spare is none.
@@ -55,10 +55,10 @@ func (e *Entry) Salvage() Spare {
 }
 
 // New is [New] in the spare memory, if that is the right size. The value may lie there already. The Spare must not be used again.
-func (s Spare) New(kind Kind, key, value string, deadline int64) Entry {
+func (s Spare) New(stock *mem.Stock, kind Kind, key, value string, deadline int64) Entry {
 	word := shape(kind, len(key), len(value), deadline)
 	start := headerSize(word)
-	b := s.take(allocSize(start + len(key) + len(value)))
+	b := s.take(stock, allocSize(start+len(key)+len(value)))
 	copy(b[start+len(key):], value)
 	copy(b[start:], key)
 	e := Entry{word: word, data: mem.Base(b)}
@@ -67,9 +67,9 @@ func (s Spare) New(kind Kind, key, value string, deadline int64) Entry {
 }
 
 // take returns the spare memory if it has this size, and otherwise new memory.
-func (s Spare) take(size int) []byte {
+func (s Spare) take(stock *mem.Stock, size int) []byte {
 	if size != s.size {
-		return mem.Dirty(size)
+		return stock.Take(size)
 	}
 	return s.data.Bytes(size)
 }
@@ -90,7 +90,7 @@ func headerOf(kind Kind, key, value int) uint64 {
 // NewBoxed copies the key and keeps the value.
 func NewBoxed(key string, value object.Value, deadline int64) Entry {
 	e := Entry{word: longBit | boxedBit, data: mem.Erase(&box{key: strings.Clone(key), value: value})}
-	e.SetDeadline(deadline)
+	e.SetDeadline(nil, deadline)
 	e.Reweigh()
 	return e
 }
@@ -109,7 +109,7 @@ func (e *Entry) Reweigh() (growth int) {
 
 // Overwrite replaces the value and returns true, if that leaves [Entry.Size] and [Entry.HasDeadline]
 // as they are. It writes in place unless the old value was lent. The two may overlap.
-func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
+func (e *Entry) Overwrite(stock *mem.Stock, kind Kind, value string, deadline int64) bool {
 	old := e.word
 	if kind == String && old&(longBit|lentBit) == 0 && int(old&maxShortValue) == len(value) && (old&ttlBit != 0) == (deadline != 0) {
 		if deadline != 0 { // the commonest case, in which the shape stays
@@ -131,7 +131,7 @@ func (e *Entry) Overwrite(kind Kind, value string, deadline int64) bool {
 	}
 	b := e.data.Bytes(size)
 	if old&lentBit != 0 {
-		b = mem.Dirty(size)
+		b = stock.Take(size)
 		copy(b, e.data.Bytes(start))
 		e.data = mem.Base(b)
 	}
@@ -148,14 +148,14 @@ func (e *Entry) Extend(length int) bool {
 		return false
 	}
 	clear(value[len(value):length])
-	return e.Overwrite(kind, mem.String(value[:length]), e.Deadline())
+	return e.Overwrite(nil, kind, mem.String(value[:length]), e.Deadline())
 }
 
 // Rekey returns an entry with the same value and deadline under another key, in the same memory if it can. The old one is spent.
-func (e *Entry) Rekey(key string) Entry {
+func (e *Entry) Rekey(stock *mem.Stock, key string) Entry {
 	kind, value := e.View()
 	if kind != Boxed {
-		return e.Salvage().New(kind, key, mem.String(value), e.Deadline())
+		return e.Salvage().New(stock, kind, key, mem.String(value), e.Deadline())
 	}
 	e.box().key = strings.Clone(key)
 	moved := Entry{word: e.word &^ (keptMask | lentBit), data: e.data}
@@ -164,7 +164,7 @@ func (e *Entry) Rekey(key string) Entry {
 }
 
 // SetDeadline changes when the key expires. Adding or removing a deadline moves the key and the value.
-func (e *Entry) SetDeadline(deadline int64) {
+func (e *Entry) SetDeadline(stock *mem.Stock, deadline int64) {
 	if isBoxed(e.word) {
 		e.box().deadline = deadline
 		e.word &^= ttlBit
@@ -174,7 +174,7 @@ func (e *Entry) SetDeadline(deadline int64) {
 		return
 	}
 	if e.HasDeadline() != (deadline != 0) {
-		e.toggleDeadline()
+		e.toggleDeadline(stock)
 	}
 	if deadline != 0 {
 		*e.data.Word(0) = uint64(deadline)
@@ -182,13 +182,13 @@ func (e *Entry) SetDeadline(deadline int64) {
 }
 
 // toggleDeadline opens the gap for a record's deadline, or closes it.
-func (e *Entry) toggleDeadline() {
+func (e *Entry) toggleDeadline(stock *mem.Stock) {
 	_, key, value := e.sizes(e.word)
 	rest := e.data.Bytes(headerSize(e.word) + key + value)[headerSize(e.word&ttlBit):]
 	spare := e.Salvage()
 	e.word = e.word&^lentBit ^ ttlBit
 	gap := headerSize(e.word & ttlBit)
-	b := spare.take(allocSize(gap + len(rest)))
+	b := spare.take(stock, allocSize(gap+len(rest)))
 	copy(b[gap:], rest)
 	e.data = mem.Base(b)
 }

@@ -36,14 +36,14 @@ func TestEveryShapeRoundTrips(t *testing.T) {
 		for _, valueSize := range sizes {
 			for _, kind := range []Kind{String, Hash}[:min(valueSize+1, 2)] {
 				key, value := strings.Repeat("k", keySize), strings.Repeat("v", valueSize)
-				e := New(kind, key, value, 0)
+				e := New(nil, kind, key, value, 0)
 				e.SetUsage(usage)
 				for _, deadline := range []int64{0, 5, 1 << 62, 0} {
-					e.SetDeadline(deadline)
+					e.SetDeadline(nil, deadline)
 					holds(t, &e, kind, key, value, deadline)
 				}
 				for _, size := range sizes[1:] {
-					if other := strings.Repeat("w", size); e.Overwrite(kind, other, 0) {
+					if other := strings.Repeat("w", size); e.Overwrite(nil, kind, other, 0) {
 						value = other
 					}
 					holds(t, &e, kind, key, value, 0)
@@ -54,15 +54,15 @@ func TestEveryShapeRoundTrips(t *testing.T) {
 }
 
 func TestLentMemoryIsNeverReused(t *testing.T) {
-	e := New(String, "key", "old", 0)
-	assert.True(t, e.Overwrite(String, "newer", 0))
-	assert.Equal(t, e.data, e.Salvage().New(String, "key", "reused", 0).data)
+	e := New(nil, String, "key", "old", 0)
+	assert.True(t, e.Overwrite(nil, String, "newer", 0))
+	assert.Equal(t, e.data, e.Salvage().New(nil, String, "key", "reused", 0).data)
 
 	e.Mark(usage, true)
 	e.Mark(usage, false)
 	assert.Zero(t, e.Salvage())
 	_, lent, _ := e.Short()
-	assert.True(t, e.Overwrite(String, "latest", 0))
+	assert.True(t, e.Overwrite(nil, String, "latest", 0))
 	assert.Equal(t, "reuse", lent)
 	holds(t, &e, String, "key", "latest", 0)
 }
@@ -75,11 +75,11 @@ func TestBoxedEntry(t *testing.T) {
 	assert.Equal(t, []any{"key", int64(7)}, []any{e.Key(), e.Deadline()})
 	assert.Same(t, value, e.Object())
 	assert.InEpsilon(t, value.MemoryUsage(), e.Weight(), 0.05)
-	assert.False(t, e.Overwrite(String, "v", 7))
+	assert.False(t, e.Overwrite(nil, String, "v", 7))
 	assert.False(t, e.Extend(6000))
 
 	e.SetFieldDeadlines(true)
-	e = e.Rekey("other")
+	e = e.Rekey(nil, "other")
 	assert.Equal(t, []any{"other", int64(7), false}, []any{e.Key(), e.Deadline(), e.HasFieldDeadlines()})
 	assert.Same(t, value, e.Object())
 }
@@ -88,7 +88,7 @@ func TestBoxedEntry(t *testing.T) {
 func TestARecordThatIsAllHeader(t *testing.T) {
 	for _, kind := range []Kind{String, Raw} {
 		for _, deadline := range []int64{0, 1} {
-			e := New(kind, "", "", deadline)
+			e := New(nil, kind, "", "", deadline)
 			key, value, ok := e.Short()
 			if !ok {
 				key, value, ok = e.Long()
@@ -110,7 +110,7 @@ func TestEditsInPlaceMatchAModelAndSpareWhatWasLent(t *testing.T) {
 	}
 	for range 300 {
 		kind, key, value, deadline := []Kind{String, Raw}[rng.IntN(2)], text(rng.IntN(70)), text(1+rng.IntN(300)), int64(0)
-		e, lent, wasLent := New(kind, key, value, 0), "", ""
+		e, lent, wasLent := New(nil, kind, key, value, 0), "", ""
 		e.SetUsage(usage)
 		for range 20 {
 			switch rng.IntN(7) {
@@ -120,10 +120,10 @@ func TestEditsInPlaceMatchAModelAndSpareWhatWasLent(t *testing.T) {
 				lent, wasLent = mem.String(b), value
 			case 1, 2:
 				deadline = rng.Int64N(2) * rng.Int64()
-				e.SetDeadline(deadline)
+				e.SetDeadline(nil, deadline)
 			case 3, 4:
 				key = text(max(len(key)+rng.IntN(9)-4, 0))
-				e = e.Rekey(key)
+				e = e.Rekey(nil, key)
 				e.SetUsage(usage)
 			default:
 				if more := 1 + rng.IntN(8); e.Extend(len(value) + more) {
@@ -137,9 +137,9 @@ func TestEditsInPlaceMatchAModelAndSpareWhatWasLent(t *testing.T) {
 }
 
 func TestSlackTakesAnExtensionOrADeadline(t *testing.T) {
-	e := New(Raw, "key", strings.Repeat("v", 1030), 0)
+	e := New(nil, Raw, "key", strings.Repeat("v", 1030), 0)
 	before := e.data
 	require.True(t, e.Extend(1040))
-	e.SetDeadline(1)
-	assert.Equal(t, before, e.Rekey("longer").data)
+	e.SetDeadline(nil, 1)
+	assert.Equal(t, before, e.Rekey(nil, "longer").data)
 }

@@ -37,36 +37,51 @@ func (w *Workshop) Return() {
 // Repack replaces the bytes of a compact collection, which may have been edited where they lie, and returns the
 // growth of [Entry.Size]. Unless that is 0, the old record is recycled, and so strings from [Entry.Key] go bad at once.
 // The Workshop may be nil.
-func (e *Entry) Repack(w *Workshop, kind Kind, packed []byte) (growth int) {
+func (e *Entry) Repack(stock *mem.Stock, w *Workshop, kind Kind, packed []byte) (growth int) {
 	_, key, was := e.sizes(e.word)
 	start := headerSize(e.word) + key
 	size, oldSize := allocSize(start+len(packed)), allocSize(start+was)
-	if size != oldSize || e.word&lentBit != 0 {
-		e.replace(w, start, packed, size, oldSize)
-	} else if mem.Base(packed) != e.data.Add(start) {
-		copy(e.data.Bytes(size)[start:], packed)
+	switch {
+	case size == oldSize && e.word&lentBit == 0:
+		if mem.Base(packed) != e.data.Add(start) {
+			copy(e.data.Bytes(size)[start:], packed)
+		}
+	case stock.Stocks(size): // a record from another shard would lie apart
+		if old := e.moveTo(stock.Take(size), start, packed); !old.IsNil() {
+			stock.Give(old, oldSize)
+		}
+	case w != nil:
+		w.keep(e.moveTo(w.take(size), start, packed), oldSize)
+	default:
+		w = Borrow()
+		w.keep(e.moveTo(w.take(size), start, packed), oldSize)
+		w.Return()
 	}
 	*e.header(e.word) = headerOf(kind, key, len(packed))
 	return size - oldSize
 }
 
-// replace gives the entry a new record, with the old one's first bytes and then packed.
-func (e *Entry) replace(w *Workshop, start int, packed []byte, size, oldSize int) {
-	if w == nil {
-		w = Borrow()
-		e.replace(w, start, packed, size, oldSize)
-		w.Return()
-		return
-	}
-	var spare Spare
-	if slot := uint(size) / spareStep; slot < uint(len(w.spares)) {
-		spare, w.spares[slot] = w.spares[slot], Spare{}
-	}
-	b := spare.take(size)
+// moveTo fills a new record with the old one's first bytes and then packed. It returns the old one, unless that was lent.
+func (e *Entry) moveTo(b []byte, start int, packed []byte) (old mem.Ptr) {
 	copy(b, e.data.Bytes(start))
 	copy(b[start:], packed)
-	if slot := uint(oldSize) / spareStep; slot < uint(len(w.spares)) && e.word&lentBit == 0 {
-		w.spares[slot] = Spare{e.data, oldSize}
+	if e.word&lentBit == 0 {
+		old = e.data
 	}
 	e.word, e.data = e.word&^(weightMask|lentBit)|weight(start+len(packed)), mem.Base(b)
+	return old
+}
+
+func (w *Workshop) take(size int) []byte {
+	if slot := uint(size) / spareStep; slot < uint(len(w.spares)) && w.spares[slot].size == size {
+		w.spares[slot].size = 0
+		return w.spares[slot].data.Bytes(size)
+	}
+	return mem.Dirty(size)
+}
+
+func (w *Workshop) keep(record mem.Ptr, size int) {
+	if slot := uint(size) / spareStep; slot < uint(len(w.spares)) && !record.IsNil() {
+		w.spares[slot] = Spare{record, size}
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/internal/mem"
 )
 
 // Records pass from one entry to another, and none may lose a byte to that, nor may a lent one change.
@@ -19,8 +21,10 @@ func TestRepackAgainstAModel(t *testing.T) {
 	)
 	for i := range entries {
 		model[i] = []byte{byte(i)}
-		entries[i] = New(List, strconv.Itoa(i), string(model[i]), int64(i%2))
+		entries[i] = New(nil, List, strconv.Itoa(i), string(model[i]), int64(i%2))
 	}
+	var stock mem.Stock
+	stock.Fit(1 << 30)
 	w := Borrow()
 	defer w.Return()
 	for step := range 3000 {
@@ -37,7 +41,7 @@ func TestRepackAgainstAModel(t *testing.T) {
 			packed = append(own[:0], packed...)
 		}
 		before := e.Size()
-		growth := e.Repack([]*Workshop{w, nil}[step%2], Hash, packed)
+		growth := e.Repack([]*mem.Stock{&stock, nil, nil}[step%3], []*Workshop{w, nil}[step%2], Hash, packed)
 		require.Equal(t, e.Size()-before, growth)
 		for j := range entries {
 			_, value := entries[j].View()
@@ -53,9 +57,9 @@ func TestRepackAgainstAModel(t *testing.T) {
 
 func TestRepackRecyclesRecords(t *testing.T) {
 	var w Workshop
-	e, long := New(List, "key", "v", 0), make([]byte, 300)
+	e, long := New(nil, List, "key", "v", 0), make([]byte, 300)
 	require.Zero(t, testing.AllocsPerRun(100, func() {
-		e.Repack(&w, List, long)
-		e.Repack(&w, List, long[:100])
+		e.Repack(nil, &w, List, long)
+		e.Repack(nil, &w, List, long[:100])
 	}))
 }

@@ -173,7 +173,7 @@ func (r *rewriter) table(e *ast.TableExpr) ast.Expr {
 		result = r.call(r.linker.Extend, line, e, tail)
 	}
 	if len(items) >= lua.FieldsPerFlush { // a key after a full batch of items would store the batch again
-		e.Fields = append(keyed, items...) //nolint:gocritic // keyed is not used again
+		e.Fields = slices.Concat(keyed, items)
 	}
 	if computed {
 		result = r.call(r.linker.PlaceKeys, line, result)

@@ -24,6 +24,13 @@ func containsWord(words []string, word string) bool {
 	return slices.ContainsFunc(words, func(other string) bool { return is(other, word) })
 }
 
+func totalLen(args []string) (n int) {
+	for _, arg := range args {
+		n += len(arg)
+	}
+	return n
+}
+
 // parser reads arguments in order. It keeps the first error, after which it is out
 // of arguments, so a command parses all that it needs and then checks once:
 //

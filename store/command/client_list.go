@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/marrow/marrow/internal/mem"
@@ -76,7 +75,10 @@ func (c *Conn) appendInfo(dst []byte, args []string) []byte {
 	if spec := c.lastCommand.Load(); spec != nil {
 		command = spec.Name
 	}
-	request, argBytes := requestSize(args)
+	request, argBytes := 0, totalLen(args)
+	if args != nil {
+		request = int(wireSize(Strings(args...), false))
+	}
 	multi, queued := c.transaction.describe()
 	idle := max(int64(c.engine.uptime.Now()/time.Second)-c.lastActive.Load(), 0)
 	dst = fmt.Appendf(dst, "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d",
@@ -86,19 +88,6 @@ func (c *Conn) appendInfo(dst []byte, args []string) []byte {
 		max(peer.Input, request), argBytes, queued, peer.Output, int64(peer.Input+peer.Output+argBytes+mem.SizeOf[Conn]())+queued)
 	return fmt.Appendf(dst, " cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
 		command, defaultUser, p.tracking.target(), c.Protocol(), p.libName, p.libVersion, peer.Received, peer.Sent, c.commands.Load())
-}
-
-// requestSize returns the bytes in a command's RESP, and in its arguments alone.
-func requestSize(args []string) (request, argBytes int) {
-	if len(args) == 0 {
-		return 0, 0
-	}
-	request = len(strconv.Itoa(len(args))) + len("*\r\n")
-	for _, arg := range args {
-		request += len(strconv.Itoa(len(arg))) + len("$\r\n\r\n")
-		argBytes += len(arg)
-	}
-	return request + argBytes, argBytes
 }
 
 func (c *Conn) flags(p profile) string {

@@ -88,10 +88,7 @@ func multi(c *Call) Reply {
 }
 
 func (c *Conn) enqueue(call *Call) Reply {
-	t, length := &c.transaction, 0
-	for _, arg := range call.Args {
-		length += len(arg)
-	}
+	t, length := &c.transaction, totalLen(call.Args)
 	size := int64(length) + 16*int64(len(call.Args))
 	if t.bytes+size > MaxQueued {
 		return c.refuse(call, Errorf("ERR the transaction would hold more than %d bytes", MaxQueued))

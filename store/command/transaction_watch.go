@@ -13,8 +13,7 @@ func watch(c *Call) Reply {
 	}
 	if err == nil && t.watch.Len() > c.conn.watched {
 		const perKey = 450 // in the store's tables
-		_, names := requestSize(c.Args[1:])
-		t.watchBytes += int64(names) + perKey*int64(t.watch.Len()-c.conn.watched)
+		t.watchBytes += int64(totalLen(c.Args[1:])) + perKey*int64(t.watch.Len()-c.conn.watched)
 		c.conn.edit(func(p *profile) { p.watch, p.watched = t.watch, t.watch.Len() })
 	}
 	return done(err)

@@ -21,6 +21,8 @@ func toLua(c vm.Call, reply command.Reply, resp3 bool) lua.LValue {
 	switch kind := reply.Kind(); {
 	case kind == command.KindInt:
 		return vm.Int(reply.Int())
+	case kind == command.KindStatus && reply.Text() == "OK":
+		return c.OK()
 	case kind == command.KindStatus:
 		return vm.NewRecord("ok", lua.LString(reply.Text()))
 	case kind == command.KindError:

@@ -174,3 +174,16 @@ func FuzzParsers(f *testing.F) {
 			return 1`, data, format))
 	})
 }
+
+func TestAStatusTableIsEachScriptsOwn(t *testing.T) {
+	c := newClient(t, script.Options{})
+	const take = `local t = redis.call("SET", "k", "v") `
+	for _, change := range []string{
+		``, `t.ok = "no"`, `t.ok = nil`, `t.x = 1`, `t[1] = 1`, `t[9] = 1`, `t[true] = 1`, `t.x, t.ok = "OK"`,
+		`setmetatable(t, {})`, `table.insert(t, 1)`, `t.x = 1 error("stop")`,
+	} {
+		c.eval(take + change)
+		assert.Equal(t, `["ok" "OK" (nil) (nil)]`, c.eval(take+`local k, v = next(t) return {k, v, next(t, k) or false, getmetatable(t) or false}`), change)
+	}
+	assert.Equal(t, "OK", c.eval(take+`local u = redis.call("SET", "k", "v") t.ok = "no" return u`))
+}

@@ -46,6 +46,7 @@ type VM struct {
 	globals *lua.LTable
 	script  lua.LFunction
 	names   names
+	ok      *lua.LTable // see [VM.OK]
 	run
 }
 
@@ -54,6 +55,7 @@ type run struct {
 	meter
 	stopped    error
 	nesting    int
+	lentOK     bool
 	current    *Coroutine
 	coroutines map[*Coroutine]struct{} // started, and not yet dead
 	spare      []*lua.LState           // of dead coroutines
@@ -100,6 +102,22 @@ func Empty(t *lua.LTable) {
 	*arrayField.In(t) = array[:0]
 }
 
+// OK returns {ok = "OK"}, which takes as long to make as a SET does to run.
+// So the last one is kept for the next script, unless it has been changed.
+func (m *VM) OK() *lua.LTable {
+	if m.lentOK || m.ok == nil {
+		m.ok = NewRecord("ok", okText)
+	}
+	m.lentOK = true
+	return m.ok
+}
+
+var okText lua.LValue = lua.LString("OK")
+
+func isOK(t *lua.LTable) bool {
+	return t.Metatable == lua.LNil && Items(t) == nil && len(*keysField.In(t)) == 1 && t.RawGetString("ok") == okText
+}
+
 // Run runs a chunk that may hold so many bytes. It returns the error that ended it, if any,
 // and whether the machine is worth keeping: after a large script, it may refer to much garbage.
 func (m *VM) Run(chunk *lua.FunctionProto, maxMemory int64) (failure *Error, reusable bool) {
@@ -110,6 +128,9 @@ func (m *VM) Run(chunk *lua.FunctionProto, maxMemory int64) (failure *Error, reu
 	m.main.SetTop(0)
 	for co := range m.coroutines {
 		m.discard(co)
+	}
+	if m.lentOK && !isOK(m.ok) {
+		m.ok = nil
 	}
 	reusable = m.stopped == nil && m.light()
 	m.run = run{}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/marrow/marrow/internal/crc"
 	"github.com/marrow/marrow/object"
 )
 
@@ -38,7 +39,7 @@ func AppendDumpString(dst []byte, text string) []byte {
 // seal ends the payload that starts at an offset.
 func seal(dst []byte, start int, version Version) []byte {
 	dst = le.AppendUint16(dst, uint16(version))
-	return le.AppendUint64(dst, checksum(0, dst[start:]))
+	return le.AppendUint64(dst, crc.Update(0, dst[start:]))
 }
 
 // Restore returns the value in a payload of DUMP, from any version of Redis or Valkey, in the encoding that
@@ -102,7 +103,7 @@ func (d *decoder) unseal() {
 	switch {
 	case version > Latest && version != Valkey9:
 		d.fail(fmt.Errorf("%w: version %d", ErrVersion, version))
-	case said != 0 && said != checksum(0, d.buf[:end+versionSize]):
+	case said != 0 && said != crc.Update(0, d.buf[:end+versionSize]):
 		d.fail(ErrChecksum)
 	default:
 		d.buf, d.at, d.valkey = d.buf[:end], 0, version == Valkey9

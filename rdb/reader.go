@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/marrow/marrow/internal/crc"
 	"github.com/marrow/marrow/object"
 )
 
@@ -142,7 +143,7 @@ func (r *Reader) release() []byte {
 }
 
 func (r *Reader) addToSum() {
-	r.sum, r.summed = checksum(r.sum, r.dec.buf[r.summed:r.dec.at]), r.dec.at
+	r.sum, r.summed = crc.Update(r.sum, r.dec.buf[r.summed:r.dec.at]), r.dec.at
 }
 
 // Version returns the file's version, or 0 before the first read.

@@ -6,6 +6,8 @@ import (
 	"io"
 	"maps"
 	"slices"
+
+	"github.com/marrow/marrow/internal/crc"
 )
 
 // FilterRule says what a [Writer] does with Bloom and cuckoo filters. They are module values that
@@ -109,7 +111,7 @@ func (w *Writer) Omitted() []string {
 // Close ends the file with its checksum. It neither closes nor syncs the destination.
 func (w *Writer) Close() error {
 	w.buf = append(w.buf, opEnd)
-	w.send(le.AppendUint64(w.buf, checksum(w.sum, w.buf)))
+	w.send(le.AppendUint64(w.buf, crc.Update(w.sum, w.buf)))
 	err := w.err
 	w.buf, w.err = nil, cmp.Or(err, ErrClosed)
 	return err
@@ -129,7 +131,7 @@ func (w *Writer) use(db int) error {
 
 func (w *Writer) send(b []byte) {
 	if w.err == nil && len(b) > 0 {
-		w.sum = checksum(w.sum, b)
+		w.sum = crc.Update(w.sum, b)
 		_, w.err = w.dst.Write(b)
 	}
 }

@@ -1,9 +1,13 @@
-package rdb
+// Package crc computes the checksum of RDB files and DUMP payloads: a CRC-64 with no inversion before or after.
+// It is all the sequential work of a save, and most of that of a load.
+package crc
 
-import "hash/crc64"
+import (
+	"encoding/binary"
+	"hash/crc64"
+)
 
-// The checksum is a CRC-64 with no inversion before or after. It is all the sequential work of a save and
-// most of that of a load. Package crc64 is several times slower, as each word's look-ups wait for the last's.
+var le = binary.LittleEndian
 
 const (
 	jones = 0x95ac9329ac4bc9b5 // the polynomial, reflected
@@ -37,8 +41,8 @@ func (t *wordTable) carry(w uint64) uint64 {
 		(t[4][byte(w>>32)] ^ t[5][byte(w>>40)] ^ t[6][byte(w>>48)] ^ t[7][w>>56])
 }
 
-// checksum extends sum over b.
-func checksum(sum uint64, b []byte) uint64 {
+// updateWords is [Update] in Go. Package crc64 is several times slower, as each word's look-ups wait for the last's.
+func updateWords(sum uint64, b []byte) uint64 {
 	const round = 8 * lanes
 	if len(b) >= 2*round { // each lane sums every fourth word, and the last round joins them
 		var s1, s2, s3 uint64

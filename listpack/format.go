@@ -66,6 +66,10 @@ func intHead(n int64) (tag byte, size int) {
 
 // put encodes e at the start of dst, and returns its size.
 func (e Entry) put(dst []byte) int {
+	if n := len(e.text); n > 0 && n < tagInt13-tagStr6 { // the usual case
+		dst[0], dst[n+1] = tagStr6|byte(n), byte(n+1)
+		return copy(dst[1:], e.text) + 2
+	}
 	tag, n := e.head()
 	dst[0] = tag
 	rest := e.n | int64(len(e.text)) // one of the two is zero

@@ -24,6 +24,11 @@ type wait struct {
 	attempt func(*commands) error
 }
 
+// waitOn copies the list of keys, so that a caller who need not wait can keep it on the stack.
+func waitOn(keys []string, timeout time.Duration, typ object.Type) wait {
+	return wait{keys: append(make([]string, 0, len(keys)), keys...), timeout: timeout, typ: typ}
+}
+
 // waiter is a caller in the queues of its keys. The locks of all its keys guard it.
 type waiter struct {
 	wait

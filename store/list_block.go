@@ -27,8 +27,9 @@ func (c *commands) blockingPop(ctx context.Context, timeout time.Duration, keys 
 			return keys[0], item, nil
 		}
 	}
-	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeList}, func(c *commands) (string, string, error) {
-		for _, key := range keys {
+	on := waitOn(keys, timeout, object.TypeList)
+	return blockFor(ctx, c, on, func(c *commands) (string, string, error) {
+		for _, key := range on.keys {
 			if item, err := c.pop(key, from); !isMissing(err) {
 				return key, item, err
 			}
@@ -44,8 +45,9 @@ func (c *commands) BLMPop(ctx context.Context, timeout time.Duration, direction 
 			return key, items, nil
 		}
 	}
-	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeList}, func(c *commands) (string, []string, error) {
-		return c.LMPop(direction, count, keys...)
+	on := waitOn(keys, timeout, object.TypeList)
+	return blockFor(ctx, c, on, func(c *commands) (string, []string, error) {
+		return c.LMPop(direction, count, on.keys...)
 	})
 }
 

@@ -20,9 +20,9 @@ func (end listEnd) pick(atLeft, atRight string) string {
 
 func parseListEnd(name string) (listEnd, error) {
 	switch {
-	case strings.EqualFold(name, "LEFT"):
+	case name == "LEFT" || name != "RIGHT" && strings.EqualFold(name, "LEFT"):
 		return left, nil
-	case strings.EqualFold(name, "RIGHT"):
+	case name == "RIGHT" || strings.EqualFold(name, "RIGHT"):
 		return right, nil
 	}
 	return right, invalid("want LEFT or RIGHT")

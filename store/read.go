@@ -21,21 +21,44 @@ func (l lookup) done() {
 }
 
 // peek finds a key without counting an access. On an error, such as ErrNotFound, nothing is held.
-func (c *commands) peek(key string) (lookup, error) {
+func (c *commands) peek(key string) (lookup, error) { return c.look(key, false) }
+
+// read is peek for commands that count as an access to the key.
+func (c *commands) read(key string) (lookup, error) { return c.look(key, true) }
+
+func (c *commands) look(key string, access bool) (lookup, error) {
 	e := c.engine
 	l := lookup{hash: e.hash(key)}
+	i := e.shardOf(l.hash)
 	if c.tx == nil {
 		e.guard.check()
-		l.lock = e.shards[e.shardOf(l.hash)].lock.RLock()
+		l.lock = e.shards[i].lock.RLock()
 	} else if err := c.tx.covers(l.hash); err != nil {
 		return lookup{}, err
 	}
-	return c.resolve(l, key)
+	l.entry, _ = c.spaces[i].locate(l.hash, key)
+	// A key that is fresh has no use to count, for eviction or for HotKeys.
+	if l.entry != nil && l.lock != nil && e.tracker.Fresh(l.entry.Usage()) && !c.expired(l.entry) {
+		e.countRead(l.lock, hit)
+		return l, nil
+	}
+	if err := c.judge(l, key); err != nil {
+		return lookup{}, err
+	}
+	if access {
+		c.touch(l, false)
+	}
+	return l, nil
 }
 
 // resolve is the rest of peek, once the lock is held.
 func (c *commands) resolve(l lookup, key string) (lookup, error) {
 	l.entry, _ = c.spaces[c.engine.shardOf(l.hash)].locate(l.hash, key)
+	return l, c.judge(l, key)
+}
+
+// judge counts a look-up, and ends it with an error unless it has found a live key.
+func (c *commands) judge(l lookup, key string) error {
 	live := l.entry != nil && !c.expired(l.entry)
 	counted := c.tx == nil || c.tx.mode != exclusive // a write's own look-ups are not reads
 	if counted {
@@ -43,11 +66,11 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 		c.used(key)
 	}
 	if live {
-		return l, nil
+		return nil
 	}
 	l.done()
 	if c.engine.closed.Load() {
-		return lookup{}, c.engine.whyClosed()
+		return c.engine.whyClosed()
 	}
 	if l.entry != nil && !c.engine.isHeld() {
 		c.reap(l.hash, key)
@@ -55,7 +78,7 @@ func (c *commands) resolve(l lookup, key string) (lookup, error) {
 	if counted {
 		c.engine.notify(c.db, key, KeyMissEvents, "keymiss")
 	}
-	return lookup{}, ErrNotFound
+	return ErrNotFound
 }
 
 // reap frees a key that a read has found expired. Readers change nothing, so it comes back as a writer.
@@ -68,15 +91,6 @@ func (c *commands) reap(hash uint64, key string) {
 	default:
 		c.tx.stale = append(c.tx.stale, strings.Clone(key))
 	}
-}
-
-// read is peek for commands that count as an access to the key.
-func (c *commands) read(key string) (lookup, error) {
-	l, err := c.peek(key)
-	if err == nil {
-		c.touch(l, false)
-	}
-	return l, err
 }
 
 // touch counts a read. With lend, the value may then be handed out without copying.

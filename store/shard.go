@@ -80,7 +80,11 @@ func (sp *space) locate(hash uint64, key string) (*record.Entry, dict.Slot) {
 	if entry == nil {
 		return nil, 0
 	}
-	if short, _, ok := entry.Short(); ok && short == key || !ok && entry.Key() == key {
+	found, short := entry.ShortKey()
+	if !short {
+		found = entry.LongKey()
+	}
+	if found == key {
 		return entry, slot
 	}
 	return sp.table.Locate(hash, func(entry *record.Entry) bool { return entry.Key() == key })

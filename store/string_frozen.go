@@ -27,7 +27,9 @@ func freeze(entry *record.Entry) *frozen {
 	case kind == record.Boxed:
 		f, _ := entry.Object().(*frozen)
 		return f
-	case kind.IsString() && len(value) >= shortestFrozen && len(entry.Key()) <= len(value)/16: // the old key stays too
+	case !kind.IsString() || len(value) < shortestFrozen:
+	case text{flat: mem.String(value)}.isSketch(): // even counting edits one, so each key would soon make a copy
+	case len(entry.Key()) <= len(value)/16: // the old key stays too
 		entry.Mark(entry.Usage(), true)
 		return &frozen{mem.String(value), entry.Size()}
 	}

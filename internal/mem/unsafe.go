@@ -9,7 +9,8 @@ import (
 )
 
 // String views b as a string. The caller keeps b unchanged for as long as the string is reachable.
-func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// A string is the start of a slice's header, and the cast spares the checks of unsafe.String.
+func String(b []byte) string { return *(*string)(unsafe.Pointer(&b)) }
 
 // Bytes views s as bytes. The caller never writes to them.
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
@@ -43,6 +44,9 @@ func (p Ptr) Bytes(n int) []byte { return (*[maxSpan]byte)(p.p)[:n:n] }
 
 // String is [Ptr.Bytes] under the rule of [String].
 func (p Ptr) String(n int) string { return String(p.Bytes(n)) }
+
+// Text is [Ptr.String] from so many bytes on.
+func (p Ptr) Text(skip, n uint64) string { return unsafe.String((*byte)(p.p), skip+n)[skip:] }
 
 // Strings is [Ptr.String] for two that lie end to end, so many bytes on.
 func (p Ptr) Strings(skip, first, second uint64) (string, string) {

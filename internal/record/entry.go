@@ -93,13 +93,28 @@ func (e *Entry) sizes(word uint64) (kind Kind, key, value int) {
 // Key returns the key. It is good while the lock is held, until a write moves
 // the record; for ever once [Entry.Mark] has lent the value.
 func (e *Entry) Key() string {
-	word := e.load()
-	if isBoxed(word) {
-		return e.box().key
+	if key, ok := e.ShortKey(); ok {
+		return key
 	}
-	_, size, _ := e.sizes(word)
-	start := headerSize(word)
-	return mem.String(e.data.Bytes(start + size)[start:])
+	return e.LongKey()
+}
+
+// ShortKey is [Entry.Key] for a short string, and cheap enough to inline.
+func (e *Entry) ShortKey() (key string, ok bool) {
+	if word := atomic.LoadUint64(&e.word); word&longBit == 0 {
+		return e.data.Text(word&ttlBit>>12, word>>keyShift&maxShortKey), true
+	}
+	return "", false
+}
+
+// LongKey is [Entry.ShortKey] for any other entry.
+func (e *Entry) LongKey() string {
+	word := atomic.LoadUint64(&e.word)
+	if word&boxedBit != 0 {
+		return mem.Restore[box](e.data).key
+	}
+	word = word & ttlBit >> 12
+	return e.data.Text(word+8, *e.data.Word(word)>>sizeBits&sizeMask)
 }
 
 // Value returns the kind and the bytes, with the record's slack, which may hold anything, as spare capacity.

@@ -83,7 +83,9 @@ func (a *array[E]) allocate(i int) *bucket[E] {
 		a.lengthen(p + 1)
 	}
 	page := make([]bucket[E], fit[E](min(max(a.homes+spare(a.homes), i+1)-p*pageLen, pageLen)))
-	clear(page) // fresh memory faults twice if it is read before it is written
+	if i > a.extent+bucketSize { // a resize goes in order, and so spreads the faults over its steps: see place
+		clear(page) // fresh memory faults twice if it is read before it is written
+	}
 	copy(page, a.pages[p])
 	a.setPage(p, page)
 	return &page[i&(pageLen-1)]
@@ -110,8 +112,10 @@ func (a *array[E]) place(hash uint64, e E) Slot {
 		if b == nil {
 			b = a.allocate(i)
 		}
+		if i >= a.extent {
+			b.tags, a.extent = 0, i+1 // as it was, but a write must come first
+		}
 		if !b.tags.full() {
-			a.extent = max(a.extent, i+1)
 			return SlotOf(i, b.push(tagOf(hash).at(i-home), e))
 		}
 	}

@@ -90,7 +90,7 @@ func (c container) rise(n int) rise {
 	each := func(total time.Duration, calls int) float64 { return float64(total)/float64(calls) - float64(clock) }
 
 	before := steadyHeap()
-	calls := newLaps().each(0, n, c.add)
+	calls := metered().each(0, n, c.add)
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
@@ -112,7 +112,7 @@ func BenchmarkGrowth(b *testing.B) {
 		reportGrowth(b, kind.name, "marrow", func(tb testing.TB) container { return kind.in(openStore(tb)) })
 	}
 	reportGrowth(b, "keys", "map", func(testing.TB) container { return goMap() })
-	single(b, "an_empty_loop", "machine", idleStalls)
+	single(b, "an_empty_loop", "machine", func(testing.TB) figures { return idleStalls(metered()) })
 }
 
 func reportGrowth(b *testing.B, kind, impl string, open func(testing.TB) container) {

@@ -109,6 +109,6 @@ func BenchmarkTails(b *testing.B) {
 			return figures{"collector-s": collector}
 		})
 	}
-	single(b, "an_empty_loop", "machine", idleStalls)
+	single(b, "an_empty_loop", "machine", func(testing.TB) figures { return idleStalls(newLaps()) })
 	single(b, "an_empty_loop/while_collecting", "machine", collectorStalls)
 }

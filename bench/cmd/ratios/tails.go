@@ -20,6 +20,6 @@ var tailsSuite = suite{"tails", []table{
 func latencyTable(name, title string) table {
 	return table{
 		name: name, title: title, length: once, style: plain,
-		unit: "p99.9-µs", beside: []string{"max-ms", "over-1ms", "seconds"}, ceilings: goals{"p99.9-µs": 100},
+		unit: "p99.9-µs", beside: []string{"max-ms", "max-cpu-ms", "over-1ms", "seconds"}, ceilings: goals{"p99.9-µs": 100},
 	}
 }

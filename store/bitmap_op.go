@@ -57,11 +57,13 @@ func (c *commands) bitOp(op bitmap.Op, destination string, keys []string) (int64
 		return 0, invalid("want at least two keys")
 	}
 	var length int
-	err := c.writing(append(append(make([]string, 0, 8), destination), keys...), func(c *commands) error {
+	all := append(append(make([]string, 0, fewKeys), keys...), destination)
+	hashes := c.engine.hashAll(new([fewKeys]uint64), all)
+	err := c.transactHashed(all, hashes, exclusive, func(c *commands) error {
 		sources := make([][]byte, 0, 4)
 		length = 0
-		for _, key := range keys {
-			source, err := c.heldBytes(key)
+		for i, key := range keys {
+			source, err := c.heldBytes(hashes[i], key)
 			if err != nil {
 				return err
 			}

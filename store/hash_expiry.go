@@ -127,7 +127,8 @@ func (k *cursor) expireSoonest(key string, now int64, limit int) int {
 
 // tidy lets a read that has met an expired field come back as a writer, unless its locks are shared.
 func (c *commands) tidy(key string, fn func(cursor)) {
-	visit := func(k *cursor) error {
+	k := c.housekeeping().cursor()
+	visit := func() error {
 		if k.entry != nil && k.entry.HasFieldDeadlines() {
 			fn(*k)
 		}
@@ -136,10 +137,10 @@ func (c *commands) tidy(key string, fn func(cursor)) {
 	switch {
 	case c.engine.isHeld():
 	case c.tx == nil:
-		k := c.housekeeping().cursor()
-		_ = k.write(key, func() error { return visit(k) }) // it fails only if the store has closed
+		_ = k.write(key, visit) // it fails only if the store has closed
 	case c.tx.mode != shared:
-		_ = visit(new(c.seek(c.engine.hash(key), key)))
+		k.seek(c, c.engine.hash(key), key)
+		_ = visit()
 	}
 }
 

@@ -42,12 +42,13 @@ func (c *commands) LCS(q LCSQuery) (match LCSMatch, err error) {
 	if q.Len && q.Idx {
 		return match, invalid("Len and Idx exclude each other")
 	}
-	err = c.reading([]string{q.Key1, q.Key2}, func(c *commands) error {
-		a, err := c.heldBytes(q.Key1)
+	hashes := []uint64{c.engine.hash(q.Key1), c.engine.hash(q.Key2)}
+	err = c.transactHashed([]string{q.Key1, q.Key2}, hashes, shared, func(c *commands) error {
+		a, err := c.heldBytes(hashes[0], q.Key1)
 		if err != nil {
 			return err
 		}
-		b, err := c.heldBytes(q.Key2)
+		b, err := c.heldBytes(hashes[1], q.Key2)
 		if err != nil {
 			return err
 		}

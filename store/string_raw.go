@@ -18,10 +18,15 @@ func (t text) bytes() []byte {
 	return mem.Bytes(t.flat)
 }
 
-// heldBytes views a string inside reading or writing, until that key is written. A missing key is empty.
-func (c *commands) heldBytes(key string) (b []byte, err error) {
-	err = c.viewText(key, func(t text) { b = t.bytes() })
-	return b, ignoreMissing(err)
+// heldBytes views a string in a transaction that covers it, until that key is written. A missing key is empty.
+func (c *commands) heldBytes(hash uint64, key string) ([]byte, error) {
+	l, err := c.resolve(lookup{hash: hash}, key)
+	if err != nil {
+		return nil, ignoreMissing(err)
+	}
+	c.touch(l, false)
+	t, err := textOf(l.entry)
+	return t.bytes(), err
 }
 
 // writable reports whether the key's string is raw, and nobody else can see its bytes.

@@ -50,7 +50,7 @@ func runOf(c byte, b []byte) (n int) {
 	if c != 0 {
 		pattern = allOnes
 	}
-	for size := blockSize; size >= 256; size /= 16 { // the runtime compares with vector instructions
+	for size := blockSize; size >= 64; size /= 8 { // the runtime compares with vector instructions
 		for size <= len(b)-n && bytes.Equal(pattern[:size], b[n:n+size]) {
 			n += size
 		}

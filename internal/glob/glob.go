@@ -3,6 +3,8 @@ package glob
 
 import "strings"
 
+var special = [256]bool{'*': true, '[': true, '\\': true}
+
 // Match reports whether all of s matches pattern, in which
 //
 //	?        is any byte, and * any run of bytes
@@ -22,6 +24,10 @@ func Match(pattern, s string) bool {
 	// All other items take exactly one byte, so only the latest star ever needs another try.
 	const mostStars = 1000
 	p, i, stars := 0, 0, 0
+	for i < min(len(s), len(pattern)) && s[i] == pattern[i] && !special[s[i]] { // most patterns open with plain bytes
+		i++
+	}
+	p = i
 	retryP, retryI := -1, 0
 	for i < len(s) {
 		if p < len(pattern) {

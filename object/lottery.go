@@ -41,7 +41,7 @@ func (l lottery) indexes(size int, yield func(int) bool) {
 
 // blind calls draw, which names one of size items, until it has enough.
 func (l lottery) blind(size int, draw func() int, yield func(int) bool) {
-	var drawn history
+	var drawn history[int]
 	for left := l.n; left > 0 && size > 0; {
 		if i := draw(); l.repeats || drawn.add(i) {
 			if left--; !yield(i) {
@@ -51,15 +51,15 @@ func (l lottery) blind(size int, draw func() int, yield func(int) bool) {
 	}
 }
 
-// history is a set of numbers, which needs no map while they are few.
-type history struct {
-	first [16]int
+// history is a set, which needs no map while they are few.
+type history[T comparable] struct {
+	first [16]T
 	n     int
-	rest  map[int]bool
+	rest  map[T]bool
 }
 
 // add reports whether i is new.
-func (h *history) add(i int) bool {
+func (h *history[T]) add(i T) bool {
 	switch {
 	case slices.Contains(h.first[:h.n], i) || h.rest[i]:
 		return false
@@ -67,7 +67,7 @@ func (h *history) add(i int) bool {
 		h.first[h.n] = i
 		h.n++
 	case h.rest == nil:
-		h.rest = map[int]bool{i: true}
+		h.rest = map[T]bool{i: true}
 	default:
 		h.rest[i] = true
 	}

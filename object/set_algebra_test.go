@@ -89,8 +89,9 @@ func TestZSetAlgebraAgainstMaps(t *testing.T) {
 					want = append(want, Z{score, member})
 				}
 			}
-			SortZ(want)
-			SortZ(got)
+			for _, members := range [][]Z{want, got} {
+				slices.SortFunc(members, func(a, b Z) int { return strings.Compare(a.Member, b.Member) })
+			}
 			require.True(t, slices.Equal(want, got), "want %v, got %v", want, got)
 			return len(want)
 		}

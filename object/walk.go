@@ -1,11 +1,8 @@
 package object
 
 import (
-	"slices"
-
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/quicklist"
-	"github.com/marrow/marrow/skiplist"
 )
 
 // Walk is a faster [Hash.All] that also gives deadlines. It lends the strings only for the visit, which must not change h.
@@ -63,7 +60,7 @@ func (z *ZSet) WalkBack(visit func(member string, score float64)) {
 	texts, p := z.small.texts(z.Len()), listpack.End
 	for range z.Len() {
 		p = z.small.Prev(z.small.Prev(p))
-		m, _ := z.small.read(p, &texts)
+		m := z.small.read(p, &texts)
 		visit(m.Member, m.Score)
 	}
 }
@@ -83,31 +80,4 @@ func (l *List) WalkNodes(visit func(quicklist.Node)) {
 		return
 	}
 	visit(quicklist.Node{Bytes: l.packed.Bytes(), Size: l.packed.Size(), Len: l.packed.Len()})
-}
-
-// WalkBands visits the members of each band of scores in turn, until visit returns false.
-// A band is from its first score up to, but not including, its second. Visit must not change z.
-func (z *ZSet) WalkBands(bands [][2]float64, visit func(Z) bool) {
-	const usualMembers = 16
-	texts, more := z.small.texts(usualMembers), true
-	for i := 0; i < len(bands) && more; i++ {
-		offer := func(m Z) bool {
-			inside := m.Score < bands[i][1]
-			more = !inside || visit(m)
-			return inside && more
-		}
-		if z.big != nil {
-			lo, hi := z.big.Ranks(skiplist.ByScore(skiplist.Incl(bands[i][0]), skiplist.ScoreBound{}))
-			z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
-				return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !offer(Z{e.Score(), e.Member()}) })
-			})
-			continue
-		}
-		for _, p := z.small.search(new(skiplist.CutAt("", bands[i][0]))); p != listpack.End; {
-			var m Z
-			if m, p = z.small.read(p, &texts); !offer(m) {
-				break
-			}
-		}
-	}
 }

@@ -98,9 +98,9 @@ func (z *ZSet) Shrink() {
 func (z *ZSet) convert(n int) {
 	big := zset.New()
 	big.Reserve(max(n, z.small.pairs()))
-	z.small.walk(0, z.small.pairs(), func(m Z) {
+	for _, m := range z.appendRanks(nil, 0, z.Len(), false) {
 		_, _ = big.Add(m.Member, m.Score) // a listpack holds nothing that Add refuses
-	})
+	}
 	z.small, z.big = zpack{}, big
 }
 

@@ -1,9 +1,9 @@
 package object
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Aggregate says how a member's weighted scores combine. As in Redis, a product or a sum that would be NaN is 0.
@@ -40,19 +40,6 @@ func zeroIfNaN(f float64) float64 {
 		return 0
 	}
 	return f
-}
-
-// SortZ puts members in the order of a sorted set.
-func SortZ(members []Z) {
-	slices.SortFunc(members, func(a, b Z) int {
-		switch {
-		case a.Score < b.Score:
-			return -1
-		case a.Score > b.Score:
-			return 1
-		}
-		return strings.Compare(a.Member, b.Member)
-	})
 }
 
 // ZUnion returns, in no order, the members that are in any of the inputs, which it reorders.
@@ -99,7 +86,10 @@ func ZIntersection(inputs []ZInput, how Aggregate) []Z {
 	for i := 1; i < len(inputs); i++ {
 		in, kept := &inputs[i], members[:0]
 		in.expect(len(members))
-		for _, m := range members {
+		for j, m := range members {
+			if j%batchLen == 0 {
+				in.prefetchFirst(members[j:])
+			}
 			if score, ok := in.score(m.Member); ok {
 				kept = append(kept, Z{how.combine(m.Score, how.weigh(score, in.Weight)), m.Member})
 			}
@@ -118,21 +108,17 @@ func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
 	for i := 1; i < len(inputs); i++ {
 		inputs[i].expect(inputs[0].len())
 	}
-	count := func(member string) bool {
+	page := make([]string, 0, 2*batchLen)
+	for cursor := uint64(0); ; {
+		page, cursor = inputs[0].page(page[:0], cursor)
 		for i := 1; i < len(inputs); i++ {
-			if !inputs[i].contains(member) {
-				return true
-			}
+			inputs[i].prefetch(page)
+			page = slices.DeleteFunc(page, func(member string) bool { return !inputs[i].contains(member) })
 		}
-		n++
-		return n != limit
+		if n += len(page); cursor == 0 || n >= limit && limit > 0 {
+			return min(n, cmp.Or(limit, n))
+		}
 	}
-	if set := inputs[0].Set; set != nil {
-		set.All()(count)
-	} else {
-		inputs[0].ZSet.eachMember(count)
-	}
-	return n
 }
 
 // ZDifference returns, in no order, the members of the first input that are in none of the others.
@@ -147,8 +133,17 @@ func ZDifference(inputs []ZInput) []Z {
 		others = []ZInput{merged}
 	}
 	for i := range others {
-		others[i].expect(len(members))
-		members = slices.DeleteFunc(members, func(m Z) bool { return others[i].contains(m.Member) })
+		in, kept := &others[i], members[:0]
+		in.expect(len(members))
+		for j, m := range members {
+			if j%batchLen == 0 {
+				in.prefetchFirst(members[j:])
+			}
+			if !in.contains(m.Member) {
+				kept = append(kept, m)
+			}
+		}
+		members = kept
 	}
 	return members
 }

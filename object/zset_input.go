@@ -66,6 +66,35 @@ func (in *ZInput) contains(member string) bool {
 	return ok
 }
 
+// prefetch announces that a batch of members is about to be looked up.
+func (in *ZInput) prefetch(batch []string) {
+	if in.ZSet.big != nil {
+		in.ZSet.big.Prefetch(batch)
+	}
+}
+
+// prefetchFirst is prefetch for the first batch of members.
+func (in *ZInput) prefetchFirst(members []Z) {
+	if in.ZSet.Len() <= cachedItems {
+		return
+	}
+	batch := make([]string, batchLen)[:min(len(members), batchLen)]
+	for i := range batch {
+		batch[i] = members[i].Member
+	}
+	in.prefetch(batch)
+}
+
+// page appends about batchLen members to dst, and returns the next cursor as [Set.Scan] does.
+func (in *ZInput) page(dst []string, cursor uint64) ([]string, uint64) {
+	if in.Set != nil {
+		return in.Set.Scan(dst, cursor, batchLen)
+	}
+	n := in.ZSet.Len()
+	end := min(int(cursor)+batchLen, n)
+	return in.ZSet.appendMembers(dst, int(cursor), end), uint64(end * oneIf(end < n))
+}
+
 func (in *ZInput) memberAt(place uint32) string { return in.members[place].Member }
 
 func (in *ZInput) buildIndex() {

@@ -47,46 +47,55 @@ func (l *zpack) remove(member string) bool {
 	return p != listpack.End
 }
 
-// search returns the rank and position of the first member that is not below c.
-// Stepping over a score costs far less than parsing it, so it strides, and then bisects the last stride.
-func (l *zpack) search(c *skiplist.Cut) (int, listpack.Pos) {
+// A zplace is the rank and the position of a member, or of the end.
+type zplace struct {
+	rank int
+	p    listpack.Pos
+}
+
+func (l *zpack) start() zplace { return zplace{0, l.First()} }
+
+// search returns the first place from a given one on that is not below c. Stepping over
+// a score costs far less than parsing it, so it strides, and then bisects the last stride.
+func (l *zpack) search(at zplace, c *skiplist.Cut) zplace {
 	const stride = 8
-	n, rank, p := l.pairs(), 0, l.First()
-	if n > stride && l.below(l.Prev(l.Last()), c) { // scores are often times, and so only rise
-		return n, listpack.End
+	n := l.pairs() - at.rank
+	if n > 2*stride { // scores are often times, and so only rise
+		if below, _ := l.below(l.Last(), c); below {
+			return zplace{at.rank + n, listpack.End}
+		}
 	}
 	for n > 0 {
-		skip := min(n/2, stride)
-		if probe := l.Skip(p, 2*skip); l.below(probe, c) {
-			rank, p, n = rank+skip+1, l.Skip(probe, 2), n-skip-1
+		skip := min(n>>1, stride)
+		if below, next := l.below(l.Skip(at.p, 2*skip+1), c); below {
+			at, n = zplace{at.rank + skip + 1, next}, n-skip-1
 		} else {
 			n = skip
 		}
 	}
-	return rank, p
+	return at
 }
 
-func (l *zpack) countBelow(c skiplist.Cut) int {
-	rank, _ := l.search(&c)
-	return rank
+// ranks resolves a range. The search for its end goes on from its start.
+func (l *zpack) ranks(r *skiplist.Range) (lo, hi int) {
+	at := l.start()
+	return r.Resolve(l.pairs(), func(c skiplist.Cut) int {
+		at = l.search(at, &c)
+		return at.rank
+	})
 }
 
-func (l *zpack) below(p listpack.Pos, c *skiplist.Cut) bool {
-	var digits [num.MaxIntLen]byte
-	e, scoreAt := l.Read(p)
-	member := func() string {
-		if text, ok := e.View(); ok {
-			return text
-		}
-		return mem.String(e.AppendTo(digits[:0]))
-	}
-	return c.Above(member, func() float64 { return scoreIn(l.At(scoreAt)) })
+// below reports whether the member whose score is at p lies below c, and returns the position of the next.
+func (l *zpack) below(p listpack.Pos, c *skiplist.Cut) (bool, listpack.Pos) {
+	var number digits
+	score, next := l.Read(p)
+	return c.Above(func() string { return number.lend(l.At(l.Prev(p))) }, func() float64 { return scoreIn(score) }), next
 }
 
 // put stores a member in place of the one at old, which may be End.
 // It reports false if a listpack cannot be that large.
 func (l *zpack) put(old listpack.Pos, member string, score float64) bool {
-	_, p := l.search(new(skiplist.CutAt(member, score)))
+	p := l.search(l.start(), new(skiplist.CutAt(member, score))).p
 	if old != listpack.End {
 		size := l.Size()
 		if l.Delete(old, 2) == listpack.End && p == old {
@@ -125,24 +134,38 @@ func (l *zpack) texts(n int) textBatch {
 	return textBatch{chunk: l.Size() / max(l.pairs(), 1) * min(n, l.pairs())}
 }
 
-// read returns a copy of the member at p, and the position of the next.
-func (l *zpack) read(p listpack.Pos, texts *textBatch) (m Z, next listpack.Pos) {
+// read returns a copy of the member at p.
+func (l *zpack) read(p listpack.Pos, texts *textBatch) Z {
 	member, p := l.Read(p)
-	score, next := l.Read(p)
-	return Z{scoreIn(score), texts.copy(member)}, next
+	return Z{scoreIn(l.At(p)), texts.copy(member)}
 }
 
-// walk visits the ranks from lo up to hi.
-func (l *zpack) walk(lo, hi int, visit func(Z)) {
-	texts := l.texts(hi - lo)
-	for p := l.Seek(2 * lo); lo < hi; lo++ {
-		var m Z
-		m, p = l.read(p, &texts)
-		visit(m)
+// take is read for one member alone.
+func (l *zpack) take(p listpack.Pos) Z { return l.read(p, new(textBatch)) }
+
+// appendRanks appends the members from rank lo up to hi. They share one copy of that part of the list.
+func (l *zpack) appendRanks(dst []Z, lo, hi int) []Z {
+	var part listpack.List
+	if hi-lo == l.pairs() {
+		part = l.Clone()
+	} else {
+		part = l.Slice(l.SeekRange(2*lo, 2*(hi-lo)))
 	}
+	numbers := textBatch{chunk: part.Size()}
+	for p := part.First(); p != listpack.End; {
+		var member, score listpack.Entry
+		member, p = part.Read(p)
+		score, p = part.Read(p)
+		text, isText := member.View()
+		if !isText {
+			text = numbers.copy(member)
+		}
+		dst = append(dst, Z{scoreIn(score), text})
+	}
+	return dst
 }
 
-// appendMembers is walk without the scores.
+// appendMembers is appendRanks without the scores.
 func (l *zpack) appendMembers(dst []string, lo, hi int) []string {
 	from, to := l.SeekRange(2*lo, 2*(hi-lo))
 	return l.AppendStrings(dst, from, to, 1, 2)

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/skiplist"
 )
 
@@ -15,7 +16,7 @@ func (z *ZSet) ranks(r *skiplist.Range) (lo, hi int) {
 	if z.big != nil {
 		return z.big.Ranks(*r)
 	}
-	return r.Resolve(z.small.pairs(), z.small.countBelow)
+	return z.small.ranks(r)
 }
 
 // Count returns the number of members in r.
@@ -31,17 +32,21 @@ func (z *ZSet) AppendRange(dst []Z, r skiplist.Range) []Z {
 }
 
 func (z *ZSet) appendRanks(dst []Z, lo, hi int, backward bool) []Z {
-	dst, out := extend(dst, hi-lo, backward)
-	if z.big == nil {
-		z.small.walk(lo, hi, out.put)
-		return dst
+	first := len(dst)
+	if dst = reserve(dst, hi-lo); z.big == nil {
+		dst = z.small.appendRanks(dst, lo, hi)
+	} else {
+		z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
+			added := lengthen(&dst, len(block))
+			for i, e := range block {
+				added[i] = Z{e.Score(), e.Member()}
+			}
+			return true
+		})
 	}
-	z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
-		for _, e := range block {
-			out.put(Z{e.Score(), e.Member()})
-		}
-		return true
-	})
+	if backward {
+		slices.Reverse(dst[first:])
+	}
 	return dst
 }
 
@@ -49,43 +54,40 @@ func (z *ZSet) appendRanks(dst []Z, lo, hi int, backward bool) []Z {
 func (z *ZSet) AppendMembers(dst []string, r skiplist.Range) []string {
 	lo, hi := z.ranks(&r)
 	first := len(dst)
-	dst, out := extend(dst, hi-lo, r.Reversed())
+	if dst = z.appendMembers(reserve(dst, hi-lo), lo, hi); r.Reversed() {
+		slices.Reverse(dst[first:])
+	}
+	return dst
+}
+
+// appendMembers appends the members from rank lo up to hi to dst, which has room for them.
+func (z *ZSet) appendMembers(dst []string, lo, hi int) []string {
 	if z.big == nil {
-		if dst = z.small.appendMembers(dst[:first], lo, hi); r.Reversed() {
-			slices.Reverse(dst[first:])
-		}
-		return dst
+		return z.small.appendMembers(dst, lo, hi)
 	}
 	z.big.WalkBlocks(lo, hi, func(block []skiplist.Entry) bool {
-		for _, e := range block {
-			out.put(e.Member())
+		added := lengthen(&dst, len(block))
+		for i, e := range block {
+			added[i] = e.Member()
 		}
 		return true
 	})
 	return dst
 }
 
-// A filler fills a slice from either end.
-type filler[T any] struct {
-	items    []T
-	at, step int
+// reserve is a quicker [slices.Grow] for a slice that is seldom grown twice.
+func reserve[T any](dst []T, n int) []T {
+	if len(dst)+n <= cap(dst) {
+		return dst
+	}
+	return append(make([]T, 0, len(dst)+max(n, len(dst)/2)), dst...)
 }
 
-func (f *filler[T]) put(item T) {
-	f.items[f.at] = item
-	f.at += f.step
-}
-
-// extend lengthens dst by n items, which are yet to be filled.
-func extend[T any](dst []T, n int, backward bool) ([]T, filler[T]) {
-	first := len(dst)
-	if first+n > cap(dst) {
-		dst = append(make([]T, 0, max(first+n, first+first/2)), dst...)
-	}
-	if dst = dst[:first+n]; backward {
-		return dst, filler[T]{dst, len(dst) - 1, -1}
-	}
-	return dst, filler[T]{dst, first, 1}
+// lengthen takes n more items of a slice's capacity into use, and returns them.
+func lengthen[T any](items *[]T, n int) []T {
+	first := len(*items)
+	*items = (*items)[:first+n]
+	return (*items)[first:][:n]
 }
 
 // RemoveRange deletes the members in r, and returns how many there were.
@@ -107,9 +109,31 @@ func (z *ZSet) RemoveRanks(lo, hi int) {
 	}
 }
 
+// Pop removes and returns the member with the lowest score, or the highest. It reports false if z is empty.
+func (z *ZSet) Pop(highest bool) (m Z, ok bool) {
+	switch {
+	case z.big == nil:
+		p := z.small.First()
+		if highest {
+			p = z.small.Prev(z.small.Last())
+		}
+		m, ok = z.small.take(p), p != listpack.End
+		z.small.Delete(p, 2)
+	case highest:
+		m.Member, m.Score, ok = z.big.PopMax()
+	default:
+		m.Member, m.Score, ok = z.big.PopMin()
+	}
+	return m, ok
+}
+
 // PopN removes and returns up to n members from the lowest score up, or from the highest down.
 func (z *ZSet) PopN(n int, highest bool) []Z {
 	lo, hi := 0, min(max(n, 0), z.Len())
+	if hi == 1 {
+		m, _ := z.Pop(highest)
+		return []Z{m}
+	}
 	if highest {
 		lo, hi = z.Len()-hi, z.Len()
 	}
@@ -134,21 +158,6 @@ func (z *ZSet) Range(r skiplist.Range) iter.Seq2[string, float64] {
 	}
 }
 
-// eachMember visits the members in order, until visit returns false.
-func (z *ZSet) eachMember(visit func(string) bool) {
-	if z.big != nil {
-		z.big.WalkBlocks(0, z.Len(), func(block []skiplist.Entry) bool {
-			return !slices.ContainsFunc(block, func(e skiplist.Entry) bool { return !visit(e.Member()) })
-		})
-		return
-	}
-	for _, member := range z.small.appendMembers(make([]string, 0, 32), 0, z.Len()) {
-		if !visit(member) {
-			return
-		}
-	}
-}
-
 // All yields every member and score, lowest first, under the rule of [ZSet.Range].
 func (z *ZSet) All() iter.Seq2[string, float64] { return z.Range(skiplist.Range{}) }
 
@@ -161,7 +170,9 @@ func (z *ZSet) Backward() iter.Seq2[string, float64] { return z.Range(skiplist.R
 // A [Listpack] is visited whole, whatever the cursor and the count.
 func (z *ZSet) Scan(cursor uint64, count int, visit func(member string, score float64)) uint64 {
 	if z.big == nil {
-		z.small.walk(0, z.Len(), func(m Z) { visit(m.Member, m.Score) })
+		for _, m := range z.small.appendRanks(make([]Z, 0, batchLen), 0, z.Len()) {
+			visit(m.Member, m.Score)
+		}
 		return 0
 	}
 	for visited := 0; ; {

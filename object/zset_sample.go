@@ -23,24 +23,23 @@ func (z *ZSet) sample(l lottery, yield func(member string, score float64) bool) 
 		z.sampleBig(l, yield)
 		return
 	}
-	texts := z.small.texts(l.n)
-	pick := func(p listpack.Pos) bool {
-		m, _ := z.small.read(p, &texts)
-		return yield(m.Member, m.Score)
-	}
 	switch size := z.Len(); {
 	case size == 0 || l.n <= 0:
 	case l.n == 1:
-		pick(z.small.Seek(2 * l.intN(size)))
+		m := z.small.take(z.small.Seek(2 * l.intN(size)))
+		yield(m.Member, m.Score)
 	case l.n > size: // each member is copied once, however often it is drawn
 		all := z.appendRanks(nil, 0, size, false)
 		l.indexes(size, func(rank int) bool { return yield(all[rank].Member, all[rank].Score) })
 	default:
-		starts := make([]listpack.Pos, 0, 32)
+		starts, texts := make([]listpack.Pos, 0, batchLen), z.small.texts(l.n)
 		for p := z.small.First(); p != listpack.End; p = z.small.Skip(p, 2) {
 			starts = append(starts, p)
 		}
-		l.indexes(size, func(rank int) bool { return pick(starts[rank]) })
+		l.indexes(size, func(rank int) bool {
+			m := z.small.read(starts[rank], &texts)
+			return yield(m.Member, m.Score)
+		})
 	}
 }
 
@@ -53,17 +52,12 @@ func (z *ZSet) sampleBig(l lottery, yield func(member string, score float64) boo
 		})
 		return
 	}
-	seen := map[string]bool{}
+	var drawn history[string]
 	for left := l.n; left > 0; {
-		member, score, _ := z.big.Random(l.rng)
-		if seen[member] {
-			continue
-		}
-		if left--; !yield(member, score) {
-			return
-		}
-		if !l.repeats && left > 0 {
-			seen[member] = true
+		if member, score, _ := z.big.Random(l.rng); l.repeats || l.n == 1 || drawn.add(member) {
+			if left--; !yield(member, score) {
+				return
+			}
 		}
 	}
 }

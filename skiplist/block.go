@@ -39,10 +39,10 @@ func (l *List) makeRoom(n *node, i int) (*node, int) {
 		if next := n.next(); next != nil && len(next.entries) < l.blockSize {
 			return next, 0
 		}
-		return l.addNode(n), 0
+		return l.addNode(n, l.randomHeight()), 0
 	}
 	half := l.blockSize / 2
-	right := l.addNode(n)
+	right := l.addNode(n, l.randomHeight())
 	right.take(n, half, l.blockSize)
 	if i > half {
 		return right, i - half

@@ -27,9 +27,8 @@ func (c *Cut) Above(member func() string, score func() float64) bool {
 		}
 	}
 	if c.byMember {
-		if m := member(); m != c.member {
-			return m < c.member
-		}
+		m := member()
+		return m < c.member || c.afterEqual && m == c.member
 	}
 	return c.afterEqual
 }

@@ -74,3 +74,8 @@ func (e Entry) before(member string, score float64) bool {
 	own := e.Score()
 	return own < score || own == score && e.Member() < member
 }
+
+// below reports whether e lies below c. Unlike method values, these two functions are inlined.
+func (e Entry) below(c *Cut) bool {
+	return c.Above(func() string { return e.Member() }, func() float64 { return e.Score() })
+}

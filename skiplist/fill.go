@@ -38,8 +38,10 @@ func (l *List) fillEmpty(entries []Entry) {
 		slices.Reverse(entries)
 	}
 	slices.SortFunc(entries, compare)
-	for block := range slices.Chunk(entries, l.blockSize) {
-		n := l.addNode(l.tail)
+	// A little room spares each block a split at its first insertion. Evenly spaced
+	// towers need half the steps that random ones do.
+	for block := range slices.Chunk(entries, l.blockSize-l.blockSize/32) {
+		n := l.addNode(l.tail, heightFor(uint64(l.nodes.Len()+1)))
 		n.entries = append(n.entries, block...)
 		n.claim(block)
 		n.changed()

@@ -117,9 +117,10 @@ func (r Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.h
 
 // Resolve returns the ascending ranks, from lo up to but not including hi, that r selects
 // in any sorted sequence of n entries. countBelow tells it how many of them lie below a cut.
-func (r Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
+// It asks about the low cut first, and a count for the high cut may be raised to that answer.
+func (r *Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 	switch {
-	case !r.Valid():
+	case math.IsNaN(r.low.score) || math.IsNaN(r.high.score):
 		return 0, 0
 	case r.byRank:
 		start, stop := r.start, r.stop
@@ -144,7 +145,7 @@ func (r Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 }
 
 // window narrows the ranks from lo to hi, counting in r's direction.
-func (r Range) window(lo, hi int, offset, count int64) (int, int) {
+func (r *Range) window(lo, hi int, offset, count int64) (int, int) {
 	left := int64(hi-lo) - offset
 	if offset < 0 || left <= 0 {
 		return 0, 0

@@ -2,8 +2,8 @@ package skiplist
 
 import (
 	"math"
+	"runtime"
 	"slices"
-	"sort"
 )
 
 // seek returns the position just after the last entry that sorts before member and score.
@@ -45,11 +45,28 @@ func seekTied(k *link, member string, score float64) (*node, int) {
 	}
 }
 
+// stride is the distance between the first probes of a block.
+const stride = 8
+
+// cachedEntries is the length up to which a list is likely to be in the processor's cache.
+const cachedEntries = 4 << 10
+
+// warm loads every so many of some entries, in a loop of its own so that the cache misses overlap.
+func (l *List) warm(entries []Entry, every int) {
+	if l.length <= cachedEntries {
+		return
+	}
+	var sum uint32
+	for i := every - 1; i < len(entries); i += every {
+		sum += entries[i].nodeID()
+	}
+	runtime.KeepAlive(sum) // or the compiler drops the loads
+}
+
 // countScores counts the entries of a block whose score is lower.
 // Each probe is likely a cache miss. Unlike those of a binary search,
 // the probes of one round do not depend on each other, so the processor overlaps them.
 func countScores(entries []Entry, score float64) int {
-	const stride = 8
 	count := 0
 	for i := stride - 1; i < len(entries); i += stride {
 		count += stride * oneIf(entries[i].Score() < score)
@@ -88,8 +105,12 @@ func (l *List) locate(e Entry) (*node, int, bool) {
 		return nil, 0, false
 	}
 	n := *l.nodes.At(int(e.nodeID()))
-	i := slices.Index(n.entries, e)
-	return n, i, i >= 0
+	i := 0
+	for rest := n.entries; len(rest) > 4 && rest[0] != e && rest[1] != e && rest[2] != e && rest[3] != e; rest = rest[4:] {
+		i += 4
+	}
+	within := slices.Index(n.entries[i:], e)
+	return n, i + within, within >= 0
 }
 
 // position returns the position of the entry at a rank, which must exist.
@@ -126,6 +147,9 @@ func (l *List) countBelow(c Cut) int {
 
 // countLower returns the number of entries whose score is lower.
 func (l *List) countLower(score float64) (rank int) {
+	if first := l.head.base.next; first == nil || score <= first.score {
+		return 0
+	}
 	for k := l.top; ; k = k.down {
 		for ; k.next != nil && k.next.score < score; k = k.next {
 			rank += k.span
@@ -137,14 +161,25 @@ func (l *List) countLower(score float64) (rank int) {
 }
 
 func (l *List) countBelowMember(c *Cut) (rank int) {
-	below := func(e Entry) bool { return c.Above(e.Member, e.Score) }
-	for k := l.top; ; k = k.down {
-		for ; k.next != nil && below(k.next.first); k = k.next {
+	k := l.top
+	for ; ; k = k.down {
+		for ; k.next != nil && k.next.first.below(c); k = k.next {
 			rank += k.span
 		}
 		if k.down == nil {
-			entries := k.node.entries
-			return rank + sort.Search(len(entries), func(i int) bool { return !below(entries[i]) })
+			break
 		}
 	}
+	// The halving keeps to entries that have been warmed: first each stride's last, then all of one stride.
+	entries, count := k.node.entries, 0
+	l.warm(entries, stride)
+	for step := MaxBlockSize; step > 0; step /= 2 {
+		if step == stride/2 {
+			l.warm(entries[count:min(count+stride, len(entries))], 1)
+		}
+		if count+step <= len(entries) && entries[count+step-1].below(c) {
+			count += step
+		}
+	}
+	return rank + count
 }

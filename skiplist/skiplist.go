@@ -112,9 +112,7 @@ func (l *List) SetScore(e Entry, score float64) bool {
 func (l *List) Delete(e Entry) bool {
 	n, i, ok := l.locate(e)
 	if ok {
-		l.bytes -= e.memoryUsage()
-		l.cut(n, i, i+1)
-		l.verify()
+		l.pop(n, i)
 	}
 	return ok
 }
@@ -138,15 +136,21 @@ func (l *List) At(rank int) (Entry, bool) {
 }
 
 // PopMin removes and returns the first entry.
-func (l *List) PopMin() (Entry, bool) {
-	e, _ := l.At(0)
-	return e, l.Delete(e)
-}
+func (l *List) PopMin() (Entry, bool) { return l.pop(l.head.next(), 0) }
 
 // PopMax removes and returns the last entry.
-func (l *List) PopMax() (Entry, bool) {
-	e, _ := l.At(l.length - 1)
-	return e, l.Delete(e)
+func (l *List) PopMax() (Entry, bool) { return l.pop(l.tail, len(l.tail.entries)-1) }
+
+// pop removes the entry at a position, unless the list is empty.
+func (l *List) pop(n *node, i int) (Entry, bool) {
+	if l.length == 0 {
+		return Entry{}, false
+	}
+	e := n.entries[i]
+	l.bytes -= e.memoryUsage()
+	l.cut(n, i, i+1)
+	l.verify()
+	return e, true
 }
 
 // Ranks returns the ranks, from lo up to but not including hi, that r selects.

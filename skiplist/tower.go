@@ -95,19 +95,19 @@ func (k *link) succeed(old *link) {
 	}
 }
 
-// randomHeight returns 1, and one more for each time in a row that a chance of 1/4 comes up.
-func (l *List) randomHeight() int {
-	return min(1+bits.TrailingZeros64(l.random.Uint64())/2, maxLevel)
-}
+// heightFor returns 1, and one more for each pair of zero bits that ends n.
+func heightFor(n uint64) int { return min(1+bits.TrailingZeros64(n)/2, maxLevel) }
+
+// randomHeight reaches each further level with a chance of 1/4.
+func (l *List) randomHeight() int { return heightFor(l.random.Uint64()) }
 
 // addNode links an empty node in after prev.
-func (l *List) addNode(prev *node) *node {
+func (l *List) addNode(prev *node, height int) *node {
 	n := &node{entries: make([]Entry, 0, l.blockSize), prev: prev, id: uint32(l.nodes.Len())}
 	n.base.node = n
 	l.nodes.Push(n)
 	l.bytes += l.nodeSize()
 
-	height := l.randomHeight()
 	for ; l.levels < height; l.levels++ {
 		l.top = l.newLink(l.top)
 		l.top.gather()

@@ -2,7 +2,6 @@ package skiplist
 
 import (
 	"iter"
-	"runtime"
 	"slices"
 )
 
@@ -64,11 +63,7 @@ func (l *List) WalkBlocks(lo, hi int, visit func([]Entry) bool) {
 // WalkBack is a faster [List.Backward], during which the list must not change.
 func (l *List) WalkBack(visit func(member string, score float64)) {
 	for n := l.tail; n != &l.head; n = n.prev {
-		var touched uint32
-		for _, e := range n.entries { // in a loop of its own, so that the cache misses overlap
-			touched |= e.nodeID()
-		}
-		runtime.KeepAlive(touched)
+		l.warm(n.entries, 1)
 		for _, e := range slices.Backward(n.entries) {
 			visit(e.Member(), e.Score())
 		}

@@ -40,6 +40,7 @@ type geoSearch struct {
 	*GeoSearchQuery
 	meters    float64
 	direction int
+	measured  bool // the distances are needed
 }
 
 func (q *GeoSearchQuery) check() (s geoSearch, err error) {
@@ -95,6 +96,7 @@ func (s geoSearch) shape(z *object.ZSet) (geo.Shape, error) {
 // geoHit is a member in the area.
 type geoHit struct {
 	Z
+	place  GeoPos
 	meters float64
 }
 
@@ -103,8 +105,15 @@ const usualHits = 32
 
 func (s geoSearch) find(hits []geoHit, z *object.ZSet, shape *geo.Shape) []geoHit {
 	z.WalkBands(shape.AppendBands(make([][2]float64, 0, 9)), func(m Z) bool {
-		if meters, inside := shape.Locate(m.Score); inside {
-			hits = append(hits, geoHit{m, meters})
+		var meters float64
+		place, inside := shape.Near(m.Score)
+		if inside && s.measured {
+			meters, inside = shape.Locate(place)
+		} else if inside {
+			inside = shape.Contains(place)
+		}
+		if inside {
+			hits = append(hits, geoHit{m, place, meters})
 		}
 		return !s.CountAny || int64(len(hits)) < s.Count
 	})
@@ -123,12 +132,13 @@ func (s geoSearch) arrange(ranks []sortRank, hits []geoHit) []sortRank {
 	return firstRanks(ranks, cmp.Or(s.Count, math.MaxInt64), nil)
 }
 
-// searchPlaces describes each member that a query finds, given its distance in the query's unit.
-func searchPlaces[T any](c *commands, key string, q *GeoSearchQuery, describe func(Z, float64) T) ([]T, error) {
+// searchPlaces describes each member that a query finds, given its place and, if measured, its distance in the query's unit.
+func searchPlaces[T any](c *commands, key string, q *GeoSearchQuery, measured bool, describe func(Z, GeoPos, float64) T) ([]T, error) {
 	s, err := q.check()
 	if err != nil {
 		return nil, err
 	}
+	s.measured = measured || s.direction != 0
 	hits := make([]geoHit, 0, usualHits)
 	viewErr := zsets.view(c, key, func(z object.ZSet) {
 		if z.Len() == 0 {
@@ -146,20 +156,19 @@ func searchPlaces[T any](c *commands, key string, q *GeoSearchQuery, describe fu
 	found := make([]T, len(order))
 	for i, rank := range order {
 		hit := &hits[rank.index]
-		found[i] = describe(hit.Z, hit.meters/s.meters)
+		found[i] = describe(hit.Z, hit.place, hit.meters/s.meters)
 	}
 	return found, nil
 }
 
 // GeoSearch returns the members in an area. It gives [ErrNotFound] if the key exists and the center's Member does not.
 func (c *commands) GeoSearch(key string, q GeoSearchQuery) ([]string, error) {
-	return searchPlaces(c, key, &q, func(m Z, _ float64) string { return m.Member })
+	return searchPlaces(c, key, &q, false, func(m Z, _ GeoPos, _ float64) string { return m.Member })
 }
 
 // GeoSearchLocation is [DB.GeoSearch] with each member's place and distance.
 func (c *commands) GeoSearchLocation(key string, q GeoSearchQuery) ([]GeoLocation, error) {
-	return searchPlaces(c, key, &q, func(m Z, distance float64) GeoLocation {
-		p := geo.At(m.Score)
+	return searchPlaces(c, key, &q, true, func(m Z, p GeoPos, distance float64) GeoLocation {
 		return GeoLocation{m.Member, p.Longitude, p.Latitude, distance, int64(m.Score)}
 	})
 }
@@ -177,13 +186,13 @@ func (c *commands) GeoRadiusStore(key, destination string, q GeoSearchStoreQuery
 
 func (c *commands) geoStore(key, destination, event string, q *GeoSearchStoreQuery) (int64, error) {
 	return c.zStore(destination, event, []string{key}, func(c *commands) ([]Z, error) {
-		members, err := searchPlaces(c, key, &q.GeoSearchQuery, func(m Z, distance float64) Z {
+		members, err := searchPlaces(c, key, &q.GeoSearchQuery, q.StoreDist, func(m Z, _ GeoPos, distance float64) Z {
 			if q.StoreDist {
 				m.Score = distance
 			}
 			return m
 		})
-		object.SortZ(members)
+		sortZ(members)
 		return members, err
 	})
 }

@@ -130,9 +130,10 @@ func (c *commands) ZScan(key string, cursor uint64, match string, count int64) (
 		return nil, 0, err
 	}
 	err = zsets.view(c, key, func(z object.ZSet) {
+		size := z.Len()
 		next = z.Scan(cursor, n, func(member string, score float64) {
 			if matches(match, member) {
-				page = appendFound(page, Z{Score: score, Member: member}, n, z.Len())
+				page = appendFound(page, Z{Score: score, Member: member}, n, size)
 			}
 		})
 	})

@@ -87,8 +87,25 @@ func (c *commands) openInput(key string, in *object.ZInput) error {
 // zSorted returns the result of an operation in the order of a sorted set.
 func (c *commands) zSorted(op zOperation, s ZStore) (members []Z, err error) {
 	err = c.zApply(s, func(inputs []object.ZInput, aggregate Aggregate) { members = op(inputs, aggregate) })
-	object.SortZ(members)
+	sortZ(members)
 	return orEmpty(members, err)
+}
+
+// sortZ puts members in the order of a sorted set.
+func sortZ(members []Z) {
+	byName := tieBreak(func(i, j int) int { return strings.Compare(members[i].Member, members[j].Member) })
+	ranks, sorted := slices.Grow(make([]sortRank, 0, fewRanks), len(members)), true
+	for i, m := range members {
+		ranks = append(ranks, sortRank{numberKey(m.Score, 1), i})
+		sorted = sorted && (i == 0 || byName.before(ranks[i-1], ranks[i]))
+	}
+	if sorted {
+		return
+	}
+	unsorted := append(make([]Z, 0, fewRanks), members...)
+	for i, rank := range firstRanks(ranks, math.MaxInt64, byName) {
+		members[i] = unsorted[rank.index]
+	}
 }
 
 // zStore replaces destination with the members that compute reads from sources and puts in order, as one step.

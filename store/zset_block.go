@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/marrow/marrow/object"
@@ -10,12 +11,12 @@ import (
 // BZPopMin pops the lowest member of the first of the keys that exists, and says
 // which that was. If none does it waits as [DB.BLPop] does.
 func (c *commands) BZPopMin(ctx context.Context, timeout time.Duration, keys ...string) (key string, z Z, err error) {
-	return onlyZ(c.BZMPop(ctx, timeout, ZMin, 1, keys...))
+	return c.bzPop(ctx, timeout, ZMin, keys)
 }
 
 // BZPopMax is [DB.BZPopMin] for the highest member.
 func (c *commands) BZPopMax(ctx context.Context, timeout time.Duration, keys ...string) (key string, z Z, err error) {
-	return onlyZ(c.BZMPop(ctx, timeout, ZMax, 1, keys...))
+	return c.bzPop(ctx, timeout, ZMax, keys)
 }
 
 // BZMPop is [DB.ZMPop] that waits as [DB.BLPop] does.
@@ -25,14 +26,27 @@ func (c *commands) BZMPop(ctx context.Context, timeout time.Duration, end ZEnd, 
 			return key, popped, nil
 		}
 	}
-	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeZSet}, func(c *commands) (string, []Z, error) {
-		return c.ZMPop(end, count, keys...)
-	})
+	return c.awaitZ(ctx, timeout, end, count, keys)
 }
 
-func onlyZ(key string, popped []Z, err error) (string, Z, error) {
+func (c *commands) bzPop(ctx context.Context, timeout time.Duration, end ZEnd, keys []string) (string, Z, error) {
+	if c.mayGoFirst(ctx, timeout, keys) {
+		if m, ok, err := c.zPopOne(keys[0], end == ZMax); err != nil {
+			return "", Z{}, err
+		} else if ok {
+			return keys[0], m, nil
+		}
+	}
+	key, popped, err := c.awaitZ(ctx, timeout, end, 1, keys)
 	if err != nil {
 		return "", Z{}, err
 	}
 	return key, popped[0], nil
+}
+
+func (c *commands) awaitZ(ctx context.Context, timeout time.Duration, end ZEnd, count int64, borrowed []string) (string, []Z, error) {
+	keys := slices.Clone(borrowed) // so that callers who need not wait can keep theirs on the stack
+	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeZSet}, func(c *commands) (string, []Z, error) {
+		return c.ZMPop(end, count, keys...)
+	})
 }

@@ -61,15 +61,13 @@ func (c *commands) ZPopMax(key string, count ...int64) ([]Z, error) {
 }
 
 func (c *commands) zPop(key string, highest bool, count ...int64) (popped []Z, err error) {
-	n, name, event := 1, "ZPOPMIN", "zpopmin"
-	if highest {
-		name, event = "ZPOPMAX", "zpopmax"
-	}
+	n := 1
 	if len(count) > 0 {
 		if n = listInt(count[0]); n < 0 || len(count) > 1 {
 			return nil, invalid("want at most one count, and not a negative one")
 		}
 	}
+	name, event := zPopNames(highest)
 	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
 		if popped = z.PopN(n, highest); len(popped) > 0 {
 			c.log(name, key).integer(int64(len(popped)))
@@ -77,6 +75,24 @@ func (c *commands) zPop(key string, highest bool, count ...int64) (popped []Z, e
 		return len(popped) > 0, nil
 	})
 	return orEmpty(popped, err)
+}
+
+// zPopOne is zPop for one member, which needs no slice.
+func (c *commands) zPopOne(key string, highest bool) (m Z, ok bool, err error) {
+	name, event := zPopNames(highest)
+	err = zsets.update(c, key, event, func(z *object.ZSet) (bool, error) {
+		m, ok = z.Pop(highest)
+		c.log(name, key).integer(1)
+		return ok, nil
+	})
+	return m, ok, err
+}
+
+func zPopNames(highest bool) (command, event string) {
+	if highest {
+		return "ZPOPMAX", "zpopmax"
+	}
+	return "ZPOPMIN", "zpopmin"
 }
 
 // ZEnd is an end of a sorted set, in any letter case.
@@ -91,11 +107,11 @@ const (
 // ZMPop pops up to count members from the first of the keys that has any, and says which key
 // that was. It returns [ErrNotFound] if none has.
 func (c *commands) ZMPop(end ZEnd, count int64, keys ...string) (key string, popped []Z, err error) {
-	highest := strings.EqualFold(string(end), string(ZMax))
+	highest := end == ZMax || end != ZMin && strings.EqualFold(string(end), string(ZMax))
 	switch {
 	case count <= 0 || len(keys) == 0:
 		return "", nil, invalid("want a positive count and at least one key")
-	case !highest && !strings.EqualFold(string(end), string(ZMin)):
+	case !highest && end != ZMin && !strings.EqualFold(string(end), string(ZMin)):
 		return "", nil, invalid("the end is neither MIN nor MAX")
 	}
 	popFirst := func(c *commands) (err error) {

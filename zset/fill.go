@@ -11,12 +11,14 @@ import (
 func FromEntries(entries []skiplist.Entry) (*Set, bool) {
 	s := New()
 	s.table.Reserve(len(entries))
-	var hashes [32]uint64
+	var hashes [batchLen]uint64
 	for batch := range slices.Chunk(entries, len(hashes)) {
 		for i, e := range batch {
 			hashes[i] = s.hash(e.Member())
 		}
-		s.table.Prefetch(hashes[:len(batch)])
+		if len(entries) > cachedMembers {
+			s.table.Prefetch(hashes[:len(batch)])
+		}
 		for i, e := range batch {
 			if twin, _ := s.locate(hashes[i], e.Member()); twin != nil {
 				return nil, false

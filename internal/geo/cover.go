@@ -15,7 +15,7 @@ type square struct{ column, row int64 }
 var neighbours = [...]square{{0, 0}, {0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}}
 
 // A grid is the base-2 logarithm of the side of its squares, in lines of the finest.
-type grid int
+type grid uint8
 
 func (g grid) squareOf(p Point) square {
 	return square{gridLine(p.Longitude, MaxLongitude) >> g, gridLine(p.Latitude, MaxLatitude) >> g}
@@ -73,15 +73,13 @@ func (s *Shape) AppendBands(bands [][2]float64) [][2]float64 {
 	for _, sq := range s.squares(g, make([]square, 0, 16)) {
 		// Scores grow with both column and row, so two corners bound the part of a square that matters.
 		rows, low, high := g.lines(sq.row).within(s.rows), uint64(math.MaxUint64), uint64(0)
-		for _, columns := range s.columns {
-			if columns = g.lines(sq.column).within(columns); !columns.empty() && !rows.empty() {
+		for _, columns := range &s.columns {
+			if columns = g.lines(sq.column).within(columns); !columns.empty() {
 				low = min(low, interleave(columns.first, rows.first))
 				high = max(high, interleave(columns.last, rows.last)+1)
 			}
 		}
-		if low < high {
-			bands = append(bands, [2]float64{roundUp(low), roundUp(high)})
-		}
+		bands = append(bands, [2]float64{roundUp(low), roundUp(high)})
 	}
 	return bands
 }
@@ -89,24 +87,33 @@ func (s *Shape) AppendBands(bands [][2]float64) [][2]float64 {
 // roundUp returns the first score at or above a hash. On the east edge, past 2^53, scores are even.
 func roundUp(hash uint64) float64 { return float64(hash + hash&(hash>>53)) }
 
-// squares appends those to look in, in order.
+// coarse returns the lines of g that a stretch of the finest touches.
+func (g grid) coarse(s stretch) stretch {
+	if s.empty() {
+		return s
+	}
+	return stretch{s.first >> g, s.last >> g}
+}
+
+// squares appends those that s may touch, in order.
 func (s *Shape) squares(g grid, all []square) []square {
-	add := func(sq square) {
-		if g.lines(sq.row).within(s.rows).empty() {
-			return
-		}
-		if !slices.Contains(all, sq) {
+	rows, columns := g.coarse(s.rows), [2]stretch{g.coarse(s.columns[0]), g.coarse(s.columns[1])}
+	home := g.squareOf(s.center)
+	for _, n := range &neighbours {
+		sq := square{g.move(home.column, n.column), g.move(home.row, n.row)}
+		if rows.has(sq.row) && (columns[0].has(sq.column) || columns[1].has(sq.column)) && !slices.Contains(all, sq) {
 			all = append(all, sq)
 		}
 	}
-	home := g.squareOf(s.center)
-	for _, n := range neighbours {
-		add(square{g.move(home.column, n.column), g.move(home.row, n.row)})
+	if int64(len(all)) == rows.len()*(columns[0].len()+columns[1].len()) { // nearly always, those are all
+		return all
 	}
-	for _, columns := range s.columns {
-		for column := columns.first >> g; !columns.empty() && column <= columns.last>>g; column++ {
-			for row := s.rows.first >> g; row <= s.rows.last>>g; row++ {
-				add(square{column, row})
+	for _, part := range columns {
+		for column := part.first; column <= part.last; column++ {
+			for row := rows.first; row <= rows.last; row++ {
+				if sq := (square{column, row}); !slices.Contains(all, sq) {
+					all = append(all, sq)
+				}
 			}
 		}
 	}

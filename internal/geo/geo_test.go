@@ -71,7 +71,10 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 			}
 			for _, r := range ranges {
 				if r[0] <= score && score < r[1] {
-					if _, inside := shape.Locate(score); inside {
+					p, near := shape.Near(score)
+					if _, inside := shape.Locate(p); near && shape.Contains(p) != inside {
+						t.Fatalf("Contains and Locate differ on %v", p)
+					} else if near && inside {
 						got++
 					}
 				}

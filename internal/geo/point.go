@@ -51,8 +51,9 @@ func (p Point) Geohash() string {
 	const alphabet = "0123456789bcdefghjkmnpqrstuvwxyz"
 	hash := interleave(gridLine(p.Longitude, MaxLongitude), gridLine(p.Latitude, 90))
 	text := [11]byte{10: '0'}
-	for i := range 10 {
-		text[i] = alphabet[hash>>(2*gridBits-5*(i+1))%32]
+	hash >>= 2*gridBits - 50
+	for i := 9; i >= 0; i-- {
+		text[i], hash = alphabet[hash%32], hash/32
 	}
 	return string(text[:])
 }
@@ -66,7 +67,10 @@ func edge(line int64, limit float64) float64 {
 }
 
 func middle(line int64, limit float64) float64 {
-	return min((edge(line, limit)+edge(line+1, limit))/2, limit)
+	if line >= gridSize {
+		return limit
+	}
+	return (edge(line, limit) + edge(line+1, limit)) / 2
 }
 
 func interleave(column, row int64) uint64 { return spread(column)<<1 | spread(row) }

@@ -8,6 +8,8 @@ type Shape struct {
 	halfWidth, halfHeight float64 // metres
 	round                 bool
 
+	surely float64 // a point whose haversine is below this is inside
+
 	corners []Point // of a polygon, which the fields above only bound
 
 	origin spot // of distances: the center, or the mean of the corners
@@ -23,6 +25,7 @@ type stretch struct{ first, last int64 }
 
 func (s stretch) has(line int64) bool { return s.first <= line && line <= s.last }
 func (s stretch) empty() bool         { return s.first > s.last }
+func (s stretch) len() int64          { return max(s.last-s.first+1, 0) }
 func (s stretch) within(t stretch) stretch {
 	return stretch{max(s.first, t.first), min(s.last, t.last)}
 }
@@ -35,6 +38,8 @@ func Circle(center Point, radius float64) Shape {
 		reach = degrees(math.Asin(math.Sin(angle) / math.Cos(radians(center.Latitude))))
 	}
 	s.bound(reach)
+	sine := s.angles.sin(min(radius/earthRadius, math.Pi) / 2)
+	s.surely = 0.999 * sine * sine
 	return s
 }
 
@@ -75,14 +80,29 @@ func (s *Shape) bound(reach float64) {
 	s.columns[1] = around(longitude-math.Copysign(360, longitude), reach, MaxLongitude)
 }
 
-// Locate reports whether a score from [Shape.AppendBands] is in s, and if so its distance from the center.
-func (s *Shape) Locate(score float64) (distance float64, inside bool) {
+// Near returns the point of a score from [Shape.AppendBands], and false if it is clearly outside s.
+func (s *Shape) Near(score float64) (Point, bool) {
 	hash := uint64(int64(score))
 	column, row := gather(hash>>1), gather(hash)
 	if !s.rows.has(row) || !s.columns[0].has(column) && !s.columns[1].has(column) {
-		return 0, false
+		return Point{}, false
 	}
-	p := Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}
+	return Point{middle(column, MaxLongitude), middle(row, MaxLatitude)}, true
+}
+
+// Contains is the second result of [Shape.Locate]. For most points in a circle it needs no distance.
+func (s *Shape) Contains(p Point) bool {
+	// This is at least the haversine: no sine exceeds its angle, and no cosine changes faster than its angle.
+	up, across := math.Abs(radians(p.Latitude)-s.origin.latitude), radians(p.Longitude)-s.origin.longitude
+	if (up*up+s.origin.cos*(s.origin.cos+up)*across*across)/4 < s.surely {
+		return true
+	}
+	_, inside := s.Locate(p)
+	return inside
+}
+
+// Locate reports whether a point from [Shape.Near] is in s, and if so its distance from the center.
+func (s *Shape) Locate(p Point) (distance float64, inside bool) {
 	t := s.angles
 	switch at := t.spotOf(p); {
 	case s.corners != nil:

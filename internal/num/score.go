@@ -166,25 +166,22 @@ func parseShort(s string) (float64, bool) {
 	if len(s) > exactDigits || s == "" || s == "." {
 		return 0, false
 	}
-	n, i := addDigits(0, s, 0)
-	f := float64(n)
-	if i < len(s) {
-		n, end := addDigits(n, s, i+1)
-		if s[i] != '.' || end < len(s) {
+	n, decimals := int64(0), -1
+	for i := range len(s) {
+		if digit := s[i] - '0'; digit < 10 {
+			n = n*10 + int64(digit)
+		} else if s[i] == '.' && decimals < 0 {
+			decimals = len(s) - 1 - i
+		} else {
 			return 0, false
 		}
-		f = float64(n) / powersOfTen[end-1-i]
+	}
+	f := float64(n)
+	if decimals > 0 {
+		f /= powersOfTen[decimals]
 	}
 	if negative {
 		f = -f
 	}
 	return f, true
-}
-
-// addDigits extends n by the digits from s[i] on, and returns where they end.
-func addDigits(n int64, s string, i int) (int64, int) {
-	for ; i < len(s) && s[i]-'0' < 10; i++ {
-		n = n*10 + int64(s[i]-'0')
-	}
-	return n, i
 }

@@ -20,5 +20,7 @@
 // skiplist, are boxed: the pointer leads to an ordinary Go struct.
 //
 // A string value is lent to readers without copying. From then on it is never
-// written to; until then it is overwritten in place.
+// written to; until then it is overwritten in place. A compact collection is
+// edited in place, and a record that it outgrows goes at once to another key:
+// see [Entry.Repack]. So copy whatever must outlast a write, the key included.
 package record

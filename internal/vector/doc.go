@@ -1,4 +1,4 @@
-// Package vector holds the loops that run over many bytes, and all of marrow's assembly.
+// Package vector holds the loops that run over bitmaps, HyperLogLog registers and intsets.
 //
 // Each loop is written in Go, a word at a time. Those that AVX2 makes at least twice as fast also
 // have a wide twin, which takes whole blocks and leaves the rest to Go. Other processors, and

@@ -24,7 +24,7 @@ func Audit(db *DB) error {
 	}()
 	var total tally
 	for sh := range e.each(e.allShards()) {
-		held := tally{bytes: int64(sh.history.MemoryUsage() + sh.stockBytes)}
+		held := tally{bytes: int64(sh.history.MemoryUsage() + sh.stock.MemoryUsage())}
 		for sp := range e.spacesOf(sh) {
 			sum := tally{bytes: int64(sp.table.MemoryUsage() + sp.deadlines.MemoryUsage() + sp.fieldDeadlines.MemoryUsage())}
 			if err := auditFields(sp); err != nil {

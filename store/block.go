@@ -177,3 +177,19 @@ func (c *commands) await(w *waiter) error {
 	})
 	return <-w.result
 }
+
+// blockFor is [commands.block] for an attempt that takes something from one key.
+func blockFor[T any](ctx context.Context, c *commands, on wait, take func(*commands) (string, T, error)) (key string, value T, err error) {
+	var got struct {
+		key   string
+		value T
+	}
+	on.attempt = func(c *commands) (err error) {
+		got.key, got.value, err = take(c)
+		return err
+	}
+	if err = c.block(ctx, on); err != nil {
+		return key, value, err
+	}
+	return got.key, got.value, nil
+}

@@ -1,6 +1,9 @@
 package store
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // What the commands on lists, hashes, sets and sorted sets have in common.
 
@@ -74,3 +77,6 @@ func matching(page []string, pattern string, width int) []string {
 	clear(page[len(kept):])
 	return kept
 }
+
+// listInt narrows an index or a count. No collection is long enough to tell the difference.
+func listInt(n int64) int { return int(max(-math.MaxInt, min(n, math.MaxInt))) }

@@ -112,6 +112,7 @@ func (c *compaction) spend(work int) bool {
 
 func (c *compaction) space(sp *space) {
 	c.sh.stock.Empty() // which would keep old spans in use
+	c.count(c.sh, sp, tally{})
 	if sp.held.volatile() == 0 {
 		sp.deadlines = expiry.Index{}
 	}

@@ -41,7 +41,8 @@ func Open(opts Options) (*DB, error) {
 }
 
 // Close waits for running commands and sweeps, and frees every key without calling
-// OnRemove. Blocked callers and subscribers get [ErrClosed]. A second call does nothing, and nor does closing a view from [DB.Select].
+// OnRemove. Blocked callers and subscribers get [ErrClosed].
+// A second call does nothing, and nor does closing a view from [DB.Select].
 func (db *DB) Close() error {
 	switch {
 	case !db.owner:
@@ -85,3 +86,6 @@ func (c *commands) in(index int) (commands, error) {
 	}
 	return commands{engine: c.engine, spaces: c.engine.database(index), db: index, tx: c.tx, anchor: c.anchor}, nil
 }
+
+// Index returns the number of the database that the commands act on.
+func (c *commands) Index() int { return c.db }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/expiry"
+	"github.com/marrow/marrow/internal/record"
 )
 
 // A deadline is the Unix millisecond after which a key is gone. Zero means
@@ -74,4 +75,54 @@ func (l lifetime) of(k *cursor) int64 {
 		return k.deadline()
 	}
 	return l.deadline
+}
+
+// now returns Unix milliseconds. In a transaction it stands still.
+func (c *commands) now() int64 {
+	if c.tx == nil {
+		return c.engine.clock.Millis()
+	}
+	if !c.tx.now.OK {
+		c.tx.now = Some(c.engine.clock.Millis())
+	}
+	return c.tx.now.Value
+}
+
+// passed reports whether a deadline is before [commands.horizon]. One that is far off needs no exact time.
+func (c *commands) passed(deadline int64) bool {
+	return (c.tx != nil || deadline < c.engine.clock.Ceiling()) && deadline < c.horizon()
+}
+
+func (c *commands) expired(entry *record.Entry) bool {
+	return entry.HasDeadline() && c.overdue(entry)
+}
+
+func (c *commands) overdue(entry *record.Entry) bool {
+	return c.passed(entry.Deadline()) && !c.caller().SeesExpired
+}
+
+// horizon returns the time that deadlines are compared with. In a replay, no real one is before it.
+func (c *commands) horizon() int64 {
+	if c.replaying() {
+		return 0
+	}
+	return c.now()
+}
+
+func (c *commands) isPast(deadline int64) bool {
+	return deadline != 0 && (deadline == longAgo || c.passed(deadline-1))
+}
+
+func overdue(deadline, now int64) bool { return deadline != 0 && deadline < now }
+
+func timeOf(deadline int64) time.Time {
+	if deadline == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(deadline)
+}
+
+// timeLeft stops at the longest Duration, which is 292 years.
+func timeLeft(deadline, now int64) time.Duration {
+	return time.Duration(min(max(deadline-now, 0), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
 }

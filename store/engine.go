@@ -98,13 +98,6 @@ func (e *engine) chargeFixed(bytes int) {
 	e.budget.add(tally{bytes: charge - e.fixed.Swap(charge)})
 }
 
-func (e *engine) sweepUnlessLazy() (next int64) {
-	if e.current().LazyExpiry || e.isHeld() {
-		return expiry.Never
-	}
-	return e.sweep()
-}
-
 // hash gives bits 0-5 and 32-63 to the table, 6-11 to the choice of shard, and the rest to eviction.
 func (e *engine) hash(key string) uint64 { return xxh3.HashStringSeed(key, e.opts.Seed) }
 

@@ -50,3 +50,10 @@ func ignoreMissing(err error) error {
 }
 
 func isMissing(err error) bool { return err == ErrNotFound } //nolint:errorlint // never wrapped inside this package
+
+func atMostOne(a, b, c bool) bool {
+	if a {
+		return !b && !c
+	}
+	return !b || !c
+}

@@ -63,7 +63,7 @@ func (c *commands) CFReserve(key string, capacity int64) error {
 	return c.CFReserveWithArgs(key, CFReserveOptions{Capacity: capacity})
 }
 
-// CFReserveExpansion is [DB.CFReserve] with an expansion.
+// CFReserveExpansion is [DB.CFReserve] with an expansion. With 0 it never grows, as in RedisBloom.
 func (c *commands) CFReserveExpansion(key string, capacity, expansion int64) error {
 	return c.CFReserveWithArgs(key, CFReserveOptions{Capacity: capacity, Expansion: expansion, NonScaling: expansion == 0})
 }

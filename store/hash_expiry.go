@@ -11,8 +11,6 @@ import (
 // A field that has expired is hidden from every read at once. It is removed by the sweeper,
 // or sooner by a command that names it. Each space indexes the soonest deadline of each of its hashes.
 
-func overdue(deadline, now int64) bool { return deadline != 0 && deadline < now }
-
 // nowFor returns a time that tells which fields of a hash have expired. It is the real one only if any has.
 func (c *commands) nowFor(h *object.Hash) int64 {
 	if soonest := h.Soonest(); soonest == 0 || !c.passed(soonest) {

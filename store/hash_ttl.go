@@ -1,11 +1,8 @@
 package store
 
 import (
-	"cmp"
-	"math"
 	"time"
 
-	"github.com/marrow/marrow/internal/expiry"
 	"github.com/marrow/marrow/object"
 )
 
@@ -33,11 +30,12 @@ type HExpireArgs struct {
 	LT bool // only to expire sooner
 }
 
-// allows reports whether a field's deadline, which may be 0, can give way to another.
+// allows reports whether a deadline, which may be 0, can give way to another.
 func (a HExpireArgs) allows(old, deadline int64) bool {
-	old = cmp.Or(old, expiry.Never)
-	return !a.NX && !a.XX && !a.GT && !a.LT ||
-		a.NX && old == expiry.Never || a.XX && old != expiry.Never || a.GT && deadline > old || a.LT && deadline < old
+	if old == 0 {
+		return !a.XX && !a.GT
+	}
+	return !a.NX && (!a.GT || deadline > old) && (!a.LT || deadline < old)
 }
 
 // HExpire gives fields a TTL, to the millisecond, and returns a status for each. A TTL
@@ -107,7 +105,6 @@ func (c *commands) HTTL(key string, fields ...string) (expiries []FieldExpiry, e
 	if len(fields) == 0 {
 		return nil, errNoFields
 	}
-	const longest = math.MaxInt64 / int64(time.Millisecond)
 	err = hashes.view(c, key, func(h object.Hash) {
 		now := c.horizon()
 		expiries = make([]FieldExpiry, len(fields))
@@ -115,7 +112,7 @@ func (c *commands) HTTL(key string, fields ...string) (expiries []FieldExpiry, e
 			if deadline, ok := h.Deadline(field); deadline == 0 {
 				expiries[i].Exists = ok
 			} else if deadline >= now {
-				expiries[i] = FieldExpiry{true, true, time.Duration(min(deadline-now, longest)) * time.Millisecond, timeOf(deadline)}
+				expiries[i] = FieldExpiry{true, true, timeLeft(deadline, now), timeOf(deadline)}
 			}
 		}
 	})

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"math"
 	"time"
 
 	"github.com/marrow/marrow/internal/record"
@@ -10,8 +9,8 @@ import (
 // ExpireArgs holds the options of the EXPIRE family. A key with no TTL counts as expiring last of all.
 type ExpireArgs struct {
 	// One of these two. A TTL that is not positive, or a time in the past, deletes the key.
-	TTL time.Duration
-	At  time.Time
+	TTL      time.Duration
+	ExpireAt time.Time
 
 	NX bool // only if the key has no TTL; excludes the others
 	XX bool // only if it has one
@@ -27,10 +26,10 @@ func (c *commands) expire(key string, args *ExpireArgs) (set bool, err error) {
 	switch {
 	case args.NX && args.XX || !atMostOne(args.NX, args.GT, args.LT):
 		err = invalid("NX excludes XX, GT and LT, and GT excludes LT")
-	case !args.At.IsZero() && args.TTL != 0:
-		err = invalid("TTL and At exclude each other")
-	case !args.At.IsZero():
-		deadline, err = deadlineAt(args.At)
+	case !args.ExpireAt.IsZero() && args.TTL != 0:
+		err = invalid("TTL and ExpireAt exclude each other")
+	case !args.ExpireAt.IsZero():
+		deadline, err = deadlineAt(args.ExpireAt)
 	case args.TTL <= 0:
 		deadline = longAgo
 	default:
@@ -41,10 +40,8 @@ func (c *commands) expire(key string, args *ExpireArgs) (set bool, err error) {
 	}
 	k := c.cursor()
 	err = k.writeWhole(key, func() error {
-		old := k.deadline()
-		refused := args.NX && old != 0 || (args.XX || args.GT) && old == 0 ||
-			args.GT && deadline <= old || args.LT && old != 0 && deadline >= old
-		if set = k.entry != nil && !refused; set {
+		when := HExpireArgs{args.NX, args.XX, args.GT, args.LT}
+		if set = k.entry != nil && when.allows(k.deadline(), deadline); set {
 			k.setLifetime(lifetime{deadline: deadline, fresh: args.TTL > 0})
 		}
 		return nil
@@ -79,7 +76,7 @@ func (c *commands) ExpireLT(key string, ttl time.Duration) (bool, error) {
 
 // ExpireAt is [DB.Expire] with a time. One in the past deletes the key.
 func (c *commands) ExpireAt(key string, at time.Time) (bool, error) {
-	return c.expire(key, &ExpireArgs{At: at})
+	return c.expire(key, &ExpireArgs{ExpireAt: at})
 }
 
 // PExpire is [DB.Expire], which already counts milliseconds.
@@ -106,8 +103,7 @@ func (c *commands) TTL(key string) (ttl time.Duration, hasTTL bool, err error) {
 	if deadline == 0 {
 		return 0, false, err
 	}
-	const longest = math.MaxInt64 / int64(time.Millisecond)
-	return time.Duration(min(max(deadline-c.now(), 0), longest)) * time.Millisecond, true, nil
+	return timeLeft(deadline, c.now()), true, nil
 }
 
 // PTTL is [DB.TTL], which already counts milliseconds.
@@ -122,11 +118,4 @@ func (c *commands) ExpireTime(key string) (at time.Time, hasTTL bool, err error)
 // PExpireTime is [DB.ExpireTime], which already counts milliseconds.
 func (c *commands) PExpireTime(key string) (at time.Time, hasTTL bool, err error) {
 	return c.ExpireTime(key)
-}
-
-func timeOf(deadline int64) time.Time {
-	if deadline == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(deadline)
 }

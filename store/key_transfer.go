@@ -19,9 +19,6 @@ func (c *commands) rename(key, newKey string, replace bool) (bool, error) {
 	return c.transfer(&transfer{from: key, to: newKey, db: c.db, replace: replace})
 }
 
-// Index returns the number of the database that the commands act on.
-func (c *commands) Index() int { return c.db }
-
 // Move moves a key to another database, unless it is missing here or exists there. It reports whether it did.
 func (c *commands) Move(key string, db int) (bool, error) {
 	moved, err := c.transferTo(db, &transfer{from: key, to: key})

@@ -10,9 +10,6 @@ import (
 // ErrIndexOutOfRange means that a list has no item at the index. It is also an [ErrInvalidArgument].
 var ErrIndexOutOfRange = invalid("index out of range")
 
-// listInt narrows an index or a count. No list is long enough to tell the difference.
-func listInt(n int64) int { return int(max(-math.MaxInt, min(n, math.MaxInt))) }
-
 // LPush adds each value in turn at the head of a list, and returns its new length.
 func (c *commands) LPush(key string, values ...string) (int64, error) {
 	return c.push(key, values, left, true)

@@ -70,19 +70,3 @@ func (c *commands) BLMove(ctx context.Context, source, destination, sourceEnd, d
 func (c *commands) BRPopLPush(ctx context.Context, source, destination string, timeout time.Duration) (string, error) {
 	return c.BLMove(ctx, source, destination, "RIGHT", "LEFT", timeout)
 }
-
-// blockFor is [commands.block] for an attempt that takes something from one key.
-func blockFor[T any](ctx context.Context, c *commands, on wait, take func(*commands) (string, T, error)) (key string, value T, err error) {
-	var got struct {
-		key   string
-		value T
-	}
-	on.attempt = func(c *commands) (err error) {
-		got.key, got.value, err = take(c)
-		return err
-	}
-	if err = c.block(ctx, on); err != nil {
-		return key, value, err
-	}
-	return got.key, got.value, nil
-}

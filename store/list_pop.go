@@ -177,7 +177,7 @@ func (c *commands) moveItem(source, destination string, from, to listEnd) (item 
 			return err
 		}
 		if item, err = c.pop(source, from); err == nil {
-			c.engine.shards[c.engine.shardOf(c.engine.hash(source))].changes-- // Redis counts the push and the pop as one change
+			c.engine.shardFor(source).changes-- // Redis counts the push and the pop as one change
 		}
 		return err
 	})

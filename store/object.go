@@ -158,9 +158,9 @@ func (c *commands) MemoryUsage(key string) (int64, error) {
 }
 
 func (sp *space) memoryOf(entry *record.Entry) int64 {
-	const fewKeys = 16 // below which a table's size is a matter of chance, and of a few hundred bytes
+	const tooFew = 16 // below which a table's size is a matter of chance, and of a few hundred bytes
 	share := record.Overhead
-	if n := sp.table.Len(); n >= fewKeys {
+	if n := sp.table.Len(); n >= tooFew {
 		share = (sp.structure + n/2) / n
 	}
 	return int64(entry.Size() + share)

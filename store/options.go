@@ -27,6 +27,7 @@ type Options struct {
 	LFU *LFU
 
 	// Encodings says when values leave their compact form. The zero Config means [object.DefaultConfig].
+	// Start from that to change a threshold: in any other Config, a zero is a threshold of zero.
 	Encodings object.Config
 
 	// LazyExpiry stops the sweeps that free expired keys. Commands still never see

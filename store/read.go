@@ -105,27 +105,3 @@ func (c *commands) touch(l lookup, lend bool) {
 		l.entry.Mark(tracker.AfterRead(usage), lend)
 	}
 }
-
-func (c *commands) expired(entry *record.Entry) bool {
-	return entry.HasDeadline() && c.overdue(entry)
-}
-
-func (c *commands) overdue(entry *record.Entry) bool {
-	return c.passed(entry.Deadline()) && !c.caller().SeesExpired
-}
-
-// passed reports whether a deadline is before [commands.horizon]. One that is far off needs no exact time.
-func (c *commands) passed(deadline int64) bool {
-	return (c.tx != nil || deadline < c.engine.clock.Ceiling()) && deadline < c.horizon()
-}
-
-// now returns Unix milliseconds. In a transaction it stands still.
-func (c *commands) now() int64 {
-	if c.tx == nil {
-		return c.engine.clock.Millis()
-	}
-	if !c.tx.now.OK {
-		c.tx.now = Some(c.engine.clock.Millis())
-	}
-	return c.tx.now.Value
-}

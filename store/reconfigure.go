@@ -1,8 +1,6 @@
 package store
 
 import (
-	"sync"
-
 	"github.com/marrow/marrow/internal/evict"
 	"github.com/marrow/marrow/object"
 )
@@ -109,17 +107,6 @@ func (e *engine) refresh(sh *shard) {
 	}
 	sh.pending = tally{}
 }
-
-// Hold is for the bridge.
-func (e *engine) Hold() (release func()) {
-	e.holds.Add(1)
-	return sync.OnceFunc(func() {
-		e.holds.Add(-1)
-		e.sweeper.Wake(e.clock.Millis())
-	})
-}
-
-func (e *engine) isHeld() bool { return e.holds.Load() > 0 }
 
 // takeIn makes a value from outside follow the store's thresholds, whatever they become.
 func (e *engine) takeIn(value object.Value) object.Value {

@@ -81,7 +81,7 @@ func TestALimitOfOneByteRefusesEveryGrowingWrite(t *testing.T) {
 		must(db.Del("list"))
 		assert.True(t, db.OverLimit(), "though empty")
 		require.NoError(t, db.AtomicAll(func(tx *store.Tx) error {
-			tx.Overdraw()
+			bridge.Overdraw(tx)
 			return tx.Set("k", "v", 0)
 		}))
 		require.NoError(t, store.Audit(db))

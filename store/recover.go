@@ -30,17 +30,6 @@ func (e *engine) Recover() bridge.Recovery {
 // Replays is for the bridge.
 func (e *engine) Replays(caller bridge.Caller) bool { return e.passive || caller.Primary }
 
-// alone calls fn with every shard locked, outside any transaction.
-func (e *engine) alone(fn func()) {
-	e.lock(e.allShards(), exclusive)
-	defer func() {
-		for sh := range e.each(e.allShards()) {
-			e.unlock(sh)
-		}
-	}()
-	fn()
-}
-
 // Settle is for the bridge.
 func (r *recovery) Settle() (need bridge.Need, fits bool) {
 	e := r.engine
@@ -117,11 +106,3 @@ func (*heldJournal) Pace()                      {}
 func (*heldJournal) Err() error                 { return nil }
 
 func (c *commands) replaying() bool { return c.engine.Replays(c.caller()) }
-
-// horizon returns the time that deadlines are compared with. In a replay, no real one is before it.
-func (c *commands) horizon() int64 {
-	if c.replaying() {
-		return 0
-	}
-	return c.now()
-}

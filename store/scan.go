@@ -142,12 +142,3 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 	}
 	return keys, 0, nil
 }
-
-// holding calls fn with one shard held against writers.
-func (c *commands) holding(shard int, fn func()) {
-	if c.tx == nil {
-		c.engine.guard.check()
-		defer c.engine.shards[shard].lock.RLock().Unlock()
-	}
-	fn()
-}

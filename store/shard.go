@@ -116,13 +116,26 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 
 	sh.history.Trim(int(sh.held.keys + change.keys))
 	sh.stock.Fit(sh.held.bytes + change.bytes - int64(sh.stockBytes))
+	if e.budget.countBytes && e.opts.Policy.evictable(sh.held) == 0 {
+		e.limitStock(sh)
+	}
 	history, stock := sh.history.MemoryUsage(), sh.stock.MemoryUsage()
 	change.bytes += int64(history - sh.historyBytes + stock - sh.stockBytes)
 	sh.historyBytes, sh.stockBytes = history, stock
-	e.hold(sh, change)
+	e.countShard(sh, change)
 
 	if sp.table.Rehashing() {
 		e.sweeper.Wake(e.clock.Second()*1000 + 1000) // in case writes stop before it is done
+	}
+}
+
+// limitStock keeps the last sixteenth of MaxMemory for data, where no eviction can pay for a stock.
+func (e *engine) limitStock(sh *shard) {
+	if e.budget.fits(tally{bytes: e.budget.maxBytes.Load() / 16}) {
+		return
+	}
+	if sh.stock.Pause(); sh.stock.MemoryUsage() > sh.stockBytes {
+		sh.stock.Empty()
 	}
 }
 
@@ -130,10 +143,10 @@ func (e *engine) count(sh *shard, sp *space, change tally) {
 func (e *engine) countGrowth(sh *shard, sp *space, entry *record.Entry, bytes int) {
 	change := tallyFor(entry, int64(bytes), 0)
 	sp.held = sp.held.plus(change)
-	e.hold(sh, change)
+	e.countShard(sh, change)
 }
 
-func (e *engine) hold(sh *shard, change tally) {
+func (e *engine) countShard(sh *shard, change tally) {
 	if sh.held = sh.held.plus(change); e.budget.bounded {
 		sh.pending = sh.pending.plus(change)
 	}

@@ -39,3 +39,23 @@ func (e *engine) lock(set shardSet, mode lockMode) {
 		}
 	}
 }
+
+// alone calls fn with every shard locked, outside any transaction.
+func (e *engine) alone(fn func()) {
+	e.lock(e.allShards(), exclusive)
+	defer func() {
+		for sh := range e.each(e.allShards()) {
+			e.unlock(sh)
+		}
+	}()
+	fn()
+}
+
+// holding calls fn with one shard held against writers.
+func (c *commands) holding(shard int, fn func()) {
+	if c.tx == nil {
+		c.engine.guard.check()
+		defer c.engine.shards[shard].lock.RLock().Unlock()
+	}
+	fn()
+}

@@ -57,7 +57,11 @@ func writeSnapshot(ctx context.Context, db *store.DB, to io.Writer, atCut func()
 
 func load(tb testing.TB, file []byte, opts store.Options) *store.DB {
 	tb.Helper()
-	db := open(tb, opts)
+	return loadInto(tb, open(tb, opts), file)
+}
+
+func loadInto(tb testing.TB, db *store.DB, file []byte) *store.DB {
+	tb.Helper()
 	recovery := bridge.Recover(db)
 	require.NoError(tb, recovery.Load(rdb.NewReader(bytes.NewReader(file), rdb.ReadOptions{}), int64(len(file))))
 	_, fits := recovery.Settle()

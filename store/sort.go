@@ -113,3 +113,25 @@ func (c *commands) spare(keys ...string) {
 		t.keep, t.entries = t.keep.sorted(), Some(c.measure(keys))
 	}
 }
+
+// Order is a direction to sort in, in any letter case.
+type Order string
+
+// The directions.
+const (
+	Ascending  Order = "ASC"
+	Descending Order = "DESC"
+)
+
+// direction returns 1 or -1, or 0 for the empty Order.
+func (o Order) direction() (int, error) {
+	switch {
+	case o == "":
+		return 0, nil
+	case strings.EqualFold(string(o), string(Ascending)):
+		return 1, nil
+	case strings.EqualFold(string(o), string(Descending)):
+		return -1, nil
+	}
+	return 0, invalid("the order is not ASC or DESC")
+}

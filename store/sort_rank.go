@@ -5,30 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 )
-
-// Order is a direction to sort in, in any letter case.
-type Order string
-
-// The directions.
-const (
-	Ascending  Order = "ASC"
-	Descending Order = "DESC"
-)
-
-// direction returns 1 or -1, or 0 for the empty Order.
-func (o Order) direction() (int, error) {
-	switch {
-	case o == "":
-		return 0, nil
-	case strings.EqualFold(string(o), string(Ascending)):
-		return 1, nil
-	case strings.EqualFold(string(o), string(Descending)):
-		return -1, nil
-	}
-	return 0, invalid("the order is not ASC or DESC")
-}
 
 // A sortRank stands in for an item. Sorting these follows no pointers, unless their keys are equal.
 type sortRank struct {

@@ -14,7 +14,7 @@ type Stats struct {
 	Databases    [Databases]DatabaseStats
 
 	// UsedMemory is the bytes that count toward MaxMemory, which is the store's live heap.
-	// It includes the next two, and the memory of each database.
+	// It includes the next two, the memory of each database, and in a large store, a stock of blank records.
 	UsedMemory int64
 	// HistoryMemory is the bytes in which [Adaptive] remembers evicted keys.
 	HistoryMemory int64

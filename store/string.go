@@ -74,7 +74,8 @@ func (c *commands) viewText(key string, fn func(text)) error {
 	return err
 }
 
-// Get returns a key's string, or [ErrNotFound]. It allocates nothing, unless the string is long and was built by edits such as Append or SetBit.
+// Get returns a key's string, or [ErrNotFound]. It allocates nothing,
+// unless the string is long and was built by edits such as Append or SetBit.
 func (c *commands) Get(key string) (string, error) {
 	if c.tx != nil || c.caller().NoTouch {
 		return c.lendAndRelease(c.peek(key))

@@ -11,7 +11,7 @@ import (
 
 // IncrEXArgs holds the options of INCREX.
 type IncrEXArgs[N int64 | float64 | string] struct {
-	By N
+	By N // there is no default: zero adds nothing
 	// A sum outside the bounds is refused, and nothing changes. With Saturate it moves to the nearer bound.
 	LBound, UBound Maybe[N]
 	Saturate       bool

@@ -74,8 +74,8 @@ func TestStringAndKeyCommandsMatchRedis(t *testing.T) {
 		func(k, _, _ string) { w.is(db.Persist(k)).like("PERSIST", k) },
 		func(k, _, _ string) { w.is(db.Expire(k, -time.Second)).like("EXPIRE", k, -1) },
 		func(k, _, _ string) {
-			args := store.ExpireArgs{At: when()}
-			command := flags(w, []any{"PEXPIREAT", k, args.At.UnixMilli()}, flag{"NX", &args.NX}, flag{"XX", &args.XX}, flag{"GT", &args.GT}, flag{"LT", &args.LT})
+			args := store.ExpireArgs{ExpireAt: when()}
+			command := flags(w, []any{"PEXPIREAT", k, args.ExpireAt.UnixMilli()}, flag{"NX", &args.NX}, flag{"XX", &args.XX}, flag{"GT", &args.GT}, flag{"LT", &args.LT})
 			w.is(db.ExpireArgs(k, args)).like(command...)
 		},
 		func(k, other, _ string) { w.ok(db.Rename(k, other)).like("RENAME", k, other) },

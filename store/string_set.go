@@ -168,10 +168,3 @@ func (c *commands) set(key, value string, args *SetArgs) (stored bool, old Maybe
 	}
 	return stored, old, nil
 }
-
-func atMostOne(a, b, c bool) bool {
-	if a {
-		return !b && !c
-	}
-	return !b || !c
-}

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"sync"
+
 	"github.com/marrow/marrow/internal/expiry"
 	"github.com/marrow/marrow/internal/record"
 )
@@ -80,3 +82,21 @@ func (e *engine) sweepRegion(sh *shard, sp *space, now int64) {
 		e.remove(sh, sp, entry, slot, Expired)
 	}
 }
+
+func (e *engine) sweepUnlessLazy() (next int64) {
+	if e.current().LazyExpiry || e.isHeld() {
+		return expiry.Never
+	}
+	return e.sweep()
+}
+
+// Hold is for the bridge.
+func (e *engine) Hold() (release func()) {
+	e.holds.Add(1)
+	return sync.OnceFunc(func() {
+		e.holds.Add(-1)
+		e.sweeper.Wake(e.clock.Millis())
+	})
+}
+
+func (e *engine) isHeld() bool { return e.holds.Load() > 0 }

@@ -1,6 +1,10 @@
 package store
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/marrow/marrow/internal/bridge"
+)
 
 // admission is how far a transaction has come toward being sure of its room.
 type admission struct {
@@ -10,14 +14,13 @@ type admission struct {
 	entries  Maybe[tally] // its own, if they are not just its keys in its database
 	wanted   tally        // what it asked for when it got errNoRoom
 
-	overdraws    bool // see [Tx.Overdraw]
+	overdraws    bool // see [bridge.Overdraw]
 	reconfigured bool // it has changed the options, and may have lowered a limit
 }
 
-// Overdraw lets the rest of the transaction write whatever the store's limits, as a Redis script does with
-// the allow-oom flag. Eviction repays what it can afterwards. Ask [DB.OverLimit] first, or the store has no bound.
-func (tx *Tx) Overdraw() {
-	if t := tx.tx; !t.done {
+// Overdraw is for the bridge.
+func (*engine) Overdraw(tx bridge.View) {
+	if t := tx.(*Tx).tx; !t.done {
 		t.overdraws, t.mayGrow = true, true
 	}
 }

@@ -22,7 +22,7 @@ func TestAKeptTxNeverJoinsALaterTransaction(t *testing.T) {
 			for range 200 {
 				assert.NoError(t, db.AtomicAll(func(tx *store.Tx) error {
 					for _, old := range kept {
-						old.Overdraw()
+						bridge.Overdraw(old)
 						assert.ErrorIs(t, errOf(old.Incr("n")), store.ErrTxDone)
 						assert.ErrorIs(t, errOf(old.MGet("n", "m")), store.ErrTxDone)
 						assert.False(t, old.Now().After(tx.Now()))

@@ -105,6 +105,10 @@ func (k *cursor) modified() {
 	if k.entry.IsLong() && !k.untimed {
 		e.watchFields(k.sh, k.sp, k.hash, k.entry)
 	}
+	if k.sh.stock.MemoryUsage() != k.sh.stockBytes { // its new record was the first of a run
+		k.sh.grown = e.budget.bounded
+		e.count(k.sh, k.sp, tally{})
+	}
 	k.changed(k.entry)
 }
 
@@ -162,10 +166,6 @@ func (k *cursor) notifyDeadline(key string, deadline int64) {
 	} else {
 		k.notify(key, GenericEvents, "expire")
 	}
-}
-
-func (c *commands) isPast(deadline int64) bool {
-	return deadline != 0 && (deadline == longAgo || c.passed(deadline-1))
 }
 
 // deadline returns the key's deadline, or 0 if it has none or is missing.

@@ -5,7 +5,8 @@ import "github.com/marrow/marrow/internal/evict"
 func (c *commands) cursor() *cursor { return &cursor{c: c} }
 
 // write calls fn with the cursor at a key that is locked. If fn passes on the error of [cursor.admit] it may be
-// called again, so it must change nothing before it has been admitted. The cursor is no argument of fn, as that would move it to the heap.
+// called again, so it must change nothing before it has been admitted.
+// The cursor is no argument of fn, as that would move it to the heap.
 func (k *cursor) write(key string, fn func() error) error {
 	var g grant
 	defer k.abandon()

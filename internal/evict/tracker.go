@@ -33,7 +33,7 @@ const (
 	// UsageBits is the width of a Usage.
 	UsageBits = secondBits + orderBits
 
-	secondBits = 24 // idle times wrap after 194 days, as in Redis
+	secondBits = 24 // 194 days, as in Redis
 	secondMask = 1<<secondBits - 1
 	orderBits  = 22
 	orderMask  = 1<<orderBits - 1

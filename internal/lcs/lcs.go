@@ -12,11 +12,11 @@ import (
 	"slices"
 )
 
-// MaxCells is the largest table that Redis builds. Here it takes about 16 MiB.
-const MaxCells = 1 << 27
+// maxCells is the largest table that Redis builds. Here it takes about 16 MiB.
+const maxCells = 1 << 27
 
-// Fits reports whether strings of these lengths need at most [MaxCells].
-func Fits(a, b int) bool { return (int64(a)+1)*(int64(b)+1) <= MaxCells }
+// Fits reports whether strings of these lengths need at most maxCells.
+func Fits(a, b int) bool { return (int64(a)+1)*(int64(b)+1) <= maxCells }
 
 // A Run is a stretch of the subsequence that is unbroken in both strings, and where it starts in each.
 type Run struct{ A, B, Len int }

@@ -34,6 +34,9 @@ func (s *Stock) Fit(held int64) {
 	}
 }
 
+// Pause has s allocate one by one until the next [Stock.Fit], and so grow no more.
+func (s *Stock) Pause() { s.budget = 0 }
+
 // Empty gives up the objects in hand.
 func (s *Stock) Empty() { s.bytes, s.shelves = 0, nil }
 

@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
 )
@@ -46,7 +47,7 @@ func (c *Call) everyKey() map[int][]string {
 
 // reload replaces a value with what a snapshot of it would load as.
 func reload(tx *store.Tx, key string) error {
-	tx.Overdraw()
+	bridge.Overdraw(tx)
 	value, expireAt, err := tx.Export(key)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil

@@ -97,7 +97,7 @@ func expireKey(unit *timeUnit) func(*Call) Reply {
 		if p.require(ok, errNotInteger); p.failed() {
 			return p.err
 		}
-		if args.TTL, args.At, ok = unit.convert(c, n); !ok {
+		if args.TTL, args.ExpireAt, ok = unit.convert(c, n); !ok {
 			return errBadExpiry(c)
 		}
 		return oneOrZero(c.DB.ExpireArgs(c.Args[1], args))

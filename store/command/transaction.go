@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 )
 
@@ -172,7 +173,7 @@ func (t *transaction) lock(db *store.DB, fn func(*store.Tx) error) error {
 
 func (c *Conn) runQueue(tx *store.Tx) []Reply {
 	t, call := &c.transaction, &c.queuedCall
-	tx.Overdraw() // it was admitted as a whole
+	bridge.Overdraw(tx) // it was admitted as a whole
 	*call = c.call.Within(tx)
 	defer func() { *call = Call{} }()
 	call.RESP3 = c.call.RESP3

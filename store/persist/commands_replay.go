@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/internal/recovery"
 	"github.com/marrow/marrow/store"
 )
@@ -20,7 +21,7 @@ func (d disk) Replay(ctx context.Context, view *store.DB) error {
 		if err != nil {
 			return err
 		}
-		tx.Overdraw()
+		bridge.Overdraw(tx)
 		err = tx.FlushAll()
 		for index, stats := range logged.Stats().Databases {
 			if err == nil && stats.Keys > 0 {

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/marrow/marrow/internal/bridge"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
 	"github.com/marrow/marrow/store/script/internal/vm"
@@ -62,7 +63,7 @@ func (r *runner) run(req request) (reply command.Reply) {
 	}
 	r.watch.giveWay()
 	err := c.DB.AtomicAll(func(tx *store.Tx) error {
-		tx.Overdraw() // the script is refused a write only as Redis would refuse it
+		bridge.Overdraw(tx) // the script is refused a write only as Redis would refuse it
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.request, r.tx, r.inner, r.full = req, tx, c.Within(tx), full

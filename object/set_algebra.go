@@ -137,7 +137,11 @@ func IntersectionLen(sets []Set, limit int) (n int) {
 
 // smallestFirst makes the walk short, and asks first the sets most likely to say no.
 func smallestFirst(sets []Set) {
-	slices.SortStableFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
+	if len(sets) != 2 {
+		slices.SortStableFunc(sets, func(a, b Set) int { return cmp.Compare(a.Len(), b.Len()) })
+	} else if sets[1].Len() < sets[0].Len() {
+		sets[0], sets[1] = sets[1], sets[0]
+	}
 }
 
 // Difference returns the members of the first set that are in none of the others.
@@ -177,7 +181,7 @@ func (s *Set) sifted(others []Set, want bool) (m Members) {
 			m.ints = other.ints.Filter(m.ints, want)
 		default:
 			var text digits
-			o := oracle{set: other, due: m.Len()}
+			o := other.oracle(m.Len(), new([finderRoom]uint32))
 			m.ints = slices.DeleteFunc(m.ints, func(n int64) bool { return o.contains(mem.String(text.format(n))) != want })
 		}
 	}
@@ -189,28 +193,32 @@ func (s *Set) filter(members []string, keep bool) []string {
 	if s.items.table != nil {
 		return s.items.table.filter(members, keep)
 	}
-	o := oracle{set: s, due: len(members)}
-	return slices.DeleteFunc(members, func(member string) bool { return o.contains(member) != keep })
+	o, kept := s.oracle(len(members), new([finderRoom]uint32)), members[:0]
+	for _, member := range members {
+		if o.contains(member) == keep {
+			kept = append(kept, member)
+		}
+	}
+	clear(members[len(kept):])
+	return kept
 }
 
 // An oracle answers many questions about one set.
 type oracle struct {
-	set     *Set
-	due     int // about how many
-	members []string
-	index   textIndex
+	set    *Set // nil for a listpack
+	packed finder
+}
+
+func (s *Set) oracle(questions int, room *[finderRoom]uint32) oracle {
+	if s.Encoding() != Listpack {
+		return oracle{set: s}
+	}
+	return oracle{packed: newFinder(s.items.pack, int(setArity), questions, room)}
 }
 
 func (o *oracle) contains(member string) bool {
-	at := func(place uint32) string { return o.members[place] }
-	if o.due > 0 && o.set.Encoding() == Listpack && worthIndexing(o.due, o.set.Len()) {
-		o.members, o.index = o.set.AppendTo(nil), newTextIndex(o.set.Len())
-		for i, member := range o.members {
-			*o.index.slot(member, at) = uint32(i + 1)
-		}
-	}
-	if o.due = 0; o.index == nil {
+	if o.set != nil {
 		return o.set.Contains(member)
 	}
-	return *o.index.slot(member, at) != 0
+	return o.packed.find(member) != listpack.End
 }

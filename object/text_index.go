@@ -1,22 +1,24 @@
 package object
 
 import (
-	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A textIndex finds the place of a string in a slice that its user keeps.
 // Unlike a map, it holds no pointer for the collector to follow.
 type textIndex []uint32 // open addressing, at most half full: a place plus one, or 0
 
-var indexSeed = maphash.MakeSeed()
+var indexSeed = rand.Uint64()
 
 // newTextIndex returns an index for up to n strings.
 func newTextIndex(n int) textIndex { return make(textIndex, 2<<bits.Len(uint(n))) }
 
 // slot returns the slot that names text, or else the empty one that would. At returns the string at a place.
 func (x textIndex) slot(text string, at func(place uint32) string) *uint32 {
-	for i := maphash.String(indexSeed, text); ; i++ {
+	for i := xxh3.HashStringSeed(text, indexSeed); ; i++ {
 		if slot := &x[i&uint64(len(x)-1)]; *slot == 0 || at(*slot-1) == text {
 			return slot
 		}
@@ -36,6 +38,3 @@ func (x *textIndex) reserve(n, more int, at func(place uint32) string) {
 		*x.slot(at(place), at) = place + 1
 	}
 }
-
-// worthIndexing reports whether so many searches of a listpack of this length cost more than indexing it.
-func worthIndexing(searches, length int) bool { return searches >= 16 && length >= 16 }

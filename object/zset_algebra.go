@@ -85,12 +85,12 @@ func ZIntersection(inputs []ZInput, how Aggregate) []Z {
 	}
 	for i := 1; i < len(inputs); i++ {
 		in, kept := &inputs[i], members[:0]
-		in.expect(len(members))
+		o := in.oracle(len(members), new([finderRoom]uint32))
 		for j, m := range members {
 			if j%batchLen == 0 {
-				in.prefetchFirst(members[j:])
+				o.prefetch(members[j:])
 			}
-			if score, ok := in.score(m.Member); ok {
+			if score, ok := o.score(m.Member); ok {
 				kept = append(kept, Z{how.combine(m.Score, how.weigh(score, in.Weight)), m.Member})
 			}
 		}
@@ -105,15 +105,11 @@ func ZIntersectionLen(inputs []ZInput, limit int) (n int) {
 		return 0
 	}
 	shortestFirst(inputs)
-	for i := 1; i < len(inputs); i++ {
-		inputs[i].expect(inputs[0].len())
-	}
 	page := make([]string, 0, 2*batchLen)
 	for cursor := uint64(0); ; {
 		page, cursor = inputs[0].page(page[:0], cursor)
 		for i := 1; i < len(inputs); i++ {
-			inputs[i].prefetch(page)
-			page = slices.DeleteFunc(page, func(member string) bool { return !inputs[i].contains(member) })
+			page = inputs[i].filter(page)
 		}
 		if n += len(page); cursor == 0 || n >= limit && limit > 0 {
 			return min(n, cmp.Or(limit, n))
@@ -128,24 +124,30 @@ func ZDifference(inputs []ZInput) []Z {
 	}
 	members, others := inputs[0].appendTo(nil), inputs[1:]
 	if worthMerging(len(members), others) {
-		merged := ZInput{members: ZUnion(others, AggregateMax)}
-		merged.buildIndex()
-		others = []ZInput{merged}
+		return subtract(members, ZUnion(others, AggregateMax))
 	}
 	for i := range others {
-		in, kept := &others[i], members[:0]
-		in.expect(len(members))
+		o, kept := others[i].oracle(len(members), new([finderRoom]uint32)), members[:0]
 		for j, m := range members {
 			if j%batchLen == 0 {
-				in.prefetchFirst(members[j:])
+				o.prefetch(members[j:])
 			}
-			if !in.contains(m.Member) {
+			if !o.has(m.Member) {
 				kept = append(kept, m)
 			}
 		}
 		members = kept
 	}
 	return members
+}
+
+// subtract deletes from members those that are among the others.
+func subtract(members, others []Z) []Z {
+	index, at := newTextIndex(len(others)), func(place uint32) string { return others[place].Member }
+	for i, m := range others {
+		*index.slot(m.Member, at) = uint32(i + 1)
+	}
+	return slices.DeleteFunc(members, func(m Z) bool { return *index.slot(m.Member, at) != 0 })
 }
 
 // worthMerging reports whether asking each of the others about so many members would cost more than merging them.

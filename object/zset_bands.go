@@ -2,7 +2,6 @@ package object
 
 import (
 	"math"
-	"slices"
 
 	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/skiplist"
@@ -23,8 +22,13 @@ func (z *ZSet) WalkBands(bands [][2]float64, visit func(Z) bool) {
 			for n < len(block) && block[n].Score() < end { // in a loop of its own, so that the cache misses overlap
 				n++
 			}
-			more = !slices.ContainsFunc(block[:n], func(e skiplist.Entry) bool { return !visit(Z{e.Score(), e.Member()}) })
-			return more && n == len(block)
+			for _, e := range block[:n] {
+				if !visit(Z{e.Score(), e.Member()}) {
+					more = false
+					return false
+				}
+			}
+			return n == len(block)
 		})
 	}
 }

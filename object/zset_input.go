@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/marrow/marrow/listpack"
 	"github.com/marrow/marrow/skiplist"
+	"github.com/marrow/marrow/zset"
 )
 
 // ZInput is an input to [ZUnion], [ZIntersection] or [ZDifference], for one call.
@@ -13,9 +15,6 @@ type ZInput struct {
 	ZSet   ZSet
 	Set    *Set // in place of ZSet, unless it is nil
 	Weight float64
-
-	members []Z // of a listpack that has been indexed
-	index   textIndex
 }
 
 func (in *ZInput) len() int {
@@ -36,53 +35,71 @@ func (in *ZInput) appendTo(dst []Z) []Z {
 	return dst
 }
 
-// expect prepares for so many calls of score or contains.
-func (in *ZInput) expect(searches int) {
-	packed := in.Set == nil && in.ZSet.big == nil || in.Set != nil && in.Set.Encoding() == Listpack
-	if in.index == nil && packed && worthIndexing(searches, in.len()) {
-		in.members = in.appendTo(nil)
-		in.buildIndex()
-	}
+// A zoracle answers many questions about one input.
+type zoracle struct {
+	oracle           // of a plain set, or of a sorted set's listpack
+	big    *zset.Set // in its place
+	scored bool
 }
 
-func (in *ZInput) score(member string) (float64, bool) {
+func (in *ZInput) oracle(questions int, room *[finderRoom]uint32) zoracle {
 	switch {
-	case in.index != nil:
-		if found := *in.index.slot(member, in.memberAt); found != 0 {
-			return in.members[found-1].Score, true
-		}
-		return 0, false
 	case in.Set != nil:
-		return 1, in.Set.Contains(member)
+		return zoracle{oracle: in.Set.oracle(questions, room)}
+	case in.ZSet.big != nil:
+		return zoracle{big: in.ZSet.big}
 	}
-	return in.ZSet.Score(member)
+	return zoracle{oracle: oracle{packed: newFinder(in.ZSet.small.List, 2, questions, room)}, scored: true}
 }
 
-func (in *ZInput) contains(member string) bool {
-	if in.index == nil && in.Set == nil {
-		return in.ZSet.Contains(member)
+func (o *zoracle) score(member string) (float64, bool) {
+	switch {
+	case o.big != nil:
+		return o.big.Score(member)
+	case !o.scored:
+		return 1, o.contains(member)
 	}
-	_, ok := in.score(member)
-	return ok
+	p := o.packed.find(member)
+	if p == listpack.End {
+		return 0, false
+	}
+	return (&zpack{o.packed.pack}).scoreOf(p), true
 }
 
-// prefetch announces that a batch of members is about to be looked up.
-func (in *ZInput) prefetch(batch []string) {
-	if in.ZSet.big != nil {
-		in.ZSet.big.Prefetch(batch)
+func (o *zoracle) has(member string) bool {
+	if o.big != nil {
+		return o.big.Contains(member)
 	}
+	return o.contains(member)
 }
 
-// prefetchFirst is prefetch for the first batch of members.
-func (in *ZInput) prefetchFirst(members []Z) {
-	if in.ZSet.Len() <= cachedItems {
+// prefetch announces questions about the first batch of some members.
+func (o *zoracle) prefetch(members []Z) {
+	if o.big == nil || o.big.Len() <= cachedItems {
 		return
 	}
-	batch := make([]string, batchLen)[:min(len(members), batchLen)]
-	for i := range batch {
-		batch[i] = members[i].Member
+	batch := make([]string, 0, batchLen)
+	for _, m := range members[:min(len(members), batchLen)] {
+		batch = append(batch, m.Member)
 	}
-	in.prefetch(batch)
+	o.big.Prefetch(batch)
+}
+
+// filter deletes from a page the members that the input lacks.
+func (in *ZInput) filter(page []string) []string {
+	if in.Set != nil {
+		return in.Set.filter(page, true)
+	}
+	o, kept := in.oracle(len(page), new([finderRoom]uint32)), page[:0]
+	if o.big != nil {
+		o.big.Prefetch(page)
+	}
+	for _, member := range page {
+		if o.has(member) {
+			kept = append(kept, member)
+		}
+	}
+	return kept
 }
 
 // page appends about batchLen members to dst, and returns the next cursor as [Set.Scan] does.
@@ -93,15 +110,6 @@ func (in *ZInput) page(dst []string, cursor uint64) ([]string, uint64) {
 	n := in.ZSet.Len()
 	end := min(int(cursor)+batchLen, n)
 	return in.ZSet.appendMembers(dst, int(cursor), end), uint64(end * oneIf(end < n))
-}
-
-func (in *ZInput) memberAt(place uint32) string { return in.members[place].Member }
-
-func (in *ZInput) buildIndex() {
-	in.index = newTextIndex(len(in.members))
-	for i, m := range in.members {
-		*in.index.slot(m.Member, in.memberAt) = uint32(i + 1)
-	}
 }
 
 // shortestFirst puts inputs in Redis's order, on which the rounding of a sum depends.

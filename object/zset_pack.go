@@ -59,14 +59,16 @@ func (l *zpack) start() zplace { return zplace{0, l.First()} }
 // a score costs far less than parsing it, so it strides, and then bisects the last stride.
 func (l *zpack) search(at zplace, c *skiplist.Cut) zplace {
 	const stride = 8
-	n := l.pairs() - at.rank
-	if n > 2*stride { // scores are often times, and so only rise
+	n, reach := l.pairs()-at.rank, stride
+	if at.rank > 0 { // the end of a range is often next to its start
+		reach = 1
+	} else if n > 2*stride { // scores are often times, and so only rise
 		if below, _ := l.below(l.Last(), c); below {
 			return zplace{at.rank + n, listpack.End}
 		}
 	}
-	for n > 0 {
-		skip := min(n>>1, stride)
+	for ; n > 0; reach = stride {
+		skip := min(n>>1, reach)
 		if below, next := l.below(l.Skip(at.p, 2*skip+1), c); below {
 			at, n = zplace{at.rank + skip + 1, next}, n-skip-1
 		} else {

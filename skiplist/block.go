@@ -75,6 +75,9 @@ func (l *List) cut(n *node, i, j int) {
 // some room in those that remain, so that the next insertion does not split them.
 func (l *List) mergeAround(n *node) {
 	limit, prev, next := l.blockSize*7/8, n.prev, n.next()
+	if len(n.entries) >= limit { // the neighbours, which may be cache misses, can wait for a deletion of their own
+		return
+	}
 	room := 0
 	if prev != &l.head {
 		room = max(limit-len(prev.entries), 0)

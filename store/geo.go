@@ -36,7 +36,7 @@ const (
 )
 
 func (u GeoUnit) meters() (float64, error) {
-	switch GeoUnit(strings.ToLower(string(u))) {
+	switch u {
 	case Meters:
 		return 1, nil
 	case Kilometers, "":
@@ -45,6 +45,9 @@ func (u GeoUnit) meters() (float64, error) {
 		return 0.3048, nil
 	case Miles:
 		return 1609.34, nil
+	}
+	if lower := GeoUnit(strings.ToLower(string(u))); lower != u {
+		return lower.meters()
 	}
 	return 0, invalid("the unit is not m, km, ft or mi")
 }

@@ -112,9 +112,12 @@ func (s geoSearch) find(hits []geoHit, z *object.ZSet, shape *geo.Shape) []geoHi
 		} else if inside {
 			inside = shape.Contains(place)
 		}
-		if inside {
-			hits = append(hits, geoHit{m, place, meters})
+		if !inside {
+			return true
 		}
+		hits = append(hits, geoHit{})
+		hit := &hits[len(hits)-1] // filled where it lies: copying what has just been written stalls the processor
+		hit.Z, hit.place, hit.meters = m, place, meters
 		return !s.CountAny || int64(len(hits)) < s.Count
 	})
 	return hits
@@ -123,11 +126,8 @@ func (s geoSearch) find(hits []geoHit, z *object.ZSet, shape *geo.Shape) []geoHi
 // arrange returns the order of the hits, cut to the count.
 func (s geoSearch) arrange(ranks []sortRank, hits []geoHit) []sortRank {
 	ranks = slices.Grow(ranks, len(hits))
-	for i, hit := range hits {
-		ranks = append(ranks, sortRank{numberKey(hit.meters, s.direction), i})
-	}
-	if s.direction == 0 {
-		return ranks
+	for i := range hits {
+		ranks = append(ranks, sortRank{numberKey(hits[i].meters, s.direction), i})
 	}
 	return firstRanks(ranks, cmp.Or(s.Count, math.MaxInt64), nil)
 }
@@ -152,10 +152,17 @@ func searchPlaces[T any](c *commands, key string, q *GeoSearchQuery, measured bo
 	if err = cmp.Or(viewErr, err); err != nil {
 		return nil, err
 	}
-	order := s.arrange(make([]sortRank, 0, usualHits), hits)
-	found := make([]T, len(order))
-	for i, rank := range order {
-		hit := &hits[rank.index]
+	n, order := len(hits), []sortRank(nil)
+	if s.direction != 0 {
+		order = s.arrange(make([]sortRank, 0, usualHits), hits)
+		n = len(order)
+	}
+	found := make([]T, n)
+	for i := range found {
+		hit := &hits[i]
+		if order != nil {
+			hit = &hits[order[i].index]
+		}
 		found[i] = describe(hit.Z, hit.place, hit.meters/s.meters)
 	}
 	return found, nil

@@ -45,30 +45,29 @@ func (s *ZStore) check() (Aggregate, error) {
 	return aggregate, nil
 }
 
-// zOperation returns the members of a result, in no order.
-type zOperation func(inputs []object.ZInput, aggregate Aggregate) []Z
-
-func zDifference(inputs []object.ZInput, _ Aggregate) []Z { return object.ZDifference(inputs) }
-
-// zApply lets fn read the inputs of an operation while they are locked.
-func (c *commands) zApply(s ZStore, fn func([]object.ZInput, Aggregate)) error {
-	aggregate, err := s.check()
-	if err != nil {
-		return err
+// onZSets returns the members of the result in no order, and may reorder the inputs.
+func (op setOperation) onZSets(inputs []object.ZInput, aggregate Aggregate) []Z {
+	switch op {
+	case setUnion:
+		return object.ZUnion(inputs, aggregate)
+	case setIntersection:
+		return object.ZIntersection(inputs, aggregate)
+	default:
+		return object.ZDifference(inputs)
 	}
-	return c.reading(s.Keys, func(c *commands) error {
-		inputs := make([]object.ZInput, len(s.Keys))
-		for i, key := range s.Keys {
-			if err := c.openInput(key, &inputs[i]); err != nil {
-				return err
-			}
-			if inputs[i].Weight = 1; len(s.Weights) > 0 {
-				inputs[i].Weight = s.Weights[i]
-			}
+}
+
+func (c *commands) openInputs(inputs []object.ZInput, s *ZStore) ([]object.ZInput, error) {
+	inputs = slices.Grow(inputs, len(s.Keys))[:len(s.Keys)]
+	for i, key := range s.Keys {
+		if err := c.openInput(key, &inputs[i]); err != nil {
+			return nil, err
 		}
-		fn(inputs, aggregate)
-		return nil
-	})
+		if inputs[i].Weight = 1; len(s.Weights) > 0 {
+			inputs[i].Weight = s.Weights[i]
+		}
+	}
+	return inputs, nil
 }
 
 func (c *commands) openInput(key string, in *object.ZInput) error {
@@ -85,8 +84,16 @@ func (c *commands) openInput(key string, in *object.ZInput) error {
 }
 
 // zSorted returns the result of an operation in the order of a sorted set.
-func (c *commands) zSorted(op zOperation, s ZStore) (members []Z, err error) {
-	err = c.zApply(s, func(inputs []object.ZInput, aggregate Aggregate) { members = op(inputs, aggregate) })
+func (c *commands) zSorted(op setOperation, s ZStore) (members []Z, err error) {
+	aggregate, err := s.check()
+	if err != nil {
+		return nil, err
+	}
+	err = c.reading(s.Keys, func(c *commands) error {
+		inputs, err := c.openInputs(make([]object.ZInput, 0, usualInputs), &s)
+		members = op.onZSets(inputs, aggregate)
+		return err
+	})
 	sortZ(members)
 	return orEmpty(members, err)
 }
@@ -110,7 +117,7 @@ func sortZ(members []Z) {
 
 // zStore replaces destination with the members that compute reads from sources and puts in order, as one step.
 func (c *commands) zStore(destination, event string, sources []string, compute func(*commands) ([]Z, error)) (n int64, err error) {
-	err = c.writing(append([]string{destination}, sources...), func(c *commands) error {
+	err = c.writing(withDestination(destination, sources), func(c *commands) error {
 		members, err := compute(c)
 		if err != nil {
 			return err
@@ -125,7 +132,7 @@ func (c *commands) zStore(destination, event string, sources []string, compute f
 	return n, err
 }
 
-func (c *commands) zStoreResult(destination, event string, op zOperation, s ZStore) (int64, error) {
+func (c *commands) zStoreResult(destination, event string, op setOperation, s ZStore) (int64, error) {
 	return c.zStore(destination, event, s.Keys, func(c *commands) ([]Z, error) { return c.zSorted(op, s) })
 }
 
@@ -133,22 +140,22 @@ func (c *commands) zStoreResult(destination, event string, op zOperation, s ZSto
 func (c *commands) ZUnion(s ZStore) ([]string, error) { return zMembers(c.ZUnionWithScores(s)) }
 
 // ZUnionWithScores is [DB.ZUnion] with scores.
-func (c *commands) ZUnionWithScores(s ZStore) ([]Z, error) { return c.zSorted(object.ZUnion, s) }
+func (c *commands) ZUnionWithScores(s ZStore) ([]Z, error) { return c.zSorted(setUnion, s) }
 
 // ZUnionStore replaces destination with the result of [DB.ZUnion], and returns its size.
 func (c *commands) ZUnionStore(destination string, s ZStore) (int64, error) {
-	return c.zStoreResult(destination, "zunionstore", object.ZUnion, s)
+	return c.zStoreResult(destination, "zunionstore", setUnion, s)
 }
 
 // ZInter returns the members that are in every input, in order of their combined scores.
 func (c *commands) ZInter(s ZStore) ([]string, error) { return zMembers(c.ZInterWithScores(s)) }
 
 // ZInterWithScores is [DB.ZInter] with scores.
-func (c *commands) ZInterWithScores(s ZStore) ([]Z, error) { return c.zSorted(object.ZIntersection, s) }
+func (c *commands) ZInterWithScores(s ZStore) ([]Z, error) { return c.zSorted(setIntersection, s) }
 
 // ZInterStore replaces destination with the result of [DB.ZInter], and returns its size.
 func (c *commands) ZInterStore(destination string, s ZStore) (int64, error) {
-	return c.zStoreResult(destination, "zinterstore", object.ZIntersection, s)
+	return c.zStoreResult(destination, "zinterstore", setIntersection, s)
 }
 
 // ZInterCard returns the size of an intersection. It stops counting at limit, unless that is 0.
@@ -156,8 +163,13 @@ func (c *commands) ZInterCard(limit int64, keys ...string) (n int64, err error) 
 	if limit < 0 {
 		return 0, errNegativeLimit
 	}
-	err = c.zApply(ZStore{Keys: keys}, func(inputs []object.ZInput, _ Aggregate) {
+	if len(keys) == 0 {
+		return 0, errNoKeys
+	}
+	err = c.reading(keys, func(c *commands) error {
+		inputs, err := c.openInputs(make([]object.ZInput, 0, usualInputs), &ZStore{Keys: keys})
 		n = int64(object.ZIntersectionLen(inputs, listInt(limit)))
+		return err
 	})
 	return n, err
 }
@@ -169,10 +181,10 @@ func (c *commands) ZDiff(keys ...string) ([]string, error) {
 
 // ZDiffWithScores is [DB.ZDiff] with scores.
 func (c *commands) ZDiffWithScores(keys ...string) ([]Z, error) {
-	return c.zSorted(zDifference, ZStore{Keys: keys})
+	return c.zSorted(setDifference, ZStore{Keys: keys})
 }
 
 // ZDiffStore replaces destination with the result of [DB.ZDiff], and returns its size.
 func (c *commands) ZDiffStore(destination string, keys ...string) (int64, error) {
-	return c.zStoreResult(destination, "zdiffstore", zDifference, ZStore{Keys: keys})
+	return c.zStoreResult(destination, "zdiffstore", setDifference, ZStore{Keys: keys})
 }

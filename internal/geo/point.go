@@ -63,7 +63,7 @@ func gridLine(degrees, limit float64) int64 { return int64((degrees + limit) / (
 
 // edge returns the coordinate at which a column or row begins.
 func edge(line int64, limit float64) float64 {
-	return float64(float64(line)/gridSize*(2*limit)) - limit
+	return float64(float64(line)*(2*limit/gridSize)) - limit
 }
 
 func middle(line int64, limit float64) float64 {

@@ -63,13 +63,14 @@ func (s Sorted) Search(v int64) (at int, found bool) {
 
 // Contains is the second result of [Sorted.Search].
 func (s Sorted) Contains(v int64) bool {
-	if len(s.Bytes) < lead+sortedBlock {
+	if len(s.Bytes) < lead+sortedBlock/2 {
 		_, found := s.Search(v)
 		return found
 	}
-	at, l := min(s.narrow(v, sortedBlock), len(s.Bytes)-sortedBlock), lanesOf(s.Width)
-	block, pattern := (*[sortedBlock]byte)(s.Bytes[at:]), l.repeat(v)
-	return (l.matches(block[:16], pattern)|l.matches(block[16:], pattern))&l.highs() != 0
+	const half = sortedBlock / 2
+	at, last, l := s.narrow(v, sortedBlock), len(s.Bytes)-half, lanesOf(s.Width)
+	low, high, pattern := (*[half]byte)(s.Bytes[min(at, last):]), (*[half]byte)(s.Bytes[min(at+half, last):]), l.repeat(v)
+	return (l.matches(low[:], pattern)|l.matches(high[:], pattern))&l.highs() != 0
 }
 
 // matches sets the highest bit of some lane just if a lane of two words equals that of pattern.

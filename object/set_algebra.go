@@ -2,8 +2,8 @@ package object
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strconv"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
@@ -31,16 +31,25 @@ func (m Members) Strings() []string {
 	return appendDecimals(make([]string, 0, len(m.ints)), m.ints)
 }
 
-// appendDecimals appends the text of ascending numbers, which share one allocation.
+// appendDecimals appends the text of ascending numbers to dst, which has room for them. They share one
+// allocation. Written from the last digit back, they need no measuring and no copy.
 func appendDecimals(dst []string, ints []int64) []string {
 	if len(ints) == 0 {
 		return dst
 	}
 	longest := max(listpack.OfInt(ints[0]).Len(), listpack.OfInt(ints[len(ints)-1]).Len())
-	digits := make([]byte, 0, longest*len(ints))
-	for _, v := range ints {
-		text := strconv.AppendInt(digits, v, 10)
-		dst, digits = append(dst, mem.String(text)), text[len(text):]
+	free, texts := make([]byte, longest*len(ints)), lengthen(&dst, len(ints))
+	for i, v := range ints {
+		at := len(free) - 1
+		rest := uint64(max(v, -v))
+		for ; rest >= 10; rest, at = rest/10, at-1 {
+			free[at] = '0' + byte(rest%10)
+		}
+		if free[at] = '0' + byte(rest); v < 0 {
+			at--
+			free[at] = '-'
+		}
+		free, texts[i] = free[:at], mem.String(free[at:])
 	}
 	return dst
 }
@@ -58,8 +67,7 @@ func Union(sets []Set) (m Members) {
 	}
 	if len(sets) == 2 { // the first set is its own index
 		first := sets[0].AppendTo(make([]string, 0, total))
-		added := sets[0].filter(sets[1].AppendTo(first[len(first):]), false)
-		m.texts = first[:len(first)+len(added)]
+		m.texts = sets[1].appendFiltered(first, &sets[0], false)
 		return m
 	}
 	last := len(sets) - 1 // nothing looks up its members
@@ -85,13 +93,11 @@ func Union(sets []Set) (m Members) {
 
 // unionOfInts is a merge sort whose runs are the intsets.
 func unionOfInts(sets []Set) []int64 {
-	switch len(sets) {
-	case 0:
+	if len(sets) == 0 {
 		return nil
-	case 1:
-		return sets[0].ints.AppendTo(nil)
 	}
-	a, b := unionOfInts(sets[:len(sets)/2]), unionOfInts(sets[len(sets)/2:])
+	left, right := sets[:len(sets)/2], sets[len(sets)/2:]
+	a, b := runOf(left, make([]int64, 0, batchLen)), runOf(right, make([]int64, 0, batchLen))
 	merged, i, j, n := make([]int64, len(a)+len(b)), 0, 0, 0
 	for ; i < len(a) && j < len(b); n++ { // which set is next cannot be predicted, so nothing branches on it
 		x, y := a[i], b[j]
@@ -99,6 +105,14 @@ func unionOfInts(sets []Set) []int64 {
 		i, j = i+oneIf(x <= y), j+oneIf(y <= x)
 	}
 	return append(append(merged[:n], a[i:]...), b[j:]...)
+}
+
+// runOf is unionOfInts that may use the room that it is offered.
+func runOf(sets []Set, room []int64) []int64 {
+	if len(sets) == 1 {
+		return sets[0].ints.AppendTo(room)
+	}
+	return unionOfInts(sets)
 }
 
 // Intersection returns the members that are in all of the sets, which it reorders.
@@ -118,21 +132,27 @@ func IntersectionLen(sets []Set, limit int) (n int) {
 		return 0
 	}
 	smallestFirst(sets)
-	if limit == 0 || sets[0].items.table == nil {
-		n = sets[0].sifted(sets[1:], true).Len()
-		return min(n, cmp.Or(limit, n))
-	}
-	const longestPage = 1024
-	page := make([]string, 0, 2*batchLen)
-	for cursor, count := uint64(0), min(limit, batchLen); ; count = min(2*count, longestPage) {
-		page, cursor = sets[0].Scan(page[:0], cursor, count)
+	limit = cmp.Or(limit, math.MaxInt)
+	first, page := &sets[0], make([]string, 0, 2*batchLen)
+	count := func(page []string) {
 		for i := range sets[1:] {
 			page = sets[i+1].filter(page, true)
 		}
-		if n += len(page); n >= limit || cursor == 0 {
-			return min(n, limit)
+		n += len(page)
+	}
+	switch t := first.items.table; {
+	case first.isIntset():
+		n = first.sifted(sets[1:], true).Len()
+	case t == nil:
+		count(first.AppendTo(page))
+	default:
+		for batch := range t.batches() {
+			if count(t.appendItems(page, batch, Fields, longAgo)); n >= limit {
+				break
+			}
 		}
 	}
+	return min(n, limit)
 }
 
 // smallestFirst makes the walk short, and asks first the sets most likely to say no.
@@ -164,61 +184,4 @@ func Difference(sets []Set) Members {
 	m, all := first.sifted([]Set{merged}, false), first.sifted(nil, false)
 	m.from = &all
 	return m
-}
-
-// sifted returns the members for which every other set's Contains gives the wanted answer.
-func (s *Set) sifted(others []Set, want bool) (m Members) {
-	if s.isIntset() {
-		m.ints = s.ints.AppendTo(nil)
-	} else {
-		m.texts = s.AppendTo(nil)
-	}
-	for i := range others {
-		switch other := &others[i]; {
-		case m.texts != nil:
-			m.texts = other.filter(m.texts, want)
-		case other.isIntset():
-			m.ints = other.ints.Filter(m.ints, want)
-		default:
-			var text digits
-			o := other.oracle(m.Len(), new([finderRoom]uint32))
-			m.ints = slices.DeleteFunc(m.ints, func(n int64) bool { return o.contains(mem.String(text.format(n))) != want })
-		}
-	}
-	return m
-}
-
-// filter deletes from members those that s lacks, or with keep false, those that it has.
-func (s *Set) filter(members []string, keep bool) []string {
-	if s.items.table != nil {
-		return s.items.table.filter(members, keep)
-	}
-	o, kept := s.oracle(len(members), new([finderRoom]uint32)), members[:0]
-	for _, member := range members {
-		if o.contains(member) == keep {
-			kept = append(kept, member)
-		}
-	}
-	clear(members[len(kept):])
-	return kept
-}
-
-// An oracle answers many questions about one set.
-type oracle struct {
-	set    *Set // nil for a listpack
-	packed finder
-}
-
-func (s *Set) oracle(questions int, room *[finderRoom]uint32) oracle {
-	if s.Encoding() != Listpack {
-		return oracle{set: s}
-	}
-	return oracle{packed: newFinder(s.items.pack, int(setArity), questions, room)}
-}
-
-func (o *oracle) contains(member string) bool {
-	if o.set != nil {
-		return o.set.Contains(member)
-	}
-	return o.packed.find(member) != listpack.End
 }

@@ -21,7 +21,7 @@ func (s *Set) All() iter.Seq[string] {
 
 // AppendTo appends the members to dst.
 func (s *Set) AppendTo(dst []string) []string {
-	switch dst = slices.Grow(dst, s.Len()); {
+	switch dst = reserve(dst, s.Len()); {
 	case s.items.table != nil:
 		return s.items.table.appendAll(dst, Fields, longAgo)
 	case s.isIntset():

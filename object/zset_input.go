@@ -28,7 +28,7 @@ func (in *ZInput) appendTo(dst []Z) []Z {
 	if in.Set == nil {
 		return in.ZSet.AppendRange(dst, skiplist.Range{})
 	}
-	dst = slices.Grow(dst, in.Set.Len())
+	dst = reserve(dst, in.Set.Len())
 	for member := range in.Set.All() {
 		dst = append(dst, Z{1, member})
 	}

@@ -192,13 +192,13 @@ func (c *commands) XGroupCreateConsumer(key, group, consumer string) (added bool
 			return err
 		}
 		g, err := groupOf(s, key, group)
-		if err != nil || g.Consumer(consumer) != nil {
+		if err != nil || c.engine.budget.bounded && g.Consumer(consumer) != nil { // which needs no room
 			return err
 		}
 		k.silent = true
 		return streams.edit(k, key, memberSize(consumer), nil, func(*object.Stream) (bool, error) {
 			_, added = k.addConsumer(key, g, consumer, c.now())
-			return true, nil
+			return added, nil
 		})
 	})
 	return added, err

@@ -28,7 +28,7 @@ func newFinder(pack listpack.List, arity, searches int, room *[finderRoom]uint32
 	}
 	for p := pack.First(); p != listpack.End; {
 		key, next := pack.Read(p)
-		i := hashEntry(key)
+		i := f.hash(key)
 		for *f.slot(i) != 0 {
 			i++
 		}
@@ -41,12 +41,17 @@ func newFinder(pack listpack.List, arity, searches int, room *[finderRoom]uint32
 
 func (f *finder) slot(i uint64) *uint32 { return &f.slots[i&uint64(len(f.slots)-1)] }
 
-func hashEntry(e listpack.Entry) uint64 {
-	if text, ok := e.View(); ok {
-		return xxh3.HashStringSeed(text, indexSeed)
+// hash looks at only a few bytes for a short list, where collisions cost no more than a plain search.
+func (f *finder) hash(e listpack.Entry) uint64 {
+	text, isText := e.View()
+	switch n := len(text); {
+	case !isText:
+		number, _ := e.Int()
+		return (uint64(number) ^ indexSeed) * 0x9e3779b97f4a7c15 >> 32
+	case n >= 2 && len(f.slots) == finderRoom:
+		return 3*uint64(text[n-1]) + 29*uint64(text[n-2]) + 7*uint64(text[0]) + 11*uint64(n)
 	}
-	n, _ := e.Int()
-	return (uint64(n) ^ indexSeed) * 0x9e3779b97f4a7c15 >> 32
+	return xxh3.HashStringSeed(text, indexSeed)
 }
 
 func (f *finder) find(key string) listpack.Pos {
@@ -54,7 +59,7 @@ func (f *finder) find(key string) listpack.Pos {
 		return f.pack.Lookup(key, f.arity)
 	}
 	want := listpack.Of(key)
-	for i := hashEntry(want); ; i++ {
+	for i := f.hash(want); ; i++ {
 		if p := listpack.Pos(*f.slot(i)); p == listpack.End || f.pack.At(p) == want {
 			return p
 		}

@@ -12,7 +12,8 @@
 //	                  [a b c]   [d e]      [f g h]    [i]
 //
 // A full block splits in two. Two neighbours become one, or three become two, once that
-// leaves the blocks no more than seven eighths full.
+// leaves the blocks no more than seven eighths full. [List.Fill] leaves room for two entries in a
+// block of 64, and raises every fourth node instead of drawing lots.
 //
 // An [Entry] is one allocation without pointers, so the collector never scans it:
 //

@@ -39,7 +39,7 @@ func (l *List) fillEmpty(entries []Entry) {
 	}
 	slices.SortFunc(entries, compare)
 	// A little room spares each block a split at its first insertion. Evenly spaced
-	// towers need half the steps that random ones do.
+	// towers need fewer steps than random ones.
 	for block := range slices.Chunk(entries, l.blockSize-l.blockSize/32) {
 		n := l.addNode(l.tail, heightFor(uint64(l.nodes.Len()+1)))
 		n.entries = append(n.entries, block...)

@@ -117,7 +117,7 @@ func (r Range) Valid() bool { return !math.IsNaN(r.low.score) && !math.IsNaN(r.h
 
 // Resolve returns the ascending ranks, from lo up to but not including hi, that r selects
 // in any sorted sequence of n entries. countBelow tells it how many of them lie below a cut.
-// It asks about the low cut first, and a count for the high cut may be raised to that answer.
+// It asks about the low cut first, so the search for the high one may start from there.
 func (r *Range) Resolve(n int, countBelow func(Cut) int) (lo, hi int) {
 	switch {
 	case math.IsNaN(r.low.score) || math.IsNaN(r.high.score):

@@ -214,3 +214,20 @@ func BenchmarkZSet(b *testing.B) {
 		}
 	}
 }
+
+func TestAUnionIsInOrderOfScoreAndThenName(t *testing.T) {
+	scores := []float64{math.Inf(-1), -2.5, math.Copysign(0, -1), 0, 1e-300, 1, 1 + 1e-15, math.Inf(1)}
+	for _, n := range []int{10, 1000} {
+		db := open(t, store.Options{})
+		for i := range n {
+			_, err := db.ZAdd([]string{"a", "b"}[i%2], store.Z{Score: scores[i/2*3%len(scores)], Member: strconv.Itoa(i)})
+			require.NoError(t, err)
+		}
+		union, err := db.ZUnionWithScores(store.ZStore{Keys: []string{"a", "b"}})
+		require.NoError(t, err)
+		require.Len(t, union, n)
+		for i, m := range union[1:] {
+			require.True(t, union[i].Score < m.Score || union[i].Score == m.Score && union[i].Member < m.Member, "%v, %v", union[i], m)
+		}
+	}
+}

@@ -89,7 +89,7 @@ func ContentID(values ...string) string {
 // Record gives an entry that is in the stream an idempotent ID, as if [Stream.AddOnce] had added it.
 func (s *Stream) Record(producer, iid string, id ID, now int64) error {
 	switch r := s.ledger.find(producer, iid, now); {
-	case !s.Contains(id):
+	case s.visit(new(row), id) == nil:
 		return ErrNoEntry
 	case r == nil:
 		s.ledger.record(producer, iid, id, now)

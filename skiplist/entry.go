@@ -75,7 +75,8 @@ func (e Entry) before(member string, score float64) bool {
 	return own < score || own == score && e.Member() < member
 }
 
-// below reports whether e lies below c. Unlike method values, these two functions are inlined.
+// below reports whether e lies below c.
 func (e Entry) below(c *Cut) bool {
-	return c.Above(func() string { return e.Member() }, func() float64 { return e.Score() })
+	member, score := e.Member(), e.Score()
+	return c.Above(func() string { return member }, func() float64 { return score })
 }

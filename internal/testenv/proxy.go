@@ -12,12 +12,11 @@ import (
 type Proxy struct {
 	Addr string
 
-	mu      sync.Mutex
-	changed *sync.Cond
-	target  string
-	fault   fault
-	links   map[*link]struct{}
-	relays  sync.WaitGroup
+	mu     sync.Mutex
+	target string
+	fault  fault
+	links  map[*link]struct{}
+	relays sync.WaitGroup
 }
 
 type fault int
@@ -25,7 +24,6 @@ type fault int
 const (
 	healthy fault = iota
 	refusing
-	stalled
 	blackholed
 	losingReply
 )
@@ -41,7 +39,6 @@ func NewProxy(tb testing.TB, target string) *Proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(tb, err)
 	p := &Proxy{Addr: listener.Addr().String(), target: target, links: map[*link]struct{}{}}
-	p.changed = sync.NewCond(&p.mu)
 	p.relays.Go(func() {
 		for {
 			client, err := listener.Accept()
@@ -64,9 +61,6 @@ func (p *Proxy) Drop() { p.change(p.closeAll) }
 
 // Refuse closes every link, and each new one until [Proxy.Heal].
 func (p *Proxy) Refuse() { p.change(func() { p.fault = refusing; p.closeAll() }) }
-
-// Stall holds back all bytes, which [Proxy.Heal] delivers.
-func (p *Proxy) Stall() { p.change(func() { p.fault = stalled }) }
 
 // Blackhole silences for good every link, and each one that opens before [Proxy.Heal].
 // They stay open, so only a timeout tells their ends.
@@ -92,7 +86,6 @@ func (p *Proxy) change(edit func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	edit()
-	p.changed.Broadcast()
 }
 
 func (p *Proxy) closeAll() {
@@ -139,13 +132,10 @@ func (p *Proxy) relay(l *link, from, to net.Conn) {
 	}
 }
 
-// admit waits out a stall, and reports whether the link still carries anything.
+// admit reports whether the link still carries anything.
 func (p *Proxy) admit(l *link, reply bool) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.fault == stalled && !l.dead {
-		p.changed.Wait()
-	}
 	if p.fault == losingReply && reply && !l.dead {
 		p.fault = healthy
 		p.close(l)

@@ -96,16 +96,26 @@ func (a *array[E]) between(from, to uint64, hash func(*E) uint64, visit func(*E)
 // All yields every entry. The table must not change meanwhile; [Table.Scan] allows that.
 func (t *Table[E]) All() iter.Seq[*E] {
 	return func(yield func(*E) bool) {
+		for entries := range t.Runs() {
+			for k := range entries {
+				if !yield(&entries[k]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Runs is [Table.All] a bucket at a time.
+func (t *Table[E]) Runs() iter.Seq[[]E] {
+	return func(yield func([]E) bool) {
 		buckets := t.Buckets()
 		level := bits.Len(uint(buckets / chunkBuckets))
 		for chunk := range uint32(1) << level {
 			first := int(bits.Reverse32(chunk)>>(32-level)) * chunkBuckets
 			for i := first; i < min(first+chunkBuckets, buckets); i++ {
-				entries := t.Bucket(i)
-				for k := range entries {
-					if !yield(&entries[k]) {
-						return
-					}
+				if !yield(t.Bucket(i)) {
+					return
 				}
 			}
 		}

@@ -29,8 +29,10 @@ func (t *itemTable) warm(batch []tableItem) {
 func (t *itemTable) appendItems(dst []string, batch []tableItem, parts Parts, now int64) []string {
 	t.warm(batch)
 	if t.arity == setArity {
-		for _, it := range batch {
-			dst = append(dst, t.key(it))
+		dst = reserve(dst, len(batch))
+		added := lengthen(&dst, len(batch))
+		for i, it := range batch {
+			added[i] = t.key(it)
 		}
 		return dst
 	}
@@ -53,14 +55,14 @@ func (t *itemTable) appendItems(dst []string, batch []tableItem, parts Parts, no
 func (t *itemTable) batches() iter.Seq[[]tableItem] {
 	return func(yield func([]tableItem) bool) {
 		batch := make([]tableItem, 0, 2*batchLen)
-		for it := range t.items.All() {
-			if len(batch) == cap(batch) {
+		for run := range t.items.Runs() {
+			if len(batch)+len(run) > cap(batch) {
 				if !yield(batch) {
 					return
 				}
 				batch = batch[:0]
 			}
-			batch = append(batch, *it)
+			batch = append(batch, run...)
 		}
 		yield(batch)
 	}
@@ -105,20 +107,19 @@ func (t *itemTable) insertAll(keys []string) {
 
 // filter deletes from keys those that the table lacks, or with keep false, those that it has.
 func (t *itemTable) filter(keys []string, keep bool) []string {
-	kept := keys[:0]
-	for batch := range slices.Chunk(keys, batchLen) {
-		hashes := t.hashAll(make([]uint64, 0, batchLen), batch)
-		if t.items.Len() > cachedItems {
+	n := 0
+	for i, key := range keys {
+		if i%batchLen == 0 && t.items.Len() > cachedItems {
+			hashes := t.hashAll(make([]uint64, 0, batchLen), keys[i:min(i+batchLen, len(keys))])
 			t.warm(t.guessAll(make([]tableItem, 0, batchLen), hashes))
 		}
-		for i, hash := range hashes {
-			if it, _ := t.locate(hash, batch[i]); (it != nil) == keep {
-				kept = append(kept, batch[i])
-			}
+		if it, _ := t.locate(t.hash(key), key); (it != nil) == keep {
+			keys[n] = key
+			n++
 		}
 	}
-	clear(keys[len(kept):])
-	return kept
+	clear(keys[n:])
+	return keys[:n]
 }
 
 // guessAll appends the items that searches for these hashes will look at first.

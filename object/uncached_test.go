@@ -97,3 +97,9 @@ func TestIntsetMembersOfEveryLength(t *testing.T) {
 	require.Equal(t, Intset, s.Encoding())
 	require.Equal(t, want, s.AppendTo(nil))
 }
+
+func TestCountingAnIntersectionAllocatesNothing(t *testing.T) {
+	names := paddedNames(0, uncached)
+	inputs := []ZInput{{ZSet: filledZSet(names)}, {ZSet: filledZSet(names)}}
+	require.Zero(t, testing.AllocsPerRun(1, func() { ZIntersectionLen(inputs, 0) }))
+}

@@ -169,7 +169,10 @@ func (c *commands) XClaim(a XClaimArgs) ([]XMessage, error) { return c.claim(&a,
 // XClaimJustID is [DB.XClaim] that returns no fields, and does not count as a delivery.
 func (c *commands) XClaimJustID(a XClaimArgs) ([]XID, error) {
 	messages, err := c.claim(&a, true)
-	return idsOf(messages), err
+	if err != nil {
+		return nil, err
+	}
+	return idsOf(messages), nil
 }
 
 func idsOf(messages []XMessage) []XID {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/marrow/marrow/object"
@@ -44,9 +43,9 @@ func (c *commands) bzPop(ctx context.Context, timeout time.Duration, end ZEnd, k
 	return key, popped[0], nil
 }
 
-func (c *commands) awaitZ(ctx context.Context, timeout time.Duration, end ZEnd, count int64, borrowed []string) (string, []Z, error) {
-	keys := slices.Clone(borrowed) // so that callers who need not wait can keep theirs on the stack
-	return blockFor(ctx, c, wait{keys: keys, timeout: timeout, typ: object.TypeZSet}, func(c *commands) (string, []Z, error) {
-		return c.ZMPop(end, count, keys...)
+func (c *commands) awaitZ(ctx context.Context, timeout time.Duration, end ZEnd, count int64, keys []string) (string, []Z, error) {
+	on := waitOn(keys, timeout, object.TypeZSet)
+	return blockFor(ctx, c, on, func(c *commands) (string, []Z, error) {
+		return c.ZMPop(end, count, on.keys...)
 	})
 }

@@ -2,7 +2,6 @@ package zset
 
 import (
 	"runtime"
-	"slices"
 
 	"github.com/marrow/marrow/skiplist"
 )
@@ -18,9 +17,9 @@ func (s *Set) Prefetch(members []string) {
 	if s.Len() <= cachedMembers {
 		return
 	}
-	for batch := range slices.Chunk(members, batchLen) {
+	for first := 0; first < len(members); first += batchLen { // slices.Chunk would make members escape
 		hashes, guesses, sum := make([]uint64, 0, batchLen), make([]skiplist.Entry, 0, batchLen), 0
-		for _, member := range batch {
+		for _, member := range members[first:min(first+batchLen, len(members))] {
 			hashes = append(hashes, s.hash(member))
 		}
 		s.table.Prefetch(hashes)

@@ -91,6 +91,8 @@ func (s *Stock) restock(sh *shelf) {
 	}
 	sh.left = sh.left[:cap(sh.left)]
 	for i := range sh.left {
-		sh.left[len(sh.left)-1-i] = Base(make([]byte, sh.size))
+		b := make([]byte, sh.size)
+		b[0] = 1 // fresh memory faults twice if it is read before it is written, and a nil check reads
+		sh.left[len(sh.left)-1-i] = Base(b)
 	}
 }

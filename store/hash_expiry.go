@@ -125,20 +125,18 @@ func (k *cursor) expireSoonest(key string, now int64, limit int) int {
 
 // tidy lets a read that has met an expired field come back as a writer, unless its locks are shared.
 func (c *commands) tidy(key string, fn func(cursor)) {
-	k := c.housekeeping().cursor()
-	visit := func() error {
+	visit := func(k *cursor) {
 		if k.entry != nil && k.entry.HasFieldDeadlines() {
 			fn(*k)
 		}
-		return nil
 	}
 	switch {
 	case c.engine.isHeld():
 	case c.tx == nil:
-		_ = k.write(key, visit) // it fails only if the store has closed
+		k := c.housekeeping().cursor()
+		_ = k.write(key, func() error { visit(k); return nil }) // it fails only if the store has closed
 	case c.tx.mode != shared:
-		k.seek(c, c.engine.hash(key), key)
-		_ = visit()
+		visit(new(c.seek(c.engine.hash(key), key)))
 	}
 }
 

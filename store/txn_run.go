@@ -60,7 +60,7 @@ func (t *txn) run(keys []string, hashes []uint64, fn func(*commands) error, g *g
 		t.refused = t.refusal()
 	}
 	defer t.end(g)
-	if g.room != (tally{}) {
+	if !g.room.isZero() {
 		t.engine.redeem(t.firstShard(), g)
 	}
 	if t.engine.closed.Load() {

@@ -83,7 +83,8 @@ func TestWaitCountsItOnlyIfAsked(t *testing.T) {
 		assert.Equal(t, "waiting-for-sync", n.Info("master_failover_state"), "neither can take over")
 		n.Do("FAILOVER", "ABORT")
 
-		require.NoError(t, writer.Shutdown(t.Context()).Err(), "the primary must not wait for an offset that never comes")
+		// Not from the writer: Redis 8.8 crashes if SHUTDOWN blocks past the deadline of that connection's last WAIT.
+		require.NoError(t, n.Client.Conn().Shutdown(t.Context()).Err(), "the primary must not wait for an offset that never comes")
 		assert.Contains(t, n.Log(), "are in sync when shutting down")
 		assert.Equal(t, "v", must(r.Get("k")))
 	})

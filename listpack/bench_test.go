@@ -18,7 +18,7 @@ func pairs(n int) (*listpack.List, []string) {
 }
 
 func BenchmarkSearch(b *testing.B) {
-	for _, n := range []int{8, 128} {
+	for _, n := range []int{4, 8, 16, 128, 512} {
 		l, fields := pairs(n)
 		b.Run(fmt.Sprint("Find/", n), func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
@@ -28,6 +28,11 @@ func BenchmarkSearch(b *testing.B) {
 		b.Run(fmt.Sprint("Lookup/", n), func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				l.Lookup(fields[i*37&(n-1)], 2)
+			}
+		})
+		b.Run(fmt.Sprint("Lookup/absent/", n), func(b *testing.B) {
+			for b.Loop() {
+				l.Lookup("field:no", 2)
 			}
 		})
 	}

@@ -18,7 +18,8 @@
 //
 // # Costs
 //
-// A step in either direction is O(1). Seeking and searching are O(n). A change moves the
+// A step in either direction is O(1). Seeking and searching are O(n); with AVX2, a search
+// for a short value that is absent reads 32 bytes at a time. A change moves the
 // bytes after it, in place while the capacity allows. A list grows to the allocator's next
 // size class, or from 128 KiB by a quarter, so appending is amortized O(1). It shrinks when
 // half of it is unused. It holds at most [MaxSize] bytes: a change that would pass that

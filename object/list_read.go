@@ -20,15 +20,11 @@ func (l *List) Get(index int) (string, bool) {
 // The list must not change meanwhile.
 func (l *List) Indexes(value string, limit int, backward bool) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		want, index, step, left := listpack.Of(value), 0, 1, limit
-		if backward {
-			index, step = l.Len()-1, -1
+		if l.quick != nil {
+			l.quick.Indexes(value, limit, backward)(yield)
+		} else {
+			l.packed.Indexes(value, limit, backward)(yield)
 		}
-		l.walk(index, backward, func(e listpack.Entry) bool {
-			more := left > 0 && (e != want || yield(index))
-			index, left = index+step, left-1
-			return more
-		})
 	}
 }
 
@@ -42,14 +38,22 @@ func (l *List) Range(start, stop int) []string {
 // All yields the items from first to last. The list must not change meanwhile.
 func (l *List) All() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		l.walk(0, false, func(e listpack.Entry) bool { return yield(e.String()) })
+		if l.quick != nil {
+			l.quick.All()(yield)
+		} else {
+			l.packed.All()(func(e listpack.Entry) bool { return yield(e.String()) })
+		}
 	}
 }
 
 // Backward yields the items from last to first. The list must not change meanwhile.
 func (l *List) Backward() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		l.walk(-1, true, func(e listpack.Entry) bool { return yield(e.String()) })
+		if l.quick != nil {
+			l.quick.Backward()(yield)
+		} else {
+			l.packed.Backward()(func(e listpack.Entry) bool { return yield(e.String()) })
+		}
 	}
 }
 
@@ -66,19 +70,6 @@ func (l *List) Span(start, stop int) (first, n int) {
 		return 0, 0
 	}
 	return start, stop - start + 1
-}
-
-func (l *List) walk(index int, backward bool, visit func(listpack.Entry) bool) {
-	switch {
-	case l.quick != nil && backward:
-		l.quick.WalkBack(index, visit)
-	case l.quick != nil:
-		l.quick.Walk(index, visit)
-	case backward:
-		l.packed.WalkBack(l.packed.Seek(index), visit)
-	default:
-		l.packed.Walk(l.packed.Seek(index), visit)
-	}
 }
 
 // copyOut returns n items, which exist, from an index on.

@@ -55,7 +55,7 @@ func (l *List) remove(value string, count int, back bool) int {
 		n = l.tail
 	}
 	for n != nil && before-l.count < count {
-		if _, found := n.index(value); found {
+		if n.contains(value) {
 			l.removeFrom(n, value, count-(before-l.count), back)
 			l.settle() // now, or the whole list could be decompressed at once
 		}

@@ -80,29 +80,6 @@ func (l *List) Get(index int) (string, bool) {
 	return items.At(items.Seek(i)).String(), true
 }
 
-// Index returns the index of the first item equal to value.
-func (l *List) Index(value string) (int, bool) {
-	index := 0
-	for n := l.head; n != nil; n = n.next {
-		if i, ok := n.index(value); ok {
-			return index + i, true
-		}
-		index += n.count
-	}
-	return 0, false
-}
-
-func (n *node) index(value string) (int, bool) {
-	if n.plain {
-		return 0, n.size == len(value) && n.item() == value
-	}
-	items := n.view()
-	if p := items.Find(items.First(), value, 1); p != listpack.End {
-		return items.Index(p), true
-	}
-	return 0, false
-}
-
 // All yields the items from first to last. The list must not change meanwhile.
 func (l *List) All() iter.Seq[string] {
 	return func(yield func(string) bool) {

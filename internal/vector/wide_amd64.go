@@ -12,6 +12,9 @@ var wide = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
 func countWide(b []byte) int64
 
 //go:noescape
+func indexWide(t *Trio, b []byte, from int) int
+
+//go:noescape
 func andWide(dst, x, y []byte)
 
 //go:noescape

@@ -10,6 +10,8 @@ func andNotWide(dst, x, y []byte)   { andNotWords(dst, x, y) }
 func orWide(dst, x, y []byte)       { orWords(dst, x, y) }
 func raiseWide(dst, src *Registers) { raiseWords(dst, src) }
 
+func indexWide(t *Trio, b []byte, from int) int { return indexBytes(t, b, from) }
+
 func siftWide(dst, values []int64, members []byte, width, drop int) int {
 	return siftWords(dst, values, members, width, drop)
 }

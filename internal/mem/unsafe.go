@@ -15,6 +15,17 @@ func String(b []byte) string { return *(*string)(unsafe.Pointer(&b)) }
 // Bytes views s as bytes. The caller never writes to them.
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// View returns the memory of a slice as a string, which keeps it alive and takes two words whatever T is.
+// Only [Viewed] with the same T may read the result. T must have a size.
+func View[T any](s []T) string {
+	return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*SizeOf[T]())
+}
+
+// Viewed undoes [View].
+func Viewed[T any](view string) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(view))), len(view)/SizeOf[T]())
+}
+
 // Dirty returns n new bytes that may hold anything. A strings.Builder is the one way to have the allocator skip clearing them.
 func Dirty(n int) []byte {
 	const quickToClear = 256

@@ -35,31 +35,15 @@ func bitField(c *Call) Reply {
 	if p.failed() {
 		return p.err
 	}
-	results, err := c.DB.BitField(c.Args[1], ops...)
-	if err != nil {
-		return Fail(err)
-	}
-	items := new(bitFieldItems)
-	items.values = append(items.room[:0], results...)
-	items.form = form{KindArray, items}
-	return Reply{form: &items.form}
+	return bitFieldArray.unless(c.DB.BitField(c.Args[1], ops...))
 }
 
-// bitFieldItems makes the usual reply a single allocation.
-type bitFieldItems struct {
-	form   form
-	values []store.Maybe[int64]
-	room   [2]store.Maybe[int64]
-}
-
-func (s *bitFieldItems) len() int { return len(s.values) }
-
-func (s *bitFieldItems) at(i int) Reply {
-	if !s.values[i].OK {
+var bitFieldArray = arrays(func(value store.Maybe[int64]) Reply {
+	if !value.OK {
 		return Null()
 	}
-	return Int(s.values[i].Value)
-}
+	return Int(value.Value)
+})
 
 // bitField reads a type, such as u8, and an offset, which after a # counts fields of that type.
 func (p *parser) bitField() store.BitField {

@@ -77,7 +77,7 @@ func configGet(c *Call) Reply {
 			}
 		}
 	}
-	return Strings(found...).as(KindMap)
+	return bulkMap.of(found)
 }
 
 // assignment is one pair of CONFIG SET.

@@ -48,7 +48,7 @@ type mailbox struct {
 
 // footprint is about how much memory a push holds.
 func footprint(r Reply) int {
-	size := 64 + len(r.text)
+	size := 64 + len(r.ownText())
 	for item := range r.All() {
 		size += footprint(item)
 	}

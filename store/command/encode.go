@@ -6,6 +6,7 @@ import (
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/store"
 )
 
 // spillSize is how much of a reply gathers before it is written.
@@ -28,9 +29,9 @@ func (r Reply) StreamRESP(w io.Writer, dst []byte, protocol int) ([]byte, error)
 // Size returns about how many bytes the reply takes, in memory or encoded: its strings, and 16 for each item.
 func (r Reply) Size() int64 {
 	n := r.Len()
-	size := int64(len(r.text)) + 16*int64(n)
+	size := int64(len(r.ownText())) + 16*int64(n)
 	for i := range n {
-		size += r.form.items.at(i).Size()
+		size += r.form.items.at(r.text, i).Size()
 	}
 	return size
 }
@@ -105,13 +106,13 @@ func (e *encoder) items(dst []byte, r Reply) []byte {
 		dst = appendHeader(dst, "*~%>"[r.Kind()-KindArray], int64(n))
 	}
 	switch items := r.form.items.(type) {
-	case *bulkItems:
-		return e.bulks(dst, *items)
-	case *messageItems:
-		return e.messages(dst, *items)
+	case bulkItems:
+		return e.bulks(dst, mem.Viewed[string](r.text))
+	case messageItems:
+		return e.messages(dst, mem.Viewed[store.XMessage](r.text))
 	default:
 		for i := 0; i < n && e.err == nil; i++ {
-			dst = e.spill(e.reply(dst, items.at(i)))
+			dst = e.spill(e.reply(dst, items.at(r.text, i)))
 		}
 	}
 	return dst

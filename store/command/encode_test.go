@@ -57,7 +57,7 @@ func TestStreamingStopsAtAnError(t *testing.T) {
 	r, w := io.Pipe()
 	require.NoError(t, r.Close())
 	shaped := 0
-	reply := arrayOf(make([]struct{}, 1<<30), func(struct{}) Reply { shaped++; return OK() })
+	reply := arrayOf(make([]bool, 4*spillSize), func(bool) Reply { shaped++; return OK() })
 	_, err := reply.StreamRESP(w, nil, 2)
 	assert.ErrorIs(t, err, io.ErrClosedPipe)
 	assert.Less(t, shaped, spillSize)

@@ -95,5 +95,5 @@ type filterFact struct {
 }
 
 func factMap(fields []filterFact) Reply {
-	return pairsOf(fields, false, func(f filterFact) (Reply, Reply) { return Status(f.name), f.value }).as(KindMap)
+	return pairsOf(fields, func(f filterFact) (Reply, Reply) { return Status(f.name), f.value }).as(KindMap)
 }

@@ -157,7 +157,7 @@ func bfScanDump(c *Call) Reply {
 		return errBFDumpIterator
 	}
 	chunk, err := c.DB.BFScanDump(c.Args[1], iter)
-	return filterReply(err, twoOf(Int(chunk.Iter), Bulk(chunk.Data)))
+	return filterReply(err, Array(Int(chunk.Iter), Bulk(chunk.Data)))
 }
 
 func bfLoadChunk(c *Call) Reply {

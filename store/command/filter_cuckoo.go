@@ -152,9 +152,9 @@ func cfScanDump(c *Call) Reply {
 	}
 	chunk, err := c.DB.CFScanDump(c.Args[1], iter)
 	if chunk.Iter == 0 {
-		return filterReply(err, twoOf(Int(0), Null()))
+		return filterReply(err, Array(Int(0), Null()))
 	}
-	return twoOf(Int(chunk.Iter), Bulk(chunk.Data))
+	return Array(Int(chunk.Iter), Bulk(chunk.Data))
 }
 
 func cfLoadChunk(c *Call) Reply {

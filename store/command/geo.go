@@ -108,12 +108,11 @@ func geoDistance(distance float64) Reply {
 
 func geoHash(c *Call) Reply { return maybeBulks(c.DB.GeoHash(c.Args[1], c.Args[2:]...)) }
 
-func geoPos(c *Call) Reply {
-	places, err := c.DB.GeoPos(c.Args[1], c.Args[2:]...)
-	return unless(err, arrayOf(places, func(p store.Maybe[store.GeoPos]) Reply {
-		if !p.OK {
-			return NullArray()
-		}
-		return Array(Float(p.Value.Longitude), Float(p.Value.Latitude))
-	}))
-}
+func geoPos(c *Call) Reply { return positionArray.unless(c.DB.GeoPos(c.Args[1], c.Args[2:]...)) }
+
+var positionArray = arrays(func(p store.Maybe[store.GeoPos]) Reply {
+	if !p.OK {
+		return NullArray()
+	}
+	return Array(Float(p.Value.Longitude), Float(p.Value.Latitude))
+})

@@ -11,7 +11,7 @@ var hashCommands = []Spec{
 	{Name: "hexists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: hExists},
 	{Name: "hexpire", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: inSeconds.hExpire},
 	{Name: "hexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atSeconds.hExpire},
-	{Name: "hexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: atSeconds.hTTL},
+	{Name: "hexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(atSeconds)},
 	{Name: "hget", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: hGet},
 	{Name: "hgetall", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hGetAll},
 	{Name: "hgetdel", Arity: -5, Flags: Write | Fast, Keys: oneKey(pops), Run: hGetDel},
@@ -25,22 +25,22 @@ var hashCommands = []Spec{
 	{Name: "hpersist", Arity: -5, Flags: Write | Fast, Keys: oneKey(updates), Run: hPersist},
 	{Name: "hpexpire", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: inMillis.hExpire},
 	{Name: "hpexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atMillis.hExpire},
-	{Name: "hpexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: atMillis.hTTL},
-	{Name: "hpttl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: inMillis.hTTL},
+	{Name: "hpexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(atMillis)},
+	{Name: "hpttl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(inMillis)},
 	{Name: "hrandfield", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: hRandField},
 	{Name: "hscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: hScan},
 	{Name: "hset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSet},
 	{Name: "hsetex", Arity: -6, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSetEX},
 	{Name: "hsetnx", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: hSetNX},
 	{Name: "hstrlen", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: hStrLen},
-	{Name: "httl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: inSeconds.hTTL},
+	{Name: "httl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(inSeconds)},
 	{Name: "hvals", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hVals},
 }
 
 func hDel(c *Call) Reply                            { return integer(c.DB.HDel(c.Args[1], c.Args[2:]...)) }
 func hExists(db *store.DB, key, field string) Reply { return oneOrZero(db.HExists(key, field)) }
 func hGet(db *store.DB, key, field string) Reply    { return bulk(db.HGet(key, field)) }
-func hGetAll(db *store.DB, key string) Reply        { return bulks(db.HGetAllSlice(key)).as(KindMap) }
+func hGetAll(db *store.DB, key string) Reply        { return bulkMap.unless(db.HGetAllSlice(key)) }
 func hKeys(db *store.DB, key string) Reply          { return bulks(db.HKeys(key)) }
 func hLen(db *store.DB, key string) Reply           { return integer(db.HLen(key)) }
 func hMGet(c *Call) Reply                           { return maybeBulks(c.DB.HMGet(c.Args[1], c.Args[2:]...)) }
@@ -86,6 +86,7 @@ func hIncrByFloat(c *Call) Reply {
 }
 
 var hRandField = pickAtRandom(object.TypeHash, (*store.DB).HRandField, "WITHVALUES", func(c *Call, count int64) Reply {
-	picks, err := c.DB.HRandFieldWithValues(c.Args[1], count)
-	return unless(err, pairsOf(picks, c.RESP3, func(f store.FieldValue) (Reply, Reply) { return Bulk(f.Field), Bulk(f.Value) }))
+	return fieldPairs.in(c).unless(c.DB.HRandFieldWithValues(c.Args[1], count))
 })
+
+var fieldPairs = pairingOf(func(f store.FieldValue) (Reply, Reply) { return Bulk(f.Field), Bulk(f.Value) })

@@ -68,15 +68,7 @@ func (p *parser) fieldTime(c *Call, u *timeUnit) (time.Duration, time.Time) {
 	return ttl, at
 }
 
-// oneUpdated is the commonest reply, made once.
-var oneUpdated = Array(Int(int64(store.FieldUpdated)))
-
-func statuses(all []store.FieldStatus, err error) Reply {
-	if len(all) == 1 && all[0] == store.FieldUpdated {
-		return oneUpdated
-	}
-	return unless(err, arrayOf(all, func(s store.FieldStatus) Reply { return Int(int64(s)) }))
-}
+var statusArray = arrays(func(s store.FieldStatus) Reply { return Int(int64(s)) })
 
 func (u *timeUnit) hExpire(c *Call) Reply {
 	var (
@@ -101,15 +93,15 @@ func (u *timeUnit) hExpire(c *Call) Reply {
 	case p.failed():
 		return c.afterType(&p)
 	case at.IsZero():
-		return statuses(c.DB.HExpireWithArgs(c.Args[1], ttl, when, fields...))
+		return statusArray.unless(c.DB.HExpireWithArgs(c.Args[1], ttl, when, fields...))
 	}
-	return statuses(c.DB.HExpireAtWithArgs(c.Args[1], at, when, fields...))
+	return statusArray.unless(c.DB.HExpireAtWithArgs(c.Args[1], at, when, fields...))
 }
 
 func hPersist(c *Call) Reply {
 	p := c.parse(2)
 	if fields := p.onlyFields(c); !p.failed() {
-		return statuses(c.DB.HPersist(c.Args[1], fields...))
+		return statusArray.unless(c.DB.HPersist(c.Args[1], fields...))
 	}
 	return c.afterType(&p)
 }
@@ -122,45 +114,41 @@ func hGetDel(c *Call) Reply {
 	return c.afterType(&p)
 }
 
-func (u *timeUnit) hTTL(c *Call) Reply {
-	p := c.parse(2)
-	fields := p.onlyFields(c)
-	if p.failed() {
-		return c.afterType(&p)
+// hTTL is HTTL or one of its kin.
+func hTTL(unit *timeUnit) func(*Call) Reply {
+	times := func(now int64) *shape[store.FieldExpiry] {
+		return arrays(func(e store.FieldExpiry) Reply { return unit.fieldExpiry(e, now) })
 	}
-	expiries, err := c.DB.HTTL(c.Args[1], fields...)
-	times := fieldTimes{expiries: expiries, unit: u}
-	if slices.ContainsFunc(expiries, isFarOff) {
-		times.now = c.DB.Now().UnixMilli()
+	near := times(0)
+	return func(c *Call) Reply {
+		p := c.parse(2)
+		fields := p.onlyFields(c)
+		if p.failed() {
+			return c.afterType(&p)
+		}
+		expiries, err := c.DB.HTTL(c.Args[1], fields...)
+		if slices.ContainsFunc(expiries, isFarOff) {
+			return times(c.DB.Now().UnixMilli()).of(expiries)
+		}
+		return near.unless(expiries, err)
 	}
-	return unless(err, aggregate(KindArray, times))
 }
 
 // isFarOff reports whether a TTL may be longer than its time.Duration says.
 func isFarOff(e store.FieldExpiry) bool { return e.TTL.Milliseconds() == longestDuration }
 
-// fieldTimes is the items of a reply to HTTL and its like.
-type fieldTimes struct {
-	expiries []store.FieldExpiry
-	unit     *timeUnit
-	now      int64 // if any is far off
-}
-
-func (t fieldTimes) len() int { return len(t.expiries) }
-
-// at rounds up, unlike the commands for a key's TTL.
-func (t fieldTimes) at(i int) Reply {
-	e := t.expiries[i]
+// fieldExpiry rounds up, unlike the commands for a key's TTL. It needs the time only if that is far off.
+func (u *timeUnit) fieldExpiry(e store.FieldExpiry, now int64) Reply {
 	millis := e.TTL.Milliseconds()
 	switch {
 	case !e.Exists:
 		return Int(int64(store.FieldMissing))
 	case !e.HasTTL:
 		return Int(int64(store.FieldHadNoTTL))
-	case t.unit.absolute:
+	case u.absolute:
 		millis = e.At.UnixMilli()
 	case isFarOff(e):
-		millis = e.At.UnixMilli() - t.now
+		millis = e.At.UnixMilli() - now
 	}
-	return Int((millis + t.unit.millis - 1) / t.unit.millis)
+	return Int((millis + u.millis - 1) / u.millis)
 }

@@ -97,7 +97,7 @@ func (m *hotMetric) share(keys []string, cost int64) {
 }
 
 func (m *hotMetric) top(n int, unit int64) Reply {
-	return pairsOf(m.keys.Top(n), false, func(c topk.Count) (Reply, Reply) { return Bulk(c.Name), Int(c.Weight / unit) })
+	return pairsOf(m.keys.Top(n), func(c topk.Count) (Reply, Reply) { return Bulk(c.Name), Int(c.Weight / unit) })
 }
 
 func wireSize(r Reply, resp3 bool) int64 {

@@ -72,7 +72,7 @@ func commandDocs(c *Call) Reply {
 }
 
 func docsOf(specs []*Spec) Reply {
-	return pairsOf(specs, false, func(s *Spec) (Reply, Reply) {
+	return pairsOf(specs, func(s *Spec) (Reply, Reply) {
 		docs := []Reply{Bulk("summary"), Bulk(s.summary()), Bulk("group"), Bulk(s.group.Name)}
 		if s.subcommands != nil {
 			docs = append(docs, Bulk("subcommands"), docsOf(s.subcommands))

@@ -67,7 +67,7 @@ func (p *parser) scanOptions(extra func() bool) scanOptions {
 func (o scanOptions) drops(name string) bool { return o.onlyEmpty && name != "" }
 
 func scanReply(next uint64, items Reply) Reply {
-	return twoOf(Bulk(strconv.FormatUint(next, 10)), items)
+	return Array(Bulk(strconv.FormatUint(next, 10)), items)
 }
 
 // scanOf reads a scan of one key's value. If it cannot run, it returns the reply.
@@ -117,15 +117,21 @@ func zScan(c *Call) Reply {
 	}
 	page, next, err := c.DB.ZScan(c.Args[1], cursor, o.match, o.count)
 	page = slices.DeleteFunc(page, func(z store.Z) bool { return o.drops(z.Member) })
-	format := num.AppendScore
+	scores := scannedScores
 	if slices.ContainsFunc(page, func(z store.Z) bool { return !num.IsPlain(z.Score) }) {
 		if encoding, _ := c.DB.ObjectEncoding(c.Args[1]); encoding == string(object.Skiplist) {
-			format = num.Append17 // so Redis does here, and nowhere else
+			scores = scannedLongScores // so Redis does here, and nowhere else
 		}
 	}
-	return unless(err, scanReply(next, pairsOf(page, false, func(z store.Z) (Reply, Reply) {
+	return unless(err, scanReply(next, scores.of(page)))
+}
+
+var scannedScores, scannedLongScores = scoresAsText(num.AppendScore), scoresAsText(num.Append17)
+
+func scoresAsText(format func([]byte, float64) []byte) *shape[store.Z] {
+	return pairs(func(z store.Z) (Reply, Reply) {
 		return Bulk(z.Member), Bulk(string(format(make([]byte, 0, num.MaxScoreLen), z.Score)))
-	})))
+	})
 }
 
 func hScan(c *Call) Reply {

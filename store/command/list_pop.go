@@ -69,7 +69,7 @@ func blockingPop(pop func(*store.DB, context.Context, time.Duration, ...string) 
 			return refusal
 		}
 		key, item, err := pop(c.DB, c.Context, timeout, keys...)
-		return unless(err, twoOf(Bulk(key), Bulk(item))).orNullArray()
+		return unless(err, Strings(key, item)).orNullArray()
 	}
 }
 
@@ -90,5 +90,5 @@ func bLMPop(c *Call) Reply {
 }
 
 func poppedItems(key string, items []string, err error) Reply {
-	return unless(err, twoOf(Bulk(key), Strings(items...))).orNullArray()
+	return unless(err, Array(Bulk(key), Strings(items...))).orNullArray()
 }

@@ -47,25 +47,15 @@ func allowedWhileListening(spec *Spec) bool {
 	return strings.HasSuffix(spec.Name, "subscribe") || spec.Name == "ping" || spec.Name == "quit" || spec.Name == "reset"
 }
 
-func (c *Conn) deliver(m pubsub.Message) { c.push(aggregate(KindPush, delivery(m))) }
-
-// delivery is the items of a message's push.
-type delivery pubsub.Message
-
-var deliveryNames = [...]string{pubsub.Channel: "message", pubsub.Pattern: "pmessage", pubsub.Shard: "smessage"}
-
-func (d *delivery) len() int { return 3 + int(oneIf(d.Kind == pubsub.Pattern)) }
-
-func (d *delivery) at(i int) Reply {
-	switch {
-	case i == 0:
-		return Bulk(deliveryNames[d.Kind])
-	case i == d.len()-1:
-		return Bulk(d.Payload)
-	case i == d.len()-2:
-		return Bulk(d.Channel)
+func (c *Conn) deliver(m pubsub.Message) {
+	switch m.Kind {
+	case pubsub.Pattern:
+		c.push(bulkPush.of([]string{"pmessage", m.Pattern, m.Channel, m.Payload}))
+	case pubsub.Shard:
+		c.push(bulkPush.of([]string{"smessage", m.Channel, m.Payload}))
+	default:
+		c.push(bulkPush.of([]string{"message", m.Channel, m.Payload}))
 	}
-	return Bulk(d.Pattern)
 }
 
 // confirmation is the items of the answer to one name of a (UN)SUBSCRIBE.
@@ -75,7 +65,7 @@ type confirmation struct {
 	count   int
 }
 
-func (*confirmation) len() int { return 3 }
+var confirmationReply = records(KindPush, 3, (*confirmation).at)
 
 func (f *confirmation) at(i int) Reply {
 	switch i {
@@ -96,7 +86,7 @@ type confirmer struct {
 }
 
 func (f *confirmer) confirm(name string, counts pubsub.Counts) {
-	f.send(aggregate(KindPush, confirmation{f.call.Spec, name, f.count(counts)}))
+	f.send(confirmationReply(confirmation{f.call.Spec, name, f.count(counts)}))
 }
 
 // count returns the number that an answer gives, and notes whether the client has any subscription.
@@ -170,10 +160,17 @@ func listingChannels(kind pubsub.Kind) func(*Call) Reply {
 
 func countingSubscribers(kind pubsub.Kind) func(*Call) Reply {
 	return func(c *Call) Reply {
-		hub, counts := bridge.EngineOf(c.DB).PubSub(), make([]Reply, 0, 2*(len(c.Args)-2))
-		for _, channel := range c.Args[2:] {
-			counts = append(counts, Bulk(channel), Int(int64(hub.Subscribers(kind, channel))))
+		hub, counts := bridge.EngineOf(c.DB).PubSub(), make([]audience, len(c.Args)-2)
+		for i, channel := range c.Args[2:] {
+			counts[i] = audience{channel, hub.Subscribers(kind, channel)}
 		}
-		return Array(counts...)
+		return audiencePairs.of(counts)
 	}
 }
+
+type audience struct {
+	channel     string
+	subscribers int
+}
+
+var audiencePairs = pairs(func(a audience) (Reply, Reply) { return Bulk(a.channel), Int(int64(a.subscribers)) })

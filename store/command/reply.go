@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 )
 
@@ -35,12 +36,12 @@ const (
 // Reply is a command's result. It is immutable, and cheap to copy.
 type Reply struct {
 	// Four words is the most that the compiler keeps in registers.
-	form *form // nil for KindNone
-	n    int64 // also a bool, a float's bits, or the index of an error's cause
-	text string
+	form *form  // nil for KindNone
+	n    int64  // also a bool, a float's bits, the index of an error's cause, or the number of items
+	text string // with items, a view of the slice that they come from
 }
 
-// form is a reply's kind and items. Replies that have no items share one for each kind.
+// form is a reply's kind, and how to read its items. Many replies share one.
 type form struct {
 	kind  Kind
 	items items
@@ -85,6 +86,14 @@ func (r Reply) Text() string {
 			return string(num.AppendScore(nil, r.Float()))
 		}
 	}
+	return r.ownText()
+}
+
+// ownText is the text of a reply that has no items.
+func (r Reply) ownText() string {
+	if r.Kind() >= KindArray {
+		return ""
+	}
 	return r.text
 }
 
@@ -119,7 +128,7 @@ func (r Reply) Len() int {
 	if r.Kind() < KindArray {
 		return 0
 	}
-	return r.form.items.len()
+	return int(r.n)
 }
 
 // At returns an item, or a null if there is none at that index.
@@ -127,13 +136,13 @@ func (r Reply) At(i int) Reply {
 	if i < 0 || i >= r.Len() {
 		return Null()
 	}
-	return r.form.items.at(i)
+	return r.form.items.at(r.text, i)
 }
 
 // All yields the items.
 func (r Reply) All() iter.Seq[Reply] {
 	return func(yield func(Reply) bool) {
-		for i, n := 0, r.Len(); i < n && yield(r.form.items.at(i)); {
+		for i, n := 0, r.Len(); i < n && yield(r.form.items.at(r.text, i)); {
 			i++
 		}
 	}
@@ -141,14 +150,12 @@ func (r Reply) All() iter.Seq[Reply] {
 
 // Strings returns the [Reply.Text] of each item. The caller must not change the slice.
 func (r Reply) Strings() []string {
-	if r.Kind() >= KindArray {
-		if texts, ok := r.form.items.(*bulkItems); ok {
-			return *texts
-		}
+	if r.Kind() >= KindArray && r.form.items == (bulkItems{}) {
+		return mem.Viewed[string](r.text)
 	}
 	texts := make([]string, r.Len())
 	for i := range texts {
-		texts[i] = r.form.items.at(i).Text()
+		texts[i] = r.form.items.at(r.text, i).Text()
 	}
 	return texts
 }

@@ -1,87 +1,107 @@
 package command
 
-// aggregate returns a reply of a kind that has items, in one allocation.
-func aggregate[T any, P interface {
-	*T
-	items
-}](kind Kind, list T) Reply {
-	both := &struct {
-		form
-		list T
-	}{list: list}
-	both.form = form{kind, P(&both.list)}
-	return Reply{form: &both.form}
-}
+import "github.com/marrow/marrow/internal/mem"
 
-// items lets a typed method's slice be a reply as it is, with no Reply made for each item until it is read.
+// A reply with items is a typed method's slice as it is, and a form that knows how to read it.
+// No Reply is made for an item until that is read.
+
+// items reads the slice that a reply's text stands for; see [mem.View].
 type items interface {
-	len() int
-	at(i int) Reply
+	at(view string, i int) Reply
 }
 
-type replyItems []Reply
+// A shape makes replies from slices of T, and allocates nothing. It is what keeps a view with items of the right type.
+type shape[T any] struct {
+	form
+	width int // items for each value
+}
 
-func (s replyItems) len() int { return len(s) }
+func (s *shape[T]) of(values []T) Reply {
+	return Reply{&s.form, int64(len(values) * s.width), mem.View(values)}
+}
 
-func (s replyItems) at(i int) Reply {
-	if s[i].form == nil { // no protocol can leave a gap
-		return Null()
+// unless takes a typed method's results.
+func (s *shape[T]) unless(values []T, err error) Reply {
+	if err != nil {
+		return Fail(err)
 	}
-	return s[i]
+	return s.of(values)
 }
 
-type bulkItems []string
+type replyItems struct{}
 
-func (s bulkItems) len() int       { return len(s) }
-func (s bulkItems) at(i int) Reply { return Bulk(s[i]) }
-
-type mappedItems[T any] struct {
-	values []T
-	shape  func(T) Reply
-}
-
-func (s mappedItems[T]) len() int       { return len(s.values) }
-func (s mappedItems[T]) at(i int) Reply { return s.shape(s.values[i]) }
-
-// arrayOf returns an array with an item for each value. The function runs when an item is read.
-func arrayOf[T any](values []T, shape func(T) Reply) Reply {
-	return aggregate(KindArray, mappedItems[T]{values, shape})
-}
-
-type pairedItems[T any] struct {
-	values []T
-	split  func(T) (Reply, Reply)
-	nested bool
-}
-
-func (s pairedItems[T]) len() int {
-	if s.nested {
-		return len(s.values)
+func (replyItems) at(view string, i int) Reply {
+	if item := mem.Viewed[Reply](view)[i]; item.form != nil {
+		return item
 	}
-	return 2 * len(s.values)
+	return Null() // no protocol can leave a gap
 }
 
-func (s pairedItems[T]) at(i int) Reply {
-	if s.nested {
-		return Array(s.split(s.values[i]))
-	}
-	first, second := s.split(s.values[i/2])
+type bulkItems struct{}
+
+func (bulkItems) at(view string, i int) Reply { return Bulk(mem.Viewed[string](view)[i]) }
+
+var (
+	replyArray = shape[Reply]{form{KindArray, replyItems{}}, 1}
+	replySet   = shape[Reply]{form{KindSet, replyItems{}}, 1}
+	replyMap   = shape[Reply]{form{KindMap, replyItems{}}, 1}
+	replyPush  = shape[Reply]{form{KindPush, replyItems{}}, 1}
+	bulkArray  = shape[string]{form{KindArray, bulkItems{}}, 1}
+	bulkSet    = shape[string]{form{KindSet, bulkItems{}}, 1}
+	bulkMap    = shape[string]{form{KindMap, bulkItems{}}, 1}
+	bulkPush   = shape[string]{form{KindPush, bulkItems{}}, 1}
+)
+
+type mappedItems[T any] func(T) Reply
+
+func (item mappedItems[T]) at(view string, i int) Reply { return item(mem.Viewed[T](view)[i]) }
+
+// arrays returns the shape of arrays with an item for each value.
+func arrays[T any](item func(T) Reply) *shape[T] {
+	return &shape[T]{form{KindArray, mappedItems[T](item)}, 1}
+}
+
+// arrayOf is for a shape that is not worth keeping.
+func arrayOf[T any](values []T, item func(T) Reply) Reply { return arrays(item).of(values) }
+
+type pairedItems[T any] func(T) (Reply, Reply)
+
+func (split pairedItems[T]) at(view string, i int) Reply {
+	first, second := split(mem.Viewed[T](view)[i/2])
 	if i%2 == 0 {
 		return first
 	}
 	return second
 }
 
-// pairsOf is arrayOf with two items for each value: side by side, or nested in arrays of two, as RESP3 has scores.
-func pairsOf[T any](values []T, nested bool, split func(T) (Reply, Reply)) Reply {
-	return aggregate(KindArray, pairedItems[T]{values, split, nested})
+// pairs returns the shape of arrays with two items for each value.
+func pairs[T any](split func(T) (Reply, Reply)) *shape[T] {
+	return &shape[T]{form{KindArray, pairedItems[T](split)}, 2}
 }
 
-// twoItems makes an array of two in one allocation.
-type twoItems [2]Reply
+// pairsOf is for a shape that is not worth keeping.
+func pairsOf[T any](values []T, split func(T) (Reply, Reply)) Reply { return pairs(split).of(values) }
 
-func (t *twoItems) len() int { return len(t) }
+// A pairing has both shapes for values of two items: side by side, or nested in arrays of two, as RESP3 has scores.
+type pairing[T any] struct{ flat, nested *shape[T] }
 
-func (t *twoItems) at(i int) Reply { return t[i] }
+func pairingOf[T any](split func(T) (Reply, Reply)) pairing[T] {
+	return pairing[T]{pairs(split), arrays(func(value T) Reply { return Array(split(value)) })}
+}
 
-func twoOf(first, second Reply) Reply { return aggregate(KindArray, twoItems{first, second}) }
+func (p pairing[T]) in(c *Call) *shape[T] {
+	if c.RESP3 {
+		return p.nested
+	}
+	return p.flat
+}
+
+type recordItems[T any] func(*T, int) Reply
+
+func (item recordItems[T]) at(view string, i int) Reply { return item(&mem.Viewed[T](view)[0], i) }
+
+// records returns a function that makes a reply with so many items from one value.
+func records[T any](kind Kind, width int, item func(*T, int) Reply) func(T) Reply {
+	s := &shape[T]{form{kind, recordItems[T](item)}, width}
+	return func(value T) Reply { return s.of([]T{value}) }
+}

@@ -46,29 +46,29 @@ func Bool(b bool) Reply { return Reply{form: &scalars[KindBool], n: oneIf(b)} }
 func Float(f float64) Reply { return Reply{form: &scalars[KindFloat], n: int64(math.Float64bits(f))} }
 
 // Array returns an array, which keeps the slice. In any aggregate, an item of [KindNone] counts as [Null].
-func Array(items ...Reply) Reply { return aggregate(KindArray, replyItems(items)) }
+func Array(items ...Reply) Reply { return replyArray.of(items) }
 
 // Strings returns an array of bulk strings, which keeps the slice.
-func Strings(texts ...string) Reply { return aggregate(KindArray, bulkItems(texts)) }
+func Strings(texts ...string) Reply { return bulkArray.of(texts) }
 
 // Map returns a map of keys and values given in turn. A last key with no value gets [Null].
 func Map(keysAndValues ...Reply) Reply {
 	if len(keysAndValues)%2 != 0 {
 		keysAndValues = append(slices.Clip(keysAndValues), Null())
 	}
-	return Array(keysAndValues...).as(KindMap)
+	return replyMap.of(keysAndValues)
 }
 
 // Set returns a set.
-func Set(items ...Reply) Reply { return Array(items...).as(KindSet) }
+func Set(items ...Reply) Reply { return replySet.of(items) }
 
 // Push returns a message that no command asked for.
-func Push(items ...Reply) Reply { return Array(items...).as(KindPush) }
+func Push(items ...Reply) Reply { return replyPush.of(items) }
 
-// as makes a new array, which nothing else refers to, a set, a map or a push. Other replies pass through.
+// as makes an array a set or a map. Other replies pass through.
 func (r Reply) as(kind Kind) Reply {
 	if r.Kind() == KindArray {
-		r.form.kind = kind
+		r.form = &form{kind, r.form.items}
 	}
 	return r
 }

@@ -35,11 +35,13 @@ func bulks(texts []string, err error) Reply {
 	if err != nil {
 		return Fail(err).orNullArray()
 	}
-	return aggregate(KindArray, bulkItems(texts))
+	return bulkArray.of(texts)
 }
 
+var maybeBulkArray = arrays(maybeBulk)
+
 func maybeBulks(values []store.Maybe[string], err error) Reply {
-	return unless(err, arrayOf(values, maybeBulk))
+	return maybeBulkArray.unless(values, err)
 }
 
 func maybeBulk(m store.Maybe[string]) Reply {

@@ -34,18 +34,19 @@ func sRem(c *Call) Reply                               { return integer(c.DB.SRe
 func sCard(db *store.DB, key string) Reply             { return integer(db.SCard(key)) }
 func sIsMember(db *store.DB, key, member string) Reply { return oneOrZero(db.SIsMember(key, member)) }
 func sMove(c *Call) Reply                              { return oneOrZero(c.DB.SMove(c.Args[1], c.Args[2], c.Args[3])) }
-func sMembers(db *store.DB, key string) Reply          { return bulks(db.SMembers(key)).as(KindSet) }
-func sDiff(c *Call) Reply                              { return bulks(c.DB.SDiff(c.Args[1:]...)).as(KindSet) }
-func sInter(c *Call) Reply                             { return bulks(c.DB.SInter(c.Args[1:]...)).as(KindSet) }
-func sUnion(c *Call) Reply                             { return bulks(c.DB.SUnion(c.Args[1:]...)).as(KindSet) }
+func sMembers(db *store.DB, key string) Reply          { return bulkSet.unless(db.SMembers(key)) }
+func sDiff(c *Call) Reply                              { return bulkSet.unless(c.DB.SDiff(c.Args[1:]...)) }
+func sInter(c *Call) Reply                             { return bulkSet.unless(c.DB.SInter(c.Args[1:]...)) }
+func sUnion(c *Call) Reply                             { return bulkSet.unless(c.DB.SUnion(c.Args[1:]...)) }
 func sDiffStore(c *Call) Reply                         { return integer(c.DB.SDiffStore(c.Args[1], c.Args[2:]...)) }
 func sInterStore(c *Call) Reply                        { return integer(c.DB.SInterStore(c.Args[1], c.Args[2:]...)) }
 func sUnionStore(c *Call) Reply                        { return integer(c.DB.SUnionStore(c.Args[1], c.Args[2:]...)) }
 
 func sMIsMember(c *Call) Reply {
-	found, err := c.DB.SMIsMember(c.Args[1], c.Args[2:]...)
-	return unless(err, arrayOf(found, func(ok bool) Reply { return Int(oneIf(ok)) }))
+	return oneOrZeroArray.unless(c.DB.SMIsMember(c.Args[1], c.Args[2:]...))
 }
+
+var oneOrZeroArray = arrays(func(ok bool) Reply { return Int(oneIf(ok)) })
 
 func sPop(db *store.DB, key string) Reply { return bulk(db.SPop(key)) }
 
@@ -56,7 +57,7 @@ func sPopN(c *Call) Reply {
 	if p.failed() {
 		return p.err
 	}
-	return bulks(c.DB.SPopN(c.Args[1], count)).as(KindSet)
+	return bulkSet.unless(c.DB.SPopN(c.Args[1], count))
 }
 
 func sRandMember(db *store.DB, key string) Reply { return bulk(db.SRandMember(key)) }

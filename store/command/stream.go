@@ -117,7 +117,7 @@ func xRange(c *Call, reverse bool) Reply {
 		start, stop = stop, start
 	}
 	messages, err := read(c.DB, c.Args[1], start, stop, count)
-	return unless(err, messagesReply(messages))
+	return unless(err, messageArray.of(messages))
 }
 
 var (

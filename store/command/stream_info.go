@@ -68,7 +68,7 @@ func xInfoStream(c *Call) Reply {
 	if err != nil {
 		return failNeeding(err, errKeyMissing)
 	}
-	return aggregate(KindMap, streamInfoItems(info))
+	return streamInfoReply(info)
 }
 
 // streamFacts is what both forms of XINFO STREAM begin with.
@@ -98,11 +98,9 @@ func streamFact(info *stream.Info, i int) Reply {
 	return streamFacts[i/2].value(info)
 }
 
-type streamInfoItems store.XInfoStream
+var streamInfoReply = records(KindMap, 2*len(streamFacts)+6, streamInfoItem)
 
-func (*streamInfoItems) len() int { return 2*len(streamFacts) + 6 }
-
-func (s *streamInfoItems) at(i int) Reply {
+func streamInfoItem(s *store.XInfoStream, i int) Reply {
 	switch i - 2*len(streamFacts) {
 	case 0:
 		return Bulk("groups")
@@ -151,7 +149,7 @@ func xInfoFull(c *Call) Reply {
 		items = append(items, streamFact(&info.Info, i))
 	}
 	return Map(append(items,
-		Bulk("entries"), messagesReply(info.Entries),
+		Bulk("entries"), messageArray.of(info.Entries),
 		Bulk("groups"), arrayOf(info.GroupList, fullGroupReply),
 	)...)
 }

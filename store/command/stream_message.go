@@ -8,31 +8,25 @@ import (
 
 func idReply(id store.XID) Reply { return Bulk(id.String()) }
 
-// messageItems is a list of messages.
-type messageItems []store.XMessage
+// messageItems has a type of its own so that the encoder can know it.
+type messageItems struct{}
 
-func messagesReply(messages []store.XMessage) Reply {
-	return aggregate(KindArray, messageItems(messages))
+var messageArray = shape[store.XMessage]{form{KindArray, messageItems{}}, 1}
+
+func (messageItems) at(view string, i int) Reply {
+	return messageReply(&mem.Viewed[store.XMessage](view)[i])
 }
-
-func (s messageItems) len() int       { return len(s) }
-func (s messageItems) at(i int) Reply { return messageReply(&s[i]) }
 
 func messageReply(m *store.XMessage) Reply { return new(messageRoom).reply(m.ID.String(), m.Values) }
 
 // messageRoom is all the memory of one message's reply, so that the encoder can use it again for the next.
-type messageRoom struct {
-	outer, inner form
-	pair         twoItems
-	values       bulkItems
-}
+type messageRoom [2]Reply
 
 func (m *messageRoom) reply(id string, values []string) Reply {
-	m.outer, m.pair = form{KindArray, &m.pair}, twoItems{Bulk(id), NullArray()}
-	if values != nil {
-		m.inner, m.values, m.pair[1] = form{KindArray, &m.values}, values, Reply{form: &m.inner}
+	if m[0], m[1] = Bulk(id), Strings(values...); values == nil {
+		m[1] = NullArray()
 	}
-	return Reply{form: &m.outer}
+	return Array(m[:]...)
 }
 
 func (e *encoder) messages(dst []byte, messages []store.XMessage) []byte {

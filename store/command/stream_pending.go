@@ -75,12 +75,17 @@ func xPending(c *Call) Reply {
 		return p.err
 	}
 	list, err := c.DB.XPendingExt(a)
-	return unlessGroup(err, arrayOf(list, func(p store.XPendingExt) Reply {
-		return Array(idReply(p.ID), Bulk(p.Consumer), Int(p.Idle.Milliseconds()), Int(p.RetryCount))
-	}))
+	return unlessGroup(err, pendingArray.of(list))
 }
 
-var nonePending = Array(Int(0), Null(), Null(), NullArray())
+var (
+	nonePending  = Array(Int(0), Null(), Null(), NullArray())
+	idArray      = arrays(idReply)
+	pendingArray = arrays(func(p store.XPendingExt) Reply {
+		return Array(idReply(p.ID), Bulk(p.Consumer), Int(p.Idle.Milliseconds()), Int(p.RetryCount))
+	})
+	holderArray = arrays(func(c stream.ConsumerInfo) Reply { return Strings(c.Name, decimal(int64(c.Pending))) })
+)
 
 func pendingSummary(sum store.XPending, err error) Reply {
 	switch {
@@ -89,9 +94,7 @@ func pendingSummary(sum store.XPending, err error) Reply {
 	case sum.Count == 0:
 		return nonePending
 	}
-	return Array(Int(sum.Count), idReply(sum.Lower), idReply(sum.Higher), arrayOf(sum.Consumers, func(c stream.ConsumerInfo) Reply {
-		return Strings(c.Name, decimal(int64(c.Pending)))
-	}))
+	return Array(Int(sum.Count), idReply(sum.Lower), idReply(sum.Higher), holderArray.of(sum.Consumers))
 }
 
 var (
@@ -119,10 +122,10 @@ func xClaim(c *Call) Reply {
 	}
 	if justID {
 		ids, err := c.DB.XClaimJustID(a)
-		return unlessGroup(err, arrayOf(ids, idReply))
+		return unlessGroup(err, idArray.of(ids))
 	}
 	messages, err := c.DB.XClaim(a)
-	return unlessGroup(err, messagesReply(messages))
+	return unlessGroup(err, messageArray.of(messages))
 }
 
 func (p *parser) claimOptions(a *store.XClaimArgs) (justID bool) {
@@ -166,9 +169,9 @@ func xAutoClaim(c *Call) Reply {
 		return p.err
 	}
 	got, err := c.DB.XAutoClaim(a)
-	claimed := messagesReply(got.Messages)
+	claimed := messageArray.of(got.Messages)
 	if a.JustID {
 		claimed = arrayOf(got.Messages, func(m store.XMessage) Reply { return idReply(m.ID) })
 	}
-	return unlessGroup(err, Array(idReply(got.Next), claimed, arrayOf(got.Deleted, idReply)))
+	return unlessGroup(err, Array(idReply(got.Next), claimed, idArray.of(got.Deleted)))
 }

@@ -126,18 +126,20 @@ func failRead(err error) Reply {
 }
 
 func streamsReply(got []store.XStream, claims, resp3 bool) Reply {
-	split := splitStream
+	streams := streamPairs
 	if claims {
-		split = splitClaims
+		streams = claimPairs
 	}
 	if resp3 {
-		return pairsOf(got, false, split).as(KindMap)
+		return streams.flat.of(got).as(KindMap)
 	}
-	return pairsOf(got, true, split)
+	return streams.nested.of(got)
 }
 
+var streamPairs, claimPairs = pairingOf(splitStream), pairingOf(splitClaims)
+
 func splitStream(s store.XStream) (key, messages Reply) {
-	return Bulk(s.Stream), messagesReply(s.Messages)
+	return Bulk(s.Stream), messageArray.of(s.Messages)
 }
 
 // splitClaims adds each message's idle time and count of deliveries, which are 0 for a new one.

@@ -109,7 +109,7 @@ func xDelEx(c *Call) Reply {
 	if p.failed() {
 		return c.ifStream(allMissing(len(texts)), p.err)
 	}
-	return outcomesReply(c.DB.XDelEx(c.Args[1], mode, ids...))
+	return outcomeArray.unless(c.DB.XDelEx(c.Args[1], mode, ids...))
 }
 
 func xAckDel(c *Call) Reply {
@@ -122,13 +122,11 @@ func xAckDel(c *Call) Reply {
 	if p.failed() {
 		return c.ifGroupElse(allMissing(len(texts)), p.err)
 	}
-	return outcomesReply(c.DB.XAckDel(c.Args[1], c.Args[2], mode, ids...))
+	return outcomeArray.unless(c.DB.XAckDel(c.Args[1], c.Args[2], mode, ids...))
 }
 
-func outcomesReply(outcomes []stream.Outcome, err error) Reply {
-	return unless(err, arrayOf(outcomes, func(o stream.Outcome) Reply { return Int(int64(o)) }))
-}
+var outcomeArray = arrays(func(o stream.Outcome) Reply { return Int(int64(o)) })
 
 func allMissing(n int) Reply {
-	return outcomesReply(slices.Repeat([]stream.Outcome{stream.Missing}, n), nil)
+	return outcomeArray.of(slices.Repeat([]stream.Outcome{stream.Missing}, n))
 }

@@ -107,7 +107,7 @@ func incrEx(c *Call) Reply {
 		By: o.amount, LBound: low, UBound: high, Saturate: o.Saturate,
 		TTL: o.TTL, ExpireAt: o.ExpireAt, Persist: o.Persist, ENX: o.ENX,
 	})
-	return unless(err, twoOf(Int(result.Value), Int(result.AppliedIncrement))).
+	return unless(err, Array(Int(result.Value), Int(result.AppliedIncrement))).
 		saying(store.ErrOverflow, "ERR applied increment would overflow")
 }
 
@@ -119,7 +119,7 @@ func (o *increment) addFloat(c *Call, p *parser) Reply {
 		return p.err
 	}
 	result, err := c.DB.IncrEXDecimal(c.Args[1], o.IncrEXArgs)
-	return unless(err, twoOf(longDouble(result.Value), longDouble(result.AppliedIncrement))).
+	return unless(err, Array(longDouble(result.Value), longDouble(result.AppliedIncrement))).
 		saying(store.ErrNotFinite, "ERR value cannot be Infinity").
 		saying(store.ErrOverflow, "ERR applied increment would be Infinity")
 }

@@ -169,5 +169,5 @@ func clientTrackingInfo(c *Call) Reply {
 			flags = append(flags, flag.name)
 		}
 	}
-	return Map(Bulk("flags"), Strings(flags...).as(KindSet), Bulk("redirect"), Int(t.target()), Bulk("prefixes"), Strings(t.prefixes...))
+	return Map(Bulk("flags"), bulkSet.of(flags), Bulk("redirect"), Int(t.target()), Bulk("prefixes"), Strings(t.prefixes...))
 }

@@ -51,21 +51,22 @@ func zCard(db *store.DB, key string) Reply          { return integer(db.ZCard(ke
 func zRem(c *Call) Reply                            { return integer(c.DB.ZRem(c.Args[1], c.Args[2:]...)) }
 func zScore(db *store.DB, key, member string) Reply { return double(db.ZScore(key, member)) }
 
-func zMScore(c *Call) Reply {
-	scores, err := c.DB.ZMScore(c.Args[1], c.Args[2:]...)
-	return unless(err, arrayOf(scores, func(score store.Maybe[float64]) Reply {
+func zMScore(c *Call) Reply { return scoreArray.unless(c.DB.ZMScore(c.Args[1], c.Args[2:]...)) }
+
+var (
+	scoreArray = arrays(func(score store.Maybe[float64]) Reply {
 		if !score.OK {
 			return Null()
 		}
 		return Float(score.Value)
-	}))
-}
+	})
+	memberArray = arrays(func(z store.Z) Reply { return Bulk(z.Member) })
+	scorePairs  = pairingOf(func(z store.Z) (Reply, Reply) { return Bulk(z.Member), Float(z.Score) })
+)
 
-func memberAndScore(z store.Z) (member, score Reply) { return Bulk(z.Member), Float(z.Score) }
-
-// withScores takes a typed method's results. RESP3 nests each member with its score.
+// withScores takes a typed method's results.
 func (c *Call) withScores(members []store.Z, err error) Reply {
-	return unless(err, pairsOf(members, c.RESP3, memberAndScore))
+	return scorePairs.in(c).unless(members, err)
 }
 
 var (
@@ -126,7 +127,7 @@ func rankWithScore(rank func(*store.DB, string, string) (store.RankScore, error)
 			return errSyntax
 		}
 		found, err := rank(c.DB, c.Args[1], c.Args[2])
-		return unless(err, twoOf(Int(found.Rank), Float(found.Score))).orNullArray()
+		return unless(err, Array(Int(found.Rank), Float(found.Score))).orNullArray()
 	}
 }
 

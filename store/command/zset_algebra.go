@@ -87,7 +87,7 @@ func listCombined(c *Call, takes algebraOption, combine func(*store.DB, store.ZS
 	if a.scored {
 		return c.withScores(members, err)
 	}
-	return unless(err, arrayOf(members, func(z store.Z) Reply { return Bulk(z.Member) }))
+	return memberArray.unless(members, err)
 }
 
 func zUnionStore(c *Call) Reply { return storeCombined(c, takesWeights, (*store.DB).ZUnionStore) }

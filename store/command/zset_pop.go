@@ -11,11 +11,7 @@ func zPop(pop func(*store.DB, string, ...int64) ([]store.Z, error)) func(*Call) 
 	return func(c *Call) Reply {
 		p := c.parse(2)
 		if !p.more() {
-			popped, err := pop(c.DB, c.Args[1])
-			if len(popped) == 0 {
-				return bulks(nil, err)
-			}
-			return pairsOf(popped, false, memberAndScore)
+			return scorePairs.flat.unless(pop(c.DB, c.Args[1]))
 		}
 		p.require(len(p.rest) == 1, errSyntax)
 		count := p.count()
@@ -33,7 +29,7 @@ func blockingZPop(pop func(*store.DB, context.Context, time.Duration, ...string)
 			return refusal
 		}
 		key, z, err := pop(c.DB, c.Context, timeout, keys...)
-		return unless(err, aggregate(KindArray, keyedZ{key, z})).orNullArray()
+		return unless(err, keyedZReply(keyedZ{key, z})).orNullArray()
 	}
 }
 
@@ -43,7 +39,7 @@ type keyedZ struct {
 	store.Z
 }
 
-func (*keyedZ) len() int { return 3 }
+var keyedZReply = records(KindArray, 3, (*keyedZ).at)
 
 func (k *keyedZ) at(i int) Reply { return [...]Reply{Bulk(k.key), Bulk(k.Member), Float(k.Score)}[i] }
 
@@ -64,5 +60,5 @@ func bZMPop(c *Call) Reply {
 }
 
 func poppedMembers(key string, popped []store.Z, err error) Reply {
-	return unless(err, twoOf(Bulk(key), pairsOf(popped, true, memberAndScore))).orNullArray()
+	return unless(err, Array(Bulk(key), scorePairs.nested.of(popped))).orNullArray()
 }

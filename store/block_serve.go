@@ -15,10 +15,11 @@ type queue struct {
 	shards  shardSet  // those that their attempts need, and perhaps more
 	orGone  int       // how many of them want to hear of the key's deletion
 	ready   bool      // the key has changed, and someone is on the way to serve them
+	joined  bool      // it has had a waiter
 }
 
 func (q *queue) join(w *waiter, shards shardSet) *list.Element {
-	q.shards |= shards
+	q.shards, q.joined = q.shards|shards, true
 	if w.orGone {
 		q.orGone++
 	}

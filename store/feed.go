@@ -131,21 +131,26 @@ type audience struct {
 	queue
 }
 
+var spareAudiences = sync.Pool{New: func() any { return new(audience) }}
+
 // audienceOf returns a key's audience, which must then be given a member.
 func (sh *shard) audienceOf(db int, key string) *audience {
 	a := sh.audiences.Get(place{db, key})
 	if a == nil {
-		a = &audience{place: place{db, strings.Clone(key)}}
-		a.watches = a.firstWatch[:0]
+		a = spareAudiences.Get().(*audience)
+		a.place, a.watches = place{db, strings.Clone(key)}, a.firstWatch[:0]
 		sh.audiences.Add(a.place, a)
 	}
 	return a
 }
 
-// dismiss forgets an audience if its last member has left.
+// dismiss forgets an audience if its last member has left. One that had only watches is then reused.
 func (sh *shard) dismiss(a *audience) {
 	if len(a.watches) == 0 && a.waiters.Len() == 0 && !a.dismissed {
 		a.dismissed = true
-		sh.audiences.Delete(a.place)
+		if sh.audiences.Delete(a.place); !a.joined { // or an errand may still refer to it
+			*a = audience{}
+			spareAudiences.Put(a)
+		}
 	}
 }

@@ -13,9 +13,14 @@ var ErrWatchFailed = errors.New("store: a watched key was modified")
 // spoils it: a write of the same value, a new TTL, expiry, eviction, or the holder's own write.
 type Watch struct {
 	db      *DB
-	keys    []*audience // nil once it has ended
+	keys    []watched // nil once it has ended
 	spoiled atomic.Bool
-	inline  [2]*audience // room for keys, while they are few
+	inline  [1]watched // room for keys, while there is only one
+}
+
+type watched struct {
+	place
+	hash uint64
 }
 
 // Watch starts watching keys. Read them, decide with no lock held, and commit with
@@ -43,7 +48,7 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 	for _, key := range keys {
 		// One that has already expired goes now, unnoticed.
 		k := c.cursor()
-		if err := k.writeWhole(key, func() error { w.join(k.sh, c.db, key); return nil }); err != nil {
+		if err := k.writeWhole(key, func() error { w.join(k, key); return nil }); err != nil {
 			return err
 		}
 	}
@@ -51,16 +56,20 @@ func (w *Watch) Add(db *DB, keys ...string) error {
 }
 
 // join and leave need the shard's lock.
-func (w *Watch) join(sh *shard, db int, key string) {
+func (w *Watch) join(k *cursor, key string) {
 	if w.Spoiled() {
 		return // and it could not tell which keys it already has
 	}
-	if a := sh.audienceOf(db, key); !slices.Contains(a.watches, w) {
-		a.watches, w.keys = append(a.watches, w), append(w.keys, a)
+	if a := k.sh.audienceOf(k.c.db, key); !slices.Contains(a.watches, w) {
+		a.watches, w.keys = append(a.watches, w), append(w.keys, watched{a.place, k.hash})
 	}
 }
 
-func (w *Watch) leave(sh *shard, a *audience) {
+func (w *Watch) leave(sh *shard, at place) {
+	a := sh.audiences.Get(at)
+	if a == nil { // a write has dismissed it
+		return
+	}
 	if i := slices.Index(a.watches, w); i >= 0 {
 		a.watches = slices.Delete(a.watches, i, i+1)
 	}
@@ -71,8 +80,8 @@ func (w *Watch) leave(sh *shard, a *audience) {
 // If a watched key was modified it returns [ErrWatchFailed] without calling fn. Either way the watch ends.
 func (w *Watch) Atomic(others []string, fn func(tx *Tx) error) error {
 	keys := make([]string, 0, fewKeys)
-	for _, a := range w.keys {
-		keys = append(keys, a.key)
+	for _, at := range w.keys {
+		keys = append(keys, at.key)
 	}
 	return w.commit(append(keys, others...), fn)
 }
@@ -91,14 +100,13 @@ func (w *Watch) commit(keys []string, fn func(*Tx) error) error {
 	return w.db.runForeign(keys, func(tx *Tx) error {
 		for _, at := range w.keys {
 			c, _ := tx.in(at.db)
-			hash := c.engine.hash(at.key)
-			if err := c.tx.covers(hash); err != nil {
+			if err := c.tx.covers(at.hash); err != nil {
 				return err
 			}
-			c.seekWhole(hash, at.key) // notices an expiry that nobody has yet
+			c.seekWhole(at.hash, at.key) // notices an expiry that nobody has yet
 		}
-		for _, a := range w.keys {
-			w.leave(tx.engine.shardFor(a.key), a)
+		for _, at := range w.keys {
+			w.leave(&tx.engine.shards[tx.engine.shardOf(at.hash)], at.place)
 		}
 		if w.end(); w.Spoiled() {
 			return ErrWatchFailed
@@ -115,18 +123,18 @@ func (w *Watch) Len() int { return len(w.keys) }
 
 // Close ends the watch, and does nothing if it has ended. It must not be called inside another transaction.
 func (w *Watch) Close() {
-	for _, a := range w.keys {
+	for _, at := range w.keys {
 		e := w.db.engine
-		sh := e.shardFor(a.key)
+		sh := &e.shards[e.shardOf(at.hash)]
 		e.guard.check()
 		sh.lock.Lock()
-		w.leave(sh, a)
+		w.leave(sh, at.place)
 		sh.lock.Unlock()
 	}
 	w.end()
 }
 
-func (w *Watch) end() { w.keys, w.inline = nil, [2]*audience{} }
+func (w *Watch) end() { w.keys, w.inline = nil, [1]watched{} }
 
 // spoilWatches also drops them, so that further writes to the key cost nothing.
 func (a *audience) spoilWatches() {

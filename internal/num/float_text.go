@@ -150,6 +150,9 @@ func (x Float) Append(dst []byte) []byte {
 // ParseTimeout reads the seconds of a blocking command as milliseconds, rounded up.
 // Beyond the range of an int64 it returns the nearer limit.
 func ParseTimeout(s string) (millis int64, ok bool) {
+	if seconds, ok := ParseInt(s); ok && seconds == int64(int32(seconds)) {
+		return seconds * 1000, true
+	}
 	x, ok := ParseFloat(s)
 	x = product(x.mantissa, 1000).round(int(x.exp), x.negative)
 	switch {

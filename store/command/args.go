@@ -58,7 +58,7 @@ type parser struct {
 func (c *Call) parse(from int) parser { return parser{rest: c.Args[from:]} }
 
 func (p *parser) more() bool   { return len(p.rest) > 0 }
-func (p *parser) failed() bool { return p.err.Kind() == KindError }
+func (p *parser) failed() bool { return p.err.form != nil }
 
 func (p *parser) fail(err Reply) {
 	if p.rest = nil; !p.failed() {
@@ -101,7 +101,11 @@ func (p *parser) option(word string, values int) bool {
 	return true
 }
 
-func (p *parser) int() int64 { return p.intOr(errNotInteger) }
+func (p *parser) int() int64 {
+	n, ok := num.ParseInt(p.next())
+	p.require(ok, errNotInteger)
+	return n
+}
 
 func (p *parser) intOr(err Reply) int64 { return p.intIn(math.MinInt64, math.MaxInt64, err) }
 
@@ -116,9 +120,13 @@ func (p *parser) intIn(least, most int64, err Reply) int64 {
 func (p *parser) ranged(least, most int64) int64 {
 	n := p.int()
 	if !p.failed() && (n < least || n > most) {
-		p.fail(Errorf("ERR value is out of range, value must between %d and %d", least, most))
+		p.fail(errOutside(least, most))
 	}
 	return n
+}
+
+func errOutside(least, most int64) Reply {
+	return Errorf("ERR value is out of range, value must between %d and %d", least, most)
 }
 
 var errNegative = Errorf("ERR value is out of range, must be positive")

@@ -35,55 +35,58 @@ type Call struct {
 //
 // Commands that change a connection's state, such as SELECT and MULTI, need a [Conn].
 func Do[T *store.DB | *store.Tx](ctx context.Context, db T, args ...string) (reply Reply, err error) {
-	switch spec := detached().table.lookup(args); {
+	detached.once.Do(startDetached)
+	switch spec := detached.engine.table.lookup(args); {
 	case spec != nil && len(args) == 2 && spec.unary != nil:
 		reply = spec.unary((*store.DB)(db), args[1])
 	case spec != nil && len(args) == 3 && spec.binary != nil:
 		reply = spec.binary((*store.DB)(db), args[1], args[2])
-	case !spec.runs(len(args)):
-		_, reply = detached().table.find(slices.Clone(args))
-	case spec.Flags&Stateful != 0:
-		reply = Errorf("ERR '%s' needs a connection: use Engine.Conn", spec.Name)
+	case spec != nil && len(args) == 4 && spec.ternary != nil:
+		reply = spec.ternary((*store.DB)(db), args[1], args[2], args[3])
+	case !spec.runs(len(args)) || spec.Flags&Stateful != 0:
+		reply = refuseDetached(args)
 	default:
-		c := calls.Get().(*Call)
-		_, c.InTx = any(db).(*store.Tx)
-		c.Context, c.DB, c.Spec = ctx, (*store.DB)(db), spec
-		own := c.adopt(args)
-		reply = spec.Run(c)
-		c.recycle(own)
+		_, inTx := any(db).(*store.Tx)
+		reply = spec.runDetached(ctx, (*store.DB)(db), inTx, args)
 	}
-	if reply.Kind() == KindError {
+	if reply.IsError() {
 		err = reply.Err()
 	}
 	return reply, err
 }
 
-var (
-	detached = sync.OnceValue(func() *Engine { return New(nil) })
-	calls    = sync.Pool{New: func() any { return &Call{engine: detached()} }}
-)
-
-// adopt copies the arguments, so that the caller's slice can stay on its stack.
-// For so few strings, the loops here and in recycle are quicker than calls of copy and clear.
-func (c *Call) adopt(args []string) []string {
-	own := slices.Grow(c.Args, len(args))[:len(args)]
-	for i, arg := range slices.Backward(args) {
-		own[i] = arg
-	}
-	c.Args = own
-	return own
+// detached is what [Do] has in place of an Engine.
+var detached struct {
+	once   sync.Once
+	engine *Engine
+	calls  sync.Pool
 }
 
-func (c *Call) recycle(args []string) {
+func startDetached() {
+	detached.engine = New(nil)
+	detached.calls.New = func() any { return &Call{engine: detached.engine} }
+}
+
+func refuseDetached(args []string) Reply {
+	spec, refusal := detached.engine.table.find(slices.Clone(args))
+	if refusal.IsError() {
+		return refusal
+	}
+	return Errorf("ERR '%s' needs a connection: use Engine.Conn", spec.Name)
+}
+
+// runDetached copies the arguments, so that the caller's slice can stay on its stack.
+func (s *Spec) runDetached(ctx context.Context, db *store.DB, inTx bool, args []string) Reply {
 	const mostKept = 1024
-	if len(args) > mostKept {
-		return
+	c := detached.calls.Get().(*Call)
+	own := append(c.Args, args...)
+	c.Context, c.DB, c.InTx, c.Spec, c.Args = ctx, db, inTx, s, own
+	reply := s.Run(c)
+	clear(own)
+	if c.Context, c.DB, c.Args = nil, nil, own[:0]; len(own) <= mostKept {
+		detached.calls.Put(c)
 	}
-	for i := range slices.Backward(args) { // the compiler would turn a forward loop into that call
-		args[i] = ""
-	}
-	c.Context, c.DB, c.Args = nil, nil, args[:0]
-	calls.Put(c)
+	return reply
 }
 
 // Keys returns the keys that the call names. They are borrowed, as its arguments are.

@@ -91,5 +91,7 @@ func TestDoAllocatesNothingOfItsOwn(t *testing.T) {
 		_, _ = command.Do(ctx, db, "GET", key)
 		_, _ = command.Do(ctx, db, "GETBIT", key, "1")
 		_, _ = command.Do(ctx, db, "OBJECT", "ENCODING", key)
+		_, _ = command.Do(ctx, db, "LRANGE", "missing", "0", "-1")
+		_, _ = command.Do(ctx, db, "EXPIRE", "missing", "10")
 	}))
 }

@@ -10,7 +10,7 @@ import (
 
 // BenchmarkDo shows the cost of dispatch. The bench module times every command beside Redis.
 func BenchmarkDo(b *testing.B) {
-	for _, line := range []string{"GET k", "SET k v", "INCR n", "MGET k n none", "HSET h f v", "LRANGE l 0 -1"} {
+	for _, line := range []string{"GET k", "SET k v", "INCR n", "MGET k n none", "HSET h f v", "LRANGE l 0 -1", "SET k v EX 100"} {
 		b.Run(line, func(b *testing.B) {
 			s := newSite(b, store.Options{})
 			s.visit("SET k v", "RPUSH l a b c d")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -61,4 +62,19 @@ func TestStreamingStopsAtAnError(t *testing.T) {
 	_, err := reply.StreamRESP(w, nil, 2)
 	assert.ErrorIs(t, err, io.ErrClosedPipe)
 	assert.Less(t, shaped, spillSize)
+}
+
+func TestItemsLiveAsLongAsTheirReply(t *testing.T) {
+	replies := make([]Reply, 100)
+	for i := range replies {
+		replies[i] = Array(Strings(strings.Repeat("x", i)), Int(int64(i)))
+		if i%25 == 0 {
+			runtime.GC()
+		}
+	}
+	for i, reply := range replies {
+		assert.Equal(t, []string{strings.Repeat("x", i)}, reply.At(0).Strings())
+		assert.EqualValues(t, 3*16+i, reply.Size())
+		assert.Empty(t, reply.Text())
+	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 var hashCommands = []Spec{
-	{Name: "hdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: hDel},
+	{Name: "hdel", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), binary: hDelOne, Run: hDel},
 	{Name: "hexists", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: hExists},
 	{Name: "hexpire", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: inSeconds.hExpire},
 	{Name: "hexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atSeconds.hExpire},
@@ -16,8 +16,8 @@ var hashCommands = []Spec{
 	{Name: "hgetall", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hGetAll},
 	{Name: "hgetdel", Arity: -5, Flags: Write | Fast, Keys: oneKey(pops), Run: hGetDel},
 	{Name: "hgetex", Arity: -5, Flags: Write | Fast, Keys: oneKey(modifies), Run: hGetEX},
-	{Name: "hincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: hIncrBy},
-	{Name: "hincrbyfloat", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: hIncrByFloat},
+	{Name: "hincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), ternary: hIncrBy},
+	{Name: "hincrbyfloat", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), ternary: hIncrByFloat},
 	{Name: "hkeys", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hKeys},
 	{Name: "hlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: hLen},
 	{Name: "hmget", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hMGet},
@@ -29,24 +29,31 @@ var hashCommands = []Spec{
 	{Name: "hpttl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(inMillis)},
 	{Name: "hrandfield", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: hRandField},
 	{Name: "hscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: hScan},
-	{Name: "hset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSet},
+	{Name: "hset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), ternary: hSetOne, Run: hSet},
 	{Name: "hsetex", Arity: -6, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSetEX},
-	{Name: "hsetnx", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: hSetNX},
+	{Name: "hsetnx", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), ternary: hSetNX},
 	{Name: "hstrlen", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: hStrLen},
 	{Name: "httl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(inSeconds)},
 	{Name: "hvals", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: hVals},
 }
 
 func hDel(c *Call) Reply                            { return integer(c.DB.HDel(c.Args[1], c.Args[2:]...)) }
+func hDelOne(db *store.DB, key, field string) Reply { return integer(db.HDel(key, field)) }
 func hExists(db *store.DB, key, field string) Reply { return oneOrZero(db.HExists(key, field)) }
 func hGet(db *store.DB, key, field string) Reply    { return bulk(db.HGet(key, field)) }
 func hGetAll(db *store.DB, key string) Reply        { return bulkMap.unless(db.HGetAllSlice(key)) }
 func hKeys(db *store.DB, key string) Reply          { return bulks(db.HKeys(key)) }
 func hLen(db *store.DB, key string) Reply           { return integer(db.HLen(key)) }
 func hMGet(c *Call) Reply                           { return maybeBulks(c.DB.HMGet(c.Args[1], c.Args[2:]...)) }
-func hSetNX(c *Call) Reply                          { return oneOrZero(c.DB.HSetNX(c.Args[1], c.Args[2], c.Args[3])) }
 func hStrLen(db *store.DB, key, field string) Reply { return integer(db.HStrLen(key, field)) }
 func hVals(db *store.DB, key string) Reply          { return bulks(db.HVals(key)) }
+
+func hSetNX(db *store.DB, key, field, value string) Reply {
+	return oneOrZero(db.HSetNX(key, field, value))
+}
+func hSetOne(db *store.DB, key, field, value string) Reply {
+	return integer(db.HSet(key, field, value))
+}
 
 func hSet(c *Call) Reply {
 	if len(c.Args)%2 != 0 {
@@ -62,21 +69,21 @@ func hMSet(c *Call) Reply {
 	return OK()
 }
 
-func hIncrBy(c *Call) Reply {
-	amount, ok := num.ParseInt(c.Args[3])
+func hIncrBy(db *store.DB, key, field, by string) Reply {
+	amount, ok := num.ParseInt(by)
 	if !ok {
 		return errNotInteger
 	}
-	return integer(c.DB.HIncrBy(c.Args[1], c.Args[2], amount)).saying(store.ErrNotInteger, "ERR hash value is not an integer")
+	return integer(db.HIncrBy(key, field, amount)).saying(store.ErrNotInteger, "ERR hash value is not an integer")
 }
 
-func hIncrByFloat(c *Call) Reply {
-	sum, err := c.DB.HIncrByDecimal(c.Args[1], c.Args[2], c.Args[3])
+func hIncrByFloat(db *store.DB, key, field, by string) Reply {
+	sum, err := db.HIncrByDecimal(key, field, by)
 	if err == nil {
 		return Bulk(sum)
 	}
 	// Redis has other words for a bad amount than for a bad field.
-	switch amount, ok := num.ParseFloat(c.Args[3]); {
+	switch amount, ok := num.ParseFloat(by); {
 	case !ok:
 		return errNotFloat
 	case amount.IsInf():

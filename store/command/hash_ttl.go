@@ -61,9 +61,9 @@ func (p *parser) fieldTime(c *Call, u *timeUnit) (time.Duration, time.Time) {
 	if n > store.MaxFieldDeadline && c.replaying() { // Valkey has no such limit, and logs Unix milliseconds
 		n = store.MaxFieldDeadline
 	}
-	ttl, at, ok := u.convert(c, n)
+	ttl, at, ok := u.convert(c.DB, n)
 	if !p.failed() && (!ok || !at.IsZero() && at.UnixMilli() > store.MaxFieldDeadline) {
-		p.fail(errBadExpiry(c))
+		p.fail(errBadExpiry(c.Spec.Name))
 	}
 	return ttl, at
 }

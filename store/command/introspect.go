@@ -35,7 +35,7 @@ func (t *table) byFullName(name string) *Spec {
 	name, sub, nested := strings.Cut(name, "|")
 	spec := t.named(name)
 	if spec != nil && nested {
-		return spec.subcommand(sub)
+		return spec.subindex.lookup([]string{sub})
 	}
 	return spec
 }

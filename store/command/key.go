@@ -9,14 +9,14 @@ var keyCommands = []Spec{
 	{Name: "copy", Arity: -3, Flags: Write | DenyOOM, Keys: twoKeys(reads, overwrites), Run: copyKey},
 	{Name: "del", Arity: -2, Flags: Write, Keys: allKeys(KeyRM | KeyDelete), unary: delKey, Run: delKeys},
 	{Name: "exists", Arity: -2, Flags: ReadOnly | Fast, Keys: allKeys(peeks), unary: keyExists, Run: keysExist},
-	{Name: "expire", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(inSeconds)},
-	{Name: "expireat", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(atSeconds)},
+	expireSpec("expire", inSeconds),
+	expireSpec("expireat", atSeconds),
 	{Name: "expiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(atSeconds)},
 	{Name: "keys", Arity: 2, Flags: ReadOnly | Dangerous | WholeStore, unary: matchKeys},
 	{Name: "move", Arity: 3, Flags: Write | Fast, Keys: oneKey(modifies), Run: moveKey},
 	{Name: "persist", Arity: 2, Flags: Write | Fast, Keys: oneKey(updates), unary: persistKey},
-	{Name: "pexpire", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(inMillis)},
-	{Name: "pexpireat", Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), Run: expireKey(atMillis)},
+	expireSpec("pexpire", inMillis),
+	expireSpec("pexpireat", atMillis),
 	{Name: "pexpiretime", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(atMillis)},
 	{Name: "pttl", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: keyExpiry(inMillis)},
 	{Name: "randomkey", Arity: 1, Flags: ReadOnly | WholeStore, Run: randomKey},
@@ -88,20 +88,38 @@ var (
 	errExpireGTLT = Errorf("ERR GT and LT options at the same time are not compatible")
 )
 
-// expireKey is EXPIRE or one of its kin.
-func expireKey(unit *timeUnit) func(*Call) Reply {
-	return func(c *Call) Reply {
-		p := c.parse(3)
-		args := p.expireConditions()
-		n, ok := num.ParseInt(c.Args[2])
-		if p.require(ok, errNotInteger); p.failed() {
-			return p.err
-		}
-		if args.TTL, args.ExpireAt, ok = unit.convert(c, n); !ok {
-			return errBadExpiry(c)
-		}
-		return oneOrZero(c.DB.ExpireArgs(c.Args[1], args))
+// expiring is EXPIRE or one of its kin.
+type expiring struct {
+	name string
+	unit *timeUnit
+}
+
+func expireSpec(name string, unit *timeUnit) Spec {
+	e := &expiring{name, unit}
+	return Spec{Name: name, Arity: -3, Flags: Write | Fast, Keys: oneKey(updates), binary: e.always, Run: e.conditionally}
+}
+
+func (e *expiring) always(db *store.DB, key, when string) Reply {
+	return e.set(db, key, when, new(store.ExpireArgs))
+}
+
+func (e *expiring) conditionally(c *Call) Reply {
+	p := c.parse(3)
+	if args := p.expireConditions(); !p.failed() {
+		return e.set(c.DB, c.Args[1], c.Args[2], &args)
 	}
+	return p.err
+}
+
+func (e *expiring) set(db *store.DB, key, when string, args *store.ExpireArgs) Reply {
+	n, ok := num.ParseInt(when)
+	if !ok {
+		return errNotInteger
+	}
+	if args.TTL, args.ExpireAt, ok = e.unit.convert(db, n); !ok {
+		return errBadExpiry(e.name)
+	}
+	return oneOrZero(db.ExpireArgs(key, *args))
 }
 
 func (p *parser) expireConditions() (args store.ExpireArgs) {

@@ -32,8 +32,8 @@ func restoreKey(c *Call) Reply {
 	p = c.parse(2)
 	if ttl := p.notNegative(errRestoreTTL); ttl > 0 {
 		var ok bool
-		if args.TTL, args.ExpireAt, ok = unit.convert(c, ttl); !ok {
-			p.fail(errBadExpiry(c))
+		if args.TTL, args.ExpireAt, ok = unit.convert(c.DB, ttl); !ok {
+			p.fail(errBadExpiry(c.Spec.Name))
 		}
 	}
 	if !p.failed() {

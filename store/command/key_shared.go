@@ -24,6 +24,20 @@ func onceFound(db *store.DB, key string, typ object.Type, missing, reply Reply) 
 	return reply
 }
 
+// between makes a command of a typed method that takes a key and two bounds.
+func between[B, T any](
+	bound func(string) (B, bool), bad Reply, method func(*store.DB, string, B, B) (T, error), reply func(T, error) Reply,
+) func(*store.DB, string, string, string) Reply {
+	return func(db *store.DB, key, from, to string) Reply {
+		low, lowOK := bound(from)
+		high, highOK := bound(to)
+		if !lowOK || !highOK {
+			return bad
+		}
+		return reply(method(db, key, low, high))
+	}
+}
+
 var (
 	errNoNumKeys     = Errorf("ERR numkeys should be greater than 0")
 	errNoPopCount    = Errorf("ERR count should be greater than 0")

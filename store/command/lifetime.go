@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/marrow/marrow/internal/num"
+	"github.com/marrow/marrow/store"
 )
 
 // A timeUnit says how an argument gives a time.
@@ -35,7 +36,7 @@ const longestDuration = math.MaxInt64 / int64(time.Millisecond)
 
 // convert gives n units as a TTL or else as a time, and reports whether that is a Unix millisecond in an int64.
 // It reads the store's clock only for a TTL that is too long for a time.Duration.
-func (u *timeUnit) convert(c *Call, n int64) (ttl time.Duration, at time.Time, ok bool) {
+func (u *timeUnit) convert(db *store.DB, n int64) (ttl time.Duration, at time.Time, ok bool) {
 	millis := n * u.millis
 	switch {
 	case u.millis == 1000 && (n > math.MaxInt64/1000 || n < math.MinInt64/1000):
@@ -45,12 +46,12 @@ func (u *timeUnit) convert(c *Call, n int64) (ttl time.Duration, at time.Time, o
 	case millis <= longestDuration:
 		return time.Duration(max(millis, -1)) * time.Millisecond, at, true
 	}
-	millis, ok = num.AddInt(c.DB.Now().UnixMilli(), millis)
+	millis, ok = num.AddInt(db.Now().UnixMilli(), millis)
 	return 0, time.UnixMilli(millis), ok
 }
 
-func errBadExpiry(c *Call) Reply {
-	return Errorf("ERR invalid expire time in '%s' command", c.Spec.Name)
+func errBadExpiry(command string) Reply {
+	return Errorf("ERR invalid expire time in '%s' command", command)
 }
 
 // lifetime is the options EX, PX, EXAT and PXAT, and one word that stands in their place.
@@ -83,8 +84,8 @@ func (l *lifetime) resolve(c *Call, p *parser) (ttl time.Duration, at time.Time)
 	}
 	n, ok := num.ParseInt(l.text)
 	p.require(ok, errNotInteger)
-	if ttl, at, ok = l.unit.convert(c, n); !ok || n <= 0 {
-		p.fail(errBadExpiry(c))
+	if ttl, at, ok = l.unit.convert(c.DB, n); !ok || n <= 0 {
+		p.fail(errBadExpiry(c.Spec.Name))
 	}
 	return ttl, at
 }
@@ -100,7 +101,7 @@ func (p *parser) timeout(c *Call) time.Duration {
 	millis, ok := num.ParseTimeout(p.next())
 	p.require(ok, errTimeoutNotFloat)
 	p.require(millis >= 0, errTimeoutBelow0)
-	timeout, _, ok := inMillis.convert(c, millis)
+	timeout, _, ok := inMillis.convert(c.DB, millis)
 	p.require(ok, errTimeoutTooLong)
 	return timeout
 }

@@ -21,16 +21,16 @@ var listCommands = []Spec{
 	{Name: "lmpop", Arity: -4, Flags: Write, Keys: countedKeys(pops, 1), Run: lMPop},
 	{Name: "lpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), unary: lPop, Run: popCount((*store.DB).LPopCount)},
 	{Name: "lpos", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: lPos},
-	{Name: "lpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: lPush},
-	{Name: "lpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: lPushX},
-	{Name: "lrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: lRange},
-	{Name: "lrem", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: lRem},
-	{Name: "lset", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: lSet},
-	{Name: "ltrim", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: lTrim},
+	{Name: "lpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: lPushOne, Run: lPush},
+	{Name: "lpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: lPushXOne, Run: lPushX},
+	{Name: "lrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), ternary: lRange},
+	{Name: "lrem", Arity: 4, Flags: Write, Keys: oneKey(deletes), ternary: lRem},
+	{Name: "lset", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), ternary: lSet},
+	{Name: "ltrim", Arity: 4, Flags: Write, Keys: oneKey(deletes), ternary: lTrim},
 	{Name: "rpop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), unary: rPop, Run: popCount((*store.DB).RPopCount)},
 	{Name: "rpoplpush", Arity: 3, Flags: Write | DenyOOM, Keys: twoKeys(pops, inserts), binary: rPopLPush},
-	{Name: "rpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: rPush},
-	{Name: "rpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: rPushX},
+	{Name: "rpush", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: rPushOne, Run: rPush},
+	{Name: "rpushx", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: rPushXOne, Run: rPushX},
 }
 
 func lLen(db *store.DB, key string) Reply { return integer(db.LLen(key)) }
@@ -38,6 +38,11 @@ func lPush(c *Call) Reply                 { return integer(c.DB.LPush(c.Args[1],
 func rPush(c *Call) Reply                 { return integer(c.DB.RPush(c.Args[1], c.Args[2:]...)) }
 func lPushX(c *Call) Reply                { return integer(c.DB.LPushX(c.Args[1], c.Args[2:]...)) }
 func rPushX(c *Call) Reply                { return integer(c.DB.RPushX(c.Args[1], c.Args[2:]...)) }
+
+func lPushOne(db *store.DB, key, item string) Reply  { return integer(db.LPush(key, item)) }
+func rPushOne(db *store.DB, key, item string) Reply  { return integer(db.RPush(key, item)) }
+func lPushXOne(db *store.DB, key, item string) Reply { return integer(db.LPushX(key, item)) }
+func rPushXOne(db *store.DB, key, item string) Reply { return integer(db.RPushX(key, item)) }
 
 func lIndex(db *store.DB, key, at string) Reply {
 	index, ok := num.ParseInt(at)
@@ -47,12 +52,12 @@ func lIndex(db *store.DB, key, at string) Reply {
 	return bulk(db.LIndex(key, index))
 }
 
-func lSet(c *Call) Reply {
-	index, ok := num.ParseInt(c.Args[2])
+func lSet(db *store.DB, key, at, item string) Reply {
+	index, ok := num.ParseInt(at)
 	if !ok {
-		return onceFound(c.DB, c.Args[1], object.TypeList, errKeyMissing, errNotInteger)
+		return onceFound(db, key, object.TypeList, errKeyMissing, errNotInteger)
 	}
-	return done(c.DB.LSet(c.Args[1], index, c.Args[3])).orElse(errKeyMissing)
+	return done(db.LSet(key, index, item)).orElse(errKeyMissing)
 }
 
 func lInsert(c *Call) Reply {
@@ -64,31 +69,26 @@ func lInsert(c *Call) Reply {
 	return integer(c.DB.LInsert(c.Args[1], side, c.Args[3], c.Args[4]))
 }
 
-func lRange(c *Call) Reply {
-	p := c.parse(2)
-	start, stop := p.int(), p.int()
-	if p.failed() {
-		return p.err
+var lRange = between(num.ParseInt, errNotInteger, (*store.DB).LRange, bulks)
+
+func lTrim(db *store.DB, key, from, to string) Reply {
+	start, startOK := num.ParseInt(from)
+	stop, stopOK := num.ParseInt(to)
+	if !startOK || !stopOK {
+		return errNotInteger
 	}
-	return bulks(c.DB.LRange(c.Args[1], start, stop))
+	return done(db.LTrim(key, start, stop))
 }
 
-func lTrim(c *Call) Reply {
-	p := c.parse(2)
-	start, stop := p.int(), p.int()
-	if p.failed() {
-		return p.err
+func lRem(db *store.DB, key, most, item string) Reply {
+	switch count, ok := num.ParseInt(most); {
+	case !ok:
+		return errNotInteger
+	case count == math.MinInt64:
+		return errOutside(-math.MaxInt64, math.MaxInt64)
+	default:
+		return integer(db.LRem(key, count, item))
 	}
-	return done(c.DB.LTrim(c.Args[1], start, stop))
-}
-
-func lRem(c *Call) Reply {
-	p := c.parse(2)
-	count := p.signed()
-	if p.failed() {
-		return p.err
-	}
-	return integer(c.DB.LRem(c.Args[1], count, c.Args[3]))
 }
 
 var (

@@ -66,7 +66,7 @@ func (r Reply) Kind() Kind {
 func (r Reply) IsNull() bool { return r.Kind() == KindNull || r.Kind() == KindNullArray }
 
 // IsError reports whether the reply is an error, as an item of EXEC's can be.
-func (r Reply) IsError() bool { return r.Kind() == KindError }
+func (r Reply) IsError() bool { return r.form != nil && r.form.kind == KindError }
 
 // Err returns an error reply as an [Error], and otherwise nil.
 func (r Reply) Err() error {

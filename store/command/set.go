@@ -10,7 +10,7 @@ import (
 var setStoreKeys = []KeySpec{{Access: overwrites, First: 1}, {Access: reads, First: 2, Last: -1}}
 
 var setCommands = []Spec{
-	{Name: "sadd", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: sAdd},
+	{Name: "sadd", Arity: -3, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: sAddOne, Run: sAdd},
 	{Name: "scard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: sCard},
 	{Name: "sdiff", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sDiff},
 	{Name: "sdiffstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sDiffStore},
@@ -20,10 +20,10 @@ var setCommands = []Spec{
 	{Name: "sismember", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(peeks), binary: sIsMember},
 	{Name: "smembers", Arity: 2, Flags: ReadOnly, Keys: oneKey(reads), unary: sMembers},
 	{Name: "smismember", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: sMIsMember},
-	{Name: "smove", Arity: 4, Flags: Write | Fast, Keys: twoKeys(pops, inserts), Run: sMove},
+	{Name: "smove", Arity: 4, Flags: Write | Fast, Keys: twoKeys(pops, inserts), ternary: sMove},
 	{Name: "spop", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), unary: sPop, Run: sPopN},
 	{Name: "srandmember", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), unary: sRandMember, Run: sRandMemberN},
-	{Name: "srem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: sRem},
+	{Name: "srem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), binary: sRemOne, Run: sRem},
 	{Name: "sscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: sScan},
 	{Name: "sunion", Arity: -2, Flags: ReadOnly, Keys: allKeys(reads), Run: sUnion},
 	{Name: "sunionstore", Arity: -3, Flags: Write | DenyOOM, Keys: setStoreKeys, Run: sUnionStore},
@@ -33,7 +33,6 @@ func sAdd(c *Call) Reply                               { return integer(c.DB.SAd
 func sRem(c *Call) Reply                               { return integer(c.DB.SRem(c.Args[1], c.Args[2:]...)) }
 func sCard(db *store.DB, key string) Reply             { return integer(db.SCard(key)) }
 func sIsMember(db *store.DB, key, member string) Reply { return oneOrZero(db.SIsMember(key, member)) }
-func sMove(c *Call) Reply                              { return oneOrZero(c.DB.SMove(c.Args[1], c.Args[2], c.Args[3])) }
 func sMembers(db *store.DB, key string) Reply          { return bulkSet.unless(db.SMembers(key)) }
 func sDiff(c *Call) Reply                              { return bulkSet.unless(c.DB.SDiff(c.Args[1:]...)) }
 func sInter(c *Call) Reply                             { return bulkSet.unless(c.DB.SInter(c.Args[1:]...)) }
@@ -41,6 +40,11 @@ func sUnion(c *Call) Reply                             { return bulkSet.unless(c
 func sDiffStore(c *Call) Reply                         { return integer(c.DB.SDiffStore(c.Args[1], c.Args[2:]...)) }
 func sInterStore(c *Call) Reply                        { return integer(c.DB.SInterStore(c.Args[1], c.Args[2:]...)) }
 func sUnionStore(c *Call) Reply                        { return integer(c.DB.SUnionStore(c.Args[1], c.Args[2:]...)) }
+
+func sAddOne(db *store.DB, key, member string) Reply { return integer(db.SAdd(key, member)) }
+func sRemOne(db *store.DB, key, member string) Reply { return integer(db.SRem(key, member)) }
+
+func sMove(db *store.DB, from, to, member string) Reply { return oneOrZero(db.SMove(from, to, member)) }
 
 func sMIsMember(c *Call) Reply {
 	return oneOrZeroArray.unless(c.DB.SMIsMember(c.Args[1], c.Args[2:]...))

@@ -17,17 +17,17 @@ type Spec struct {
 	// Writes, if set, says whether one call may write, where Flags cannot tell: a script's own flags do.
 	Writes func(args []string) bool
 
-	// These take the place of Run when just one or two arguments follow the name. They save [Do] the making of a Call.
-	unary  func(db *store.DB, a string) Reply
-	binary func(db *store.DB, a, b string) Reply
-	others func(*Call) Reply // in a table, the Run that was given with them
+	// These take the place of Run when just so many arguments follow the name. They save [Do] the making of a Call.
+	unary   func(db *store.DB, a string) Reply
+	binary  func(db *store.DB, a, b string) Reply
+	ternary func(db *store.DB, a, b, c string) Reply
+	others  func(*Call) Reply // in a table, the Run that was given with them
 
-	id          int    // its index in the table
-	word        string // the last part of its name
-	ends        uint64 // of the word; see endsOf
-	plain       bool   // ends and a length spell the whole word
+	id          int      // its index in the table
+	word        spelling // the last part of its name
 	group       *Group
 	subcommands []*Spec
+	subindex    index // nil if there are none
 }
 
 // Group is the commands that Redis's documentation files under one name, such as "sorted-set".
@@ -76,6 +76,8 @@ func (s *Spec) runByCount(c *Call) Reply {
 		return s.unary(c.DB, c.Args[1])
 	case len(c.Args) == 3 && s.binary != nil:
 		return s.binary(c.DB, c.Args[1], c.Args[2])
+	case len(c.Args) == 4 && s.ternary != nil:
+		return s.ternary(c.DB, c.Args[1], c.Args[2], c.Args[3])
 	}
 	return s.others(c)
 }

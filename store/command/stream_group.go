@@ -9,8 +9,8 @@ var xGroupCommands = []Spec{
 	{Name: "xgroup", Arity: -2},
 	{Name: "xgroup|create", Arity: -5, Flags: Write | DenyOOM, Keys: secondKey(inserts), Run: xGroupCreate},
 	{Name: "xgroup|setid", Arity: -5, Flags: Write, Keys: secondKey(updates), Run: xGroupSetID},
-	{Name: "xgroup|destroy", Arity: 4, Flags: Write, Keys: secondKey(deletes), Run: func(c *Call) Reply {
-		deleted, err := c.DB.XGroupDestroy(c.Args[2], c.Args[3])
+	{Name: "xgroup|destroy", Arity: 4, Flags: Write, Keys: secondKey(deletes), ternary: func(db *store.DB, _, key, group string) Reply {
+		deleted, err := db.XGroupDestroy(key, group)
 		return xGroupReply(err, Int(oneIf(deleted)))
 	}},
 	{Name: "xgroup|createconsumer", Arity: 5, Flags: Write | DenyOOM, Keys: secondKey(inserts), Run: func(c *Call) Reply {

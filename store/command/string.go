@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -14,7 +15,7 @@ var stringCommands = []Spec{
 	{Name: "get", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(reads), unary: get},
 	{Name: "getdel", Arity: 2, Flags: Write | Fast, Keys: oneKey(pops), unary: getDel},
 	{Name: "getex", Arity: -2, Flags: Write | Fast, Keys: oneKey(modifies), Run: getEx},
-	{Name: "getrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: getRange},
+	{Name: "getrange", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), ternary: getRange},
 	{Name: "getset", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), binary: getSet},
 	{Name: "incr", Arity: 2, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), unary: incr},
 	{Name: "incrby", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), binary: incrBy},
@@ -28,9 +29,9 @@ var stringCommands = []Spec{
 	{Name: "set", Arity: -3, Flags: Write | DenyOOM, Keys: oneKey(KeyRW | KeyAccess | KeyUpdate | KeyVariable), binary: setPlainly, Run: setString},
 	{Name: "setex", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(overwrites), Run: setFor(inSeconds)},
 	{Name: "setnx", Arity: 3, Flags: Write | DenyOOM | Fast, Keys: oneKey(KeyOW | KeyInsert), binary: setNX},
-	{Name: "setrange", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: setRange},
+	{Name: "setrange", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(updates), ternary: setRange},
 	{Name: "strlen", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: strLen},
-	{Name: "substr", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), Run: getRange},
+	{Name: "substr", Arity: 4, Flags: ReadOnly, Keys: oneKey(reads), ternary: getRange},
 }
 
 func get(db *store.DB, key string) Reply                 { return bulk(db.Get(key)) }
@@ -41,24 +42,19 @@ func setNX(db *store.DB, key, value string) Reply        { return oneOrZero(db.S
 func strLen(db *store.DB, key string) Reply              { return integer(db.StrLen(key)) }
 func appendString(db *store.DB, key, value string) Reply { return integer(db.Append(key, value)) }
 
-func getRange(c *Call) Reply {
-	p := c.parse(2)
-	start, end := p.int(), p.int()
-	if p.failed() {
-		return p.err
-	}
-	return bulk(c.DB.GetRange(c.Args[1], start, end))
-}
+var getRange = between(num.ParseInt, errNotInteger, (*store.DB).GetRange, bulk)
 
 var errRangeOffset = Errorf("ERR offset is out of range")
 
-func setRange(c *Call) Reply {
-	p := c.parse(2)
-	offset := p.int()
-	if p.require(offset >= 0, errRangeOffset); p.failed() {
-		return p.err
+func setRange(db *store.DB, key, at, value string) Reply {
+	offset, ok := num.ParseInt(at)
+	switch {
+	case !ok:
+		return errNotInteger
+	case offset < 0:
+		return errRangeOffset
 	}
-	return integer(c.DB.SetRange(c.Args[1], offset, c.Args[3]))
+	return integer(db.SetRange(key, offset, value))
 }
 
 // digestLen is the length of a digest in hexadecimal.

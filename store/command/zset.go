@@ -3,6 +3,7 @@ package command
 import (
 	"slices"
 
+	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -13,16 +14,16 @@ var zsetCommands = []Spec{
 	{Name: "bzmpop", Arity: -5, Flags: Write | Blocking, Keys: countedKeys(pops, 2), Run: bZMPop},
 	{Name: "bzpopmax", Arity: -3, Flags: Write | Blocking | Fast, Keys: keysThenTimeout, Run: blockingZPop((*store.DB).BZPopMax)},
 	{Name: "bzpopmin", Arity: -3, Flags: Write | Blocking | Fast, Keys: keysThenTimeout, Run: blockingZPop((*store.DB).BZPopMin)},
-	{Name: "zadd", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: zAdd},
+	{Name: "zadd", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), ternary: zAddOne, Run: zAdd},
 	{Name: "zcard", Arity: 2, Flags: ReadOnly | Fast, Keys: oneKey(peeks), unary: zCard},
-	{Name: "zcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zCount},
+	{Name: "zcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), ternary: zCount},
 	{Name: "zdiff", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zDiff},
 	{Name: "zdiffstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zDiffStore},
-	{Name: "zincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), Run: zIncrBy},
+	{Name: "zincrby", Arity: 4, Flags: Write | DenyOOM | Fast, Keys: oneKey(modifies), ternary: zIncrBy},
 	{Name: "zinter", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zInter},
 	{Name: "zintercard", Arity: -3, Flags: ReadOnly, Keys: countedKeys(reads, 1), Run: zInterCard},
 	{Name: "zinterstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zInterStore},
-	{Name: "zlexcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zLexCount},
+	{Name: "zlexcount", Arity: 4, Flags: ReadOnly | Fast, Keys: oneKey(reads), ternary: zLexCount},
 	{Name: "zmpop", Arity: -4, Flags: Write, Keys: countedKeys(pops, 1), Run: zMPop},
 	{Name: "zmscore", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: zMScore},
 	{Name: "zpopmax", Arity: -2, Flags: Write | Fast, Keys: oneKey(pops), Run: zPop((*store.DB).ZPopMax)},
@@ -33,10 +34,10 @@ var zsetCommands = []Spec{
 	{Name: "zrangebyscore", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byScore})},
 	{Name: "zrangestore", Arity: -5, Flags: Write | DenyOOM, Keys: twoKeys(overwrites, reads), Run: zRangeStore},
 	{Name: "zrank", Arity: -3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: zRank, Run: rankWithScore((*store.DB).ZRankWithScore)},
-	{Name: "zrem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), Run: zRem},
-	{Name: "zremrangebylex", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByLex},
-	{Name: "zremrangebyrank", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByRank},
-	{Name: "zremrangebyscore", Arity: 4, Flags: Write, Keys: oneKey(deletes), Run: zRemRangeByScore},
+	{Name: "zrem", Arity: -3, Flags: Write | Fast, Keys: oneKey(deletes), binary: zRemOne, Run: zRem},
+	{Name: "zremrangebylex", Arity: 4, Flags: Write, Keys: oneKey(deletes), ternary: zRemRangeByLex},
+	{Name: "zremrangebyrank", Arity: 4, Flags: Write, Keys: oneKey(deletes), ternary: zRemRangeByRank},
+	{Name: "zremrangebyscore", Arity: 4, Flags: Write, Keys: oneKey(deletes), ternary: zRemRangeByScore},
 	{Name: "zrevrange", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{reverse: true})},
 	{Name: "zrevrangebylex", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byLex, reverse: true})},
 	{Name: "zrevrangebyscore", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: zRange(rangeForm{by: byScore, reverse: true})},
@@ -47,9 +48,10 @@ var zsetCommands = []Spec{
 	{Name: "zunionstore", Arity: -4, Flags: Write | DenyOOM, Keys: zStoreKeys, Run: zUnionStore},
 }
 
-func zCard(db *store.DB, key string) Reply          { return integer(db.ZCard(key)) }
-func zRem(c *Call) Reply                            { return integer(c.DB.ZRem(c.Args[1], c.Args[2:]...)) }
-func zScore(db *store.DB, key, member string) Reply { return double(db.ZScore(key, member)) }
+func zCard(db *store.DB, key string) Reply           { return integer(db.ZCard(key)) }
+func zRem(c *Call) Reply                             { return integer(c.DB.ZRem(c.Args[1], c.Args[2:]...)) }
+func zRemOne(db *store.DB, key, member string) Reply { return integer(db.ZRem(key, member)) }
+func zScore(db *store.DB, key, member string) Reply  { return double(db.ZScore(key, member)) }
 
 func zMScore(c *Call) Reply { return scoreArray.unless(c.DB.ZMScore(c.Args[1], c.Args[2:]...)) }
 
@@ -75,11 +77,39 @@ var (
 	errAddIncrOne = Errorf("ERR INCR option supports a single increment-element pair")
 )
 
-func zAdd(c *Call) Reply    { return addMembers(c, false) }
-func zIncrBy(c *Call) Reply { return addMembers(c, true) }
+func zAddOne(db *store.DB, key, text, member string) Reply {
+	score, ok := num.ParseScore(text)
+	if !ok {
+		return errNotScore(text)
+	}
+	return integer(db.ZAdd(key, store.Z{Score: score, Member: member}))
+}
 
-func addMembers(c *Call, incr bool) Reply {
-	var args store.ZAddArgs
+func zIncrBy(db *store.DB, key, text, member string) Reply {
+	amount, ok := num.ParseScore(text)
+	if !ok {
+		return errNotScore(text)
+	}
+	return incrementedScore(db.ZIncrBy(key, amount, member))
+}
+
+// errNotScore is for the first of just two arguments. Redis looks for ZADD's options there, even in ZINCRBY.
+func errNotScore(text string) Reply {
+	if p := (parser{rest: []string{text}}); p.addOption(new(store.ZAddArgs), new(bool)) {
+		return errSyntax
+	}
+	return errNotFloat
+}
+
+func incrementedScore(score float64, err error) Reply {
+	return double(score, err).saying(store.ErrNotFinite, "ERR resulting score is not a number (NaN)")
+}
+
+func zAdd(c *Call) Reply {
+	var (
+		args store.ZAddArgs
+		incr bool
+	)
 	p := c.parse(2)
 	for more := true; more; {
 		more = p.more() && p.rest[0] >= "A" && p.addOption(&args, &incr)
@@ -97,7 +127,7 @@ func addMembers(c *Call, incr bool) Reply {
 		return p.err
 	}
 	if incr {
-		return double(c.DB.ZAddArgsIncr(c.Args[1], args)).saying(store.ErrNotFinite, "ERR resulting score is not a number (NaN)")
+		return incrementedScore(c.DB.ZAddArgsIncr(c.Args[1], args))
 	}
 	return integer(c.DB.ZAddArgs(c.Args[1], args))
 }

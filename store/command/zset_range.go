@@ -44,24 +44,12 @@ func twoBounds[B any](p *parser, bound func(string) (B, bool), err Reply, revers
 	return low, high
 }
 
-// between makes a command of a typed method that takes a key and two bounds.
-func between[B any](bound func(string) (B, bool), err Reply, method func(*store.DB, string, B, B) (int64, error)) func(*Call) Reply {
-	return func(c *Call) Reply {
-		p := c.parse(2)
-		low, high := twoBounds(&p, bound, err, false)
-		if p.failed() {
-			return p.err
-		}
-		return integer(method(c.DB, c.Args[1], low, high))
-	}
-}
-
 var (
-	zCount           = between(scoreBound, errScoreBound, (*store.DB).ZCount)
-	zLexCount        = between(lexBound, errLexBound, (*store.DB).ZLexCount)
-	zRemRangeByRank  = between(num.ParseInt, errNotInteger, (*store.DB).ZRemRangeByRank)
-	zRemRangeByScore = between(scoreBound, errScoreBound, (*store.DB).ZRemRangeByScore)
-	zRemRangeByLex   = between(lexBound, errLexBound, (*store.DB).ZRemRangeByLex)
+	zCount           = between(scoreBound, errScoreBound, (*store.DB).ZCount, integer)
+	zLexCount        = between(lexBound, errLexBound, (*store.DB).ZLexCount, integer)
+	zRemRangeByRank  = between(num.ParseInt, errNotInteger, (*store.DB).ZRemRangeByRank, integer)
+	zRemRangeByScore = between(scoreBound, errScoreBound, (*store.DB).ZRemRangeByScore, integer)
+	zRemRangeByLex   = between(lexBound, errLexBound, (*store.DB).ZRemRangeByLex, integer)
 )
 
 type rangeKind uint8

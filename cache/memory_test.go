@@ -16,10 +16,8 @@ import (
 )
 
 func TestACostInBytesBoundsTheHeap(t *testing.T) {
-	limit := int64(8 << 20)
-	if testing.Short() {
-		limit = 2 << 20
-	}
+	testenv.SkipIfShort(t)
+	const limit int64 = 8 << 20
 	before, overhead := testenv.LiveHeap(), cache.Overhead[int, string]()
 	c := open(t, cache.Options[int, string]{
 		MaxCost: limit, TTL: time.Hour,
@@ -37,10 +35,8 @@ func TestACostInBytesBoundsTheHeap(t *testing.T) {
 }
 
 func TestMemoryComesBack(t *testing.T) {
-	keys := 300_000
-	if testing.Short() {
-		keys = 60_000
-	}
+	testenv.SkipIfShort(t)
+	const keys = 300_000
 	for how, remove := range map[string]func(*cache.Cache[int, *[32]byte]){
 		"deleted": func(c *cache.Cache[int, *[32]byte]) {
 			for key := range keys {

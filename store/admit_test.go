@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 )
 
@@ -132,6 +133,7 @@ func TestAVolatilePolicyEvictsNothingForADoomedWrite(t *testing.T) {
 }
 
 func TestAFewVolatileKeysAreFoundAmongMany(t *testing.T) {
+	testenv.SkipIfShort(t)
 	db := open(t, store.Options{MaxKeys: 30_000, Policy: store.VolatileTTL})
 	fill(t, db, 0, 29_980, "v", 0)
 	fill(t, db, 30_000, 33_000, "v", time.Hour)
@@ -164,6 +166,7 @@ func TestMSetCountsARepeatedKeysOldValueOnce(t *testing.T) {
 }
 
 func TestABulkAddStaysWithinTheLimit(t *testing.T) {
+	testenv.SkipIfShort(t)
 	const limit = 512 << 10
 	for name, add := range map[string]func(*store.DB, []string) error{
 		"RPush": func(db *store.DB, items []string) error { return errOf(db.RPush("k", items...)) },
@@ -305,6 +308,7 @@ func TestExpiredKeysMakeRoomDuringASweep(t *testing.T) {
 }
 
 func TestRemovingDataEvictsNothing(t *testing.T) {
+	testenv.SkipIfShort(t)
 	db := open(t, store.Options{MaxMemory: 2 << 20, Policy: store.AllKeysLRU})
 	const members = 20_000
 	for i := range members {

@@ -13,12 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
 
 func TestBigKeysAreTheLargest(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	var clock manualClock
 	db := open(t, store.Options{Now: clock.now, LazyExpiry: true, Policy: store.AllKeysLFU})
 	fillThinned(db, 600)
@@ -100,7 +101,7 @@ func TestHotKeysCountsEveryKindOfUse(t *testing.T) {
 }
 
 func TestHotKeysFindsTheFewAmongTheMany(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	synctest.Test(t, func(t *testing.T) {
 		const uses = 300_000
 		db := open(t, store.Options{})

@@ -142,7 +142,7 @@ func TestCompactBesideASnapshotAndAScan(t *testing.T) {
 }
 
 func TestCompactLeavesLittleMoreThanAFreshCopy(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	const n = 10_000
 	for _, s := range shapes {
 		if s.drop == nil && !strings.Contains(s.name, "list") || strings.Contains(s.name, "filter") || strings.Contains(s.name, "groups") {
@@ -175,7 +175,7 @@ func heapInUse() int64 {
 }
 
 func TestCompactFreesTheSpansThatSurvivorsHold(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	const n = 30_000
 	value := strings.Repeat("v", 200)
 	for name, s := range map[string]shape{
@@ -251,7 +251,7 @@ func TestAutoCompactFollowsShrinkage(t *testing.T) {
 
 // Each of these alone is simple. In a row, they pass one pinned value from hand to hand.
 func TestASnapshotOutlastsAnyRunOfChangesAndCompactions(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	meddle := func(r store.Removal) {
 		switch v := r.Object.(type) {
 		case *object.Set:

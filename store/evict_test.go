@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 )
 
@@ -29,6 +30,7 @@ func TestPolicyNames(t *testing.T) {
 }
 
 func TestAWriteIsReadableAtOnce(t *testing.T) {
+	testenv.SkipIfShort(t)
 	forEvictingPolicies(t, func(t *testing.T, policy store.Policy) {
 		for _, opts := range []store.Options{{MaxKeys: 1}, {MaxKeys: 600}, {MaxMemory: 4 << 10}, {MaxMemory: 300 << 10}} {
 			opts.Policy = policy
@@ -140,6 +142,7 @@ func TestWhatCannotFitEvictsNothing(t *testing.T) {
 }
 
 func TestPoliciesKeepWhatTheyValue(t *testing.T) {
+	testenv.SkipIfShort(t)
 	read := func(db *store.DB, key string) { _, _ = db.Get(key) }
 	write := func(db *store.DB, key string) { _, _ = db.SetArgs(key, "v", store.SetArgs{XX: true, KeepTTL: true}) }
 	extend := func(db *store.DB, key string) { must(db.Expire(key, 2*time.Hour)) }
@@ -169,6 +172,7 @@ func TestPoliciesKeepWhatTheyValue(t *testing.T) {
 }
 
 func TestVolatilePoliciesSpareKeysWithoutTTL(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for policy := store.VolatileLRU; policy <= store.VolatileTTL; policy++ {
 		db := open(t, store.Options{MaxKeys: 10_000, Policy: policy})
 		fill(t, db, -3, 0, "v", time.Hour)
@@ -189,6 +193,7 @@ func TestDatabasesShareOneBudget(t *testing.T) {
 }
 
 func TestAdaptiveWeighsKeysBySize(t *testing.T) {
+	testenv.SkipIfShort(t)
 	hitRatio := func(policy store.Policy) float64 {
 		db := open(t, store.Options{MaxMemory: 1 << 20, Policy: policy, Seed: 1})
 		rng, large := rand.New(rand.NewPCG(1, 2)), strings.Repeat("v", 4000)
@@ -207,6 +212,7 @@ func TestAdaptiveWeighsKeysBySize(t *testing.T) {
 }
 
 func TestAdaptiveKeepsALargeValueInConstantUse(t *testing.T) {
+	testenv.SkipIfShort(t)
 	db := open(t, store.Options{MaxMemory: 1 << 20, Policy: store.Adaptive})
 	large, reloads := strings.Repeat("v", 200<<10), 0
 	for i := range 100_000 {
@@ -223,6 +229,7 @@ func TestAdaptiveKeepsALargeValueInConstantUse(t *testing.T) {
 }
 
 func TestHistoryStaysWithinTwelveBytesAKey(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for _, n := range []int{3, 50, 5000} {
 		db := open(t, store.Options{MaxKeys: n, Policy: store.Adaptive})
 		fill(t, db, 0, 4*n, "v", 0)

@@ -13,6 +13,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 )
 
@@ -146,7 +147,7 @@ func TestHashCommandsMatchRedis(t *testing.T) {
 				sameScan(w, db.HScan, w.redis.HScan, k, pick(w, "*", "f*", "?", "*[1-3]"))
 			},
 		}
-		for i := range 6000 / (2 + spread/100) {
+		for i := range testenv.Rounds(6000) / (2 + spread/100) {
 			key := fmt.Sprint("h", w.rng.IntN(2))
 			pick(w, steps...)(key)
 			w.sameKey(key)

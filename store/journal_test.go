@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
 )
@@ -234,6 +235,7 @@ func TestRecoveryIsPassiveAndLogsWhatItThenDrops(t *testing.T) {
 }
 
 func TestAFullStoreFitsAgainAndALargerOneDoesNot(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for _, limit := range []int64{100 << 10, 1 << 20, 3 << 20} {
 		opts := store.Options{MaxMemory: limit}
 		db, n := open(t, opts), 0

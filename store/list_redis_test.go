@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -23,7 +24,7 @@ func TestListCommandsMatchRedis(t *testing.T) {
 			w.ok(w.db.Set("text", "v", 0)).like("SET", "text", "v")
 			steps := listSteps(w)
 			long := strings.Repeat("x", c.long)
-			for i := range 900 {
+			for i := range testenv.Rounds(900) {
 				key, other := pick(w, "a", "a", "a", "a", "b", "b", "", "text"), pick(w, "a", "b", "text")
 				pick(w, steps...)(key, other, pick(w, "", "7", "07", "-70000", "\xff\x00", long, long, long+"y"))
 				w.is(w.db.ObjectEncoding(key)).like("OBJECT", "ENCODING", key)

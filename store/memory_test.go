@@ -23,10 +23,11 @@ func scaled(n int) int {
 }
 
 func TestLiveHeapFollowsMaxMemory(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for _, tc := range []struct {
 		limit  int
 		policy store.Policy
-	}{{scaled(64 << 20), store.Adaptive}, {1 << 20, store.Adaptive}, {2 << 20, store.VolatileLRU}} {
+	}{{64 << 20, store.Adaptive}, {1 << 20, store.Adaptive}, {2 << 20, store.VolatileLRU}} {
 		large := strings.Repeat("v", tc.limit/100)
 		before := testenv.LiveHeap()
 		db := open(t, store.Options{MaxMemory: int64(tc.limit), Policy: tc.policy})
@@ -44,7 +45,8 @@ func TestLiveHeapFollowsMaxMemory(t *testing.T) {
 }
 
 func TestMemoryComesBack(t *testing.T) {
-	n := scaled(1_000_000)
+	testenv.SkipIfShort(t)
+	const n = 1_000_000
 	for name, empty := range map[string]func(*store.DB){
 		"deleted": func(db *store.DB) {
 			for i := range n {

@@ -63,7 +63,7 @@ func misjudged(db *store.DB, s *shape, keys, items int, liveHeap func() int64) (
 }
 
 func TestMemoryUsageIsWithinATenthOfTheHeap(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	for _, s := range shapes {
 		db := openOneShard(t, s.options())
 		for _, size := range []struct{ keys, items int }{{300, 3}, {max(1000/s.threshold, 2), s.threshold + 8}, {1, 5000}} {
@@ -78,7 +78,7 @@ func TestMemoryUsageIsWithinATenthOfTheHeap(t *testing.T) {
 }
 
 func TestMemoryUsageCountsASparseTable(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	const n = 20_000
 	db := openOneShard(t, store.Options{})
 	before := testenv.LiveHeap()

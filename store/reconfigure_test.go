@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -36,6 +37,7 @@ func setLimits(tb testing.TB, db *store.DB, limits store.Options) {
 }
 
 func TestLoweringALimitEvictsAtOnce(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for policy := store.AllKeysLRU; policy <= store.Adaptive; policy++ {
 		for _, limits := range []store.Options{{MaxKeys: 1}, {MaxKeys: 300}, {MaxMemory: 4 << 10}, {MaxMemory: 40 << 10}} {
 			limits.Policy = policy

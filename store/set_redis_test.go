@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/marrow/marrow/internal/testenv"
 )
 
 func TestSetCommandsMatchRedis(t *testing.T) {
@@ -70,7 +72,7 @@ func TestSetCommandsMatchRedis(t *testing.T) {
 				sameScan(w, db.SScan, w.redis.SScan, k, pick(w, "*", "-*", "?", "*[1-3]"))
 			},
 		}
-		for i := range 6000 / (2 + spread/100) {
+		for i := range testenv.Rounds(6000) / (2 + spread/100) {
 			k := key()
 			pick(w, steps...)(k)
 			w.sameKey(k)

@@ -5,19 +5,11 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
-
-// skipUnlessFull is for a test that needs its full size, and has nothing for the race detector to find.
-func skipUnlessFull(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it needs its full size")
-	}
-}
 
 // A shape is a kind of value that grows and shrinks an item at a time. Any call may fail, as on a key of another type.
 type shape struct {

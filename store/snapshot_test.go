@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/bridge"
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
@@ -88,7 +89,7 @@ func populate(tb testing.TB, db *store.DB, n int) {
 }
 
 func TestSnapshotIsOfOneInstant(t *testing.T) {
-	const n = 4000
+	n := testenv.Rounds(4000)
 	each := func(fn func(key string, i int)) {
 		for i := range 20 {
 			for _, name := range []string{"set", "list", "long"} {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/portrait"
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
@@ -59,7 +60,7 @@ func hugeValues(t *testing.T) map[string]object.Value {
 }
 
 func TestLosingAHugeValueDoesLittleUnderTheLock(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	const little = 48 << 10 // one buffer of the snapshot's, and a few small things
 	for kind, value := range hugeValues(t) {
 		for name, remove := range removals {
@@ -125,7 +126,7 @@ func TestASnapshotKeepsALargeValueWhoseMemoryIsWanted(t *testing.T) {
 }
 
 func TestAFlushLooksAtNoKeyUnderTheLocks(t *testing.T) {
-	skipUnlessFull(t)
+	testenv.SkipIfShort(t)
 	const n = 20_000
 	var heard atomic.Int64
 	db := open(t, store.Options{OnRemove: func(store.Removal) { heard.Add(1) }})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -97,7 +98,7 @@ func TestStringAndKeyCommandsMatchRedis(t *testing.T) {
 			require.NoError(t, w.redis.RPush(t.Context(), k, "item").Err())
 		},
 	}
-	for range 6000 {
+	for range testenv.Rounds(6000) {
 		group := pick(w, keys...)
 		k, other := pick(w, group...), pick(w, group...)
 		pick(w, steps...)(k, other, value())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -30,7 +31,7 @@ func TestZSetCommandsMatchRedis(t *testing.T) {
 	}{"small": {small, 12}, "skiplist": {never, 30}, "default": {object.DefaultConfig(), 300}} {
 		t.Run(name, func(t *testing.T) {
 			w := zTwin{newTwin(t, uint64(c.members), c.cfg), c.members}
-			for range 500 {
+			for range testenv.Rounds(500) {
 				key := w.key()
 				if pick(w.twin, w.add, w.add, w.add, w.read, w.byRank, w.byScore, w.byLex, w.remove, w.algebra, w.other)(key); key != "set" {
 					w.sameContents(key)

@@ -86,6 +86,7 @@ func TestTrialMeasuresTheStore(t *testing.T) {
 }
 
 func TestReplayRealTrace(t *testing.T) {
+	testenv.SkipIfShort(t)
 	title, rows := replay(t, "", testenv.Data(t, "traces/web07.txt.gz"), "-c", "5%", "-p", "allkeys-lru")
 	assert.Contains(t, title, "76,118 requests, 20,484 distinct keys")
 	ratio, err := strconv.ParseFloat(strings.TrimSuffix(rows[0][2], "%"), 64)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/internal/testenv"
 )
 
 var redisLog = "#TS:1700000000\r\n" + commands("SELECT 0", "SET r 1", "MULTI", "INCR r", "SELECT 1") +
@@ -65,6 +67,7 @@ func TestReadsRedis(t *testing.T) {
 }
 
 func TestEveryCutIsATornTail(t *testing.T) {
+	testenv.SkipIfShort(t)
 	own := ourLog(t)
 	for name, file := range map[string]string{
 		"ours":                 own,
@@ -123,6 +126,7 @@ func changes(file string, at int) (changed []string) {
 }
 
 func TestEveryChangedByteIsFound(t *testing.T) {
+	testenv.SkipIfShort(t)
 	own := ourLog(t)
 	all := read(t, own)
 	for _, rest := range []string{"", commands("SELECT 0", "SET r 1")} {

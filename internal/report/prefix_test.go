@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/marrow/marrow/internal/testenv"
 )
 
 func TestIDsFold(t *testing.T) {
@@ -78,6 +80,7 @@ func TestAPrefixThatWasOnceFoldedIsApproximate(t *testing.T) {
 
 // Unless it says otherwise, the tree counts each key under the most specific prefix that it lists.
 func TestPrefixesAgainstAModel(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for seed, widths := range [][]int{{5, 5, 5}, {100, 3}, {3, 5000, 2}, {60, 60, 60}, {2000, 2000}} {
 		rng := rand.New(rand.NewPCG(uint64(seed), 1))
 		keys := make([]string, 4000)

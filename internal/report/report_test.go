@@ -129,6 +129,7 @@ var mixedKeys = sync.OnceValue(func() (keys []fixture) {
 })
 
 func TestTotalIsThatOfARealStore(t *testing.T) {
+	testenv.SkipIfShort(t)
 	tiny := func(keys int) func(putter, *int) {
 		return func(put putter, _ *int) {
 			for i := range keys {
@@ -225,6 +226,7 @@ func dataMemory(db *store.DB) (bytes int64) {
 }
 
 func TestSavingsAreReal(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for _, family := range []string{"hash", "set", "ints", "zset", "list"} {
 		t.Run(family, func(t *testing.T) {
 			file := dump(t, func(put putter, _ *int) {
@@ -263,6 +265,7 @@ func rewriteLists(t *testing.T, db *store.DB) {
 }
 
 func TestSuggestionsAddUp(t *testing.T) {
+	testenv.SkipIfShort(t)
 	file := dump(t, mixed)
 	r, cfg := read(t, file), defaults
 	var saving int64

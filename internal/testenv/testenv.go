@@ -53,6 +53,22 @@ func LiveHeap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
+// SkipIfShort is for a test that needs its full size, and has nothing for the race detector, which runs with -short, to find.
+func SkipIfShort(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("it needs its full size")
+	}
+}
+
+// Rounds returns n, or a quarter of it under -short.
+func Rounds(n int) int {
+	if testing.Short() {
+		return (n + 3) / 4
+	}
+	return n
+}
+
 func need(tb testing.TB, variable, what string) string {
 	tb.Helper()
 	value := os.Getenv(variable)

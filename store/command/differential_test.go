@@ -71,6 +71,7 @@ func allGrammars(t *testing.T) (all []*difftest.Grammar) {
 }
 
 func TestDifferential(t *testing.T) {
+	testenv.SkipIfShort(t) // the transcripts make the same calls
 	differ := func(t *testing.T, group string, g *difftest.Grammar) {
 		run := difftest.Run{
 			Redis: difftest.StartRedis(t), Open: subjectOpener(t), Grammar: g,
@@ -112,6 +113,7 @@ func commandsIn(calls [][]string) map[string]bool {
 }
 
 func TestEveryDataCommandHasAGrammar(t *testing.T) {
+	testenv.SkipIfShort(t)
 	used := map[string]bool{}
 	for _, g := range allGrammars(t) {
 		maps.Copy(used, commandsIn(g.Samples(50)))
@@ -132,6 +134,7 @@ func TestEveryDataCommandHasAGrammar(t *testing.T) {
 }
 
 func TestSpecsAreRedis(t *testing.T) {
+	testenv.SkipIfShort(t)
 	redis, conn := testenv.Redis(t), openSubject(t, difftest.Setup{Protocol: 2}).conn
 	sameInfo := func(t *testing.T, name string) {
 		const facts = 7 // name, arity, flags, first key, last key, step and ACL categories

@@ -87,6 +87,7 @@ func (s logServer) file(pattern string) []byte {
 }
 
 func TestEffectsReplayInRedis(t *testing.T) {
+	testenv.SkipIfShort(t)
 	server, grammars := newLogServer(t, testenv.Redis(t)), writingGrammars(t, "time", "time")
 	for name, text := range rareEpisodes {
 		want, log, v := runRare(t, text)
@@ -111,6 +112,7 @@ func TestEffectsReplayInRedis(t *testing.T) {
 
 // A server's log does not always give it back its own data. Each key must be as it was, or as the server replays it.
 func TestEffectsOfRealServersReplay(t *testing.T) {
+	testenv.SkipIfShort(t)
 	for name, start := range map[string]func(testing.TB) *redis.Client{"redis": testenv.Redis, "valkey": testenv.Valkey} {
 		t.Run(name, func(t *testing.T) {
 			writer, reader := newLogServer(t, start(t)), newLogServer(t, start(t))

@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/difftest"
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/command"
@@ -151,7 +152,7 @@ func otherEncodings(tiny bool) object.Config {
 
 func TestEffectsReplayToTheSameData(t *testing.T) {
 	grammars := writingGrammars(t, "time", "time", "own")
-	for _, seed := range effectSeeds(8 * len(grammars)) {
+	for _, seed := range effectSeeds(testenv.Rounds(8) * len(grammars)) {
 		calls, r := episodeOf(grammars, seed)
 		tiny := r.IntN(2) == 0
 		tr := trial{opts: store.Options{Encodings: difftest.Setup{Tiny: tiny}.Encodings()}, start: time.Unix(1_800_000_000, 0), step: wander(r)}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/marrow/marrow/internal/difftest"
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 )
 
@@ -100,7 +101,7 @@ func throwJunk(t *testing.T, tiny bool, next func() []string) {
 	for _, line := range junkSetup {
 		require.NotEqual(t, "-", do(strings.Fields(line)...)[:1], line)
 	}
-	for i := range 60 {
+	for i := range testenv.Rounds(60) {
 		args := next()
 		var reply string
 		if i%2 == 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/internal/vfs/vfstest"
 	"github.com/marrow/marrow/store"
 	"github.com/marrow/marrow/store/persist"
@@ -229,7 +230,7 @@ func TestCloseAbortsARewrite(t *testing.T) {
 
 // The model is a map, and a copy of it as of the last moment that the mode promises to keep.
 func TestAFolderFollowsItsModelThroughEveryMode(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(testenv.Rounds(20)) {
 		r, h := rand.New(rand.NewPCG(seed, 0)), newHome(t)
 		opts, live, safe := withALog, pairs{}, pairs{}
 		db := h.open(opts)

@@ -82,6 +82,7 @@ type relay struct {
 }
 
 func newRelay(t *testing.T) *relay {
+	testenv.SkipIfShort(t)
 	t.Parallel()
 	return &relay{T: t, dir: t.TempDir(), held: map[string]string{}, extra: func(asker) {}}
 }

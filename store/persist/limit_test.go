@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/rdb"
 	"github.com/marrow/marrow/store"
 )
@@ -53,6 +54,7 @@ func TestADumpFarBeyondTheLimits(t *testing.T) {
 }
 
 func TestExpiredKeysDoNotCountAgainstALimit(t *testing.T) {
+	testenv.SkipIfShort(t)
 	h, opts, past := newHome(t), withSnapshots, time.Now().Add(-time.Hour).UnixMilli()
 	h.put("dump.rdb", largeDump(t, func(i int) int64 { return past * int64(min(i%64, 1)) }))
 	opts.Store.MaxMemory = 1 << 20

@@ -96,6 +96,7 @@ func TestCorpusGetsRedisReplies(t *testing.T) {
 }
 
 func TestRedisGivesTheRecordedReplies(t *testing.T) {
+	testenv.SkipIfShort(t)
 	eachCorpus(t, func(t *testing.T, cases [][]string, transcript string) {
 		redis := startRedis(t)
 		if *record {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store/command"
 )
 
@@ -21,7 +22,7 @@ import (
 func TestRandomPipelinesMatchAModel(t *testing.T) {
 	onEveryLink(t, func(_ *testing.T, _ fixture, dial func() *peer) {
 		rng, model, p := rand.New(rand.NewPCG(1, 2)), map[string]string{}, dial()
-		for range 30 {
+		for range testenv.Rounds(30) {
 			var requests, replies strings.Builder
 			for range rng.IntN(40) {
 				key, text := strconv.Itoa(rng.IntN(5)), strings.Repeat("ab\r\n"[rng.IntN(4):], rng.IntN(1<<rng.IntN(18)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
@@ -41,6 +42,7 @@ func serve(srv *server.Server, ln net.Listener) string {
 
 func goRedis(tb testing.TB, opts *redis.Options) *redis.Client {
 	opts.Addr = cmp.Or(opts.Addr, "127.0.0.1:0") // a look-up of "localhost" must not happen in a synctest bubble
+	opts.ReadTimeout = time.Minute               // or a stall makes go-redis send a command twice
 	client := redis.NewClient(opts)
 	tb.Cleanup(func() { _ = client.Close() })
 	return client

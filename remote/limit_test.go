@@ -45,8 +45,7 @@ func TestLimitsForARestrictedUser(t *testing.T) {
 	t.Parallel()
 	node := testenv.RedisEngine.Node(t)
 	node.Do("ACL", "SETUSER", "app", "on", ">secret", "~marrow:*", "+@scripting", "+@string", "+@sortedset", "+pexpireat", "+time", "+info")
-	client := redis.NewClient(&redis.Options{Addr: node.Addr, Username: "app", Password: "secret"})
-	t.Cleanup(func() { assert.NoError(t, client.Close()) })
+	client := clientWith(t, &redis.UniversalOptions{Addrs: []string{node.Addr}, Username: "app", Password: "secret"})
 	for _, algorithm := range algorithms {
 		l := limiterOn(t, limitsOn(t, client), limit.Options{Algorithm: algorithm, Limit: 2, Per: time.Hour})
 		for _, allowed := range []bool{true, true, false} {

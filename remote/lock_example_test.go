@@ -36,9 +36,9 @@ func ExampleNewLocks() {
 	defer func() { _ = backend.Close() }()
 
 	// Each process has a Locker of its own.
-	here, _ := lock.New(lock.Options{Backend: backend})
+	here, _ := lock.New(lock.Options{Backend: backend, Timeout: 10 * time.Second})
 	defer func() { _ = here.Close() }()
-	there, _ := lock.New(lock.Options{Backend: backend})
+	there, _ := lock.New(lock.Options{Backend: backend, Timeout: 10 * time.Second})
 	defer func() { _ = there.Close() }()
 
 	ctx := context.Background()
@@ -67,12 +67,12 @@ func ExampleNewRedlock() {
 		defer stop()
 		clients = append(clients, client)
 	}
-	backend, err := remote.NewRedlock(clients, remote.RedlockOptions{})
+	backend, err := remote.NewRedlock(clients, remote.RedlockOptions{Timeout: 10 * time.Second})
 	if err != nil {
 		panic(err)
 	}
 	defer func() { _ = backend.Close() }()
-	locks, _ := lock.New(lock.Options{Backend: backend})
+	locks, _ := lock.New(lock.Options{Backend: backend, Timeout: 10 * time.Second})
 	defer func() { _ = locks.Close() }()
 
 	lease, err := locks.Mutex("leader").Lock(context.Background())
@@ -93,7 +93,10 @@ func ExampleNewLimits() {
 	}
 
 	for range 3 { // each stands for a process
-		logins, _ := limit.New(limit.Options{Backend: backend, Name: "logins", Algorithm: limit.SlidingWindow, Limit: 2, Per: time.Hour})
+		logins, _ := limit.New(limit.Options{
+			Backend: backend, Timeout: 10 * time.Second,
+			Name: "logins", Algorithm: limit.SlidingWindow, Limit: 2, Per: time.Hour,
+		})
 		d, err := logins.Allow(context.Background(), "ada")
 		fmt.Println(d.Allowed, d.Remaining, err)
 		_ = logins.Close()

@@ -31,6 +31,7 @@ func closing[T interface{ Close() error }](t *testing.T, open func() (T, error))
 }
 
 func clientWith(t *testing.T, o *redis.UniversalOptions) redis.UniversalClient {
+	o.ReadTimeout = time.Minute // or a stall makes go-redis send a command twice
 	return closing(t, func() (redis.UniversalClient, error) { return redis.NewUniversalClient(o), nil })
 }
 

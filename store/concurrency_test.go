@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/internal/testenv"
 	"github.com/marrow/marrow/store"
 )
 
@@ -202,10 +203,5 @@ func TestCloseStopsEveryone(t *testing.T) {
 	} {
 		assert.ErrorIs(t, err, store.ErrClosed)
 	}
-	for range 1000 { // a goroutine that has finished takes a moment to leave the count
-		if runtime.NumGoroutine() > before {
-			time.Sleep(time.Millisecond)
-		}
-	}
-	assert.LessOrEqual(t, runtime.NumGoroutine(), before)
+	testenv.AwaitGoroutines(t, before)
 }

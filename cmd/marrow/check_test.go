@@ -246,6 +246,7 @@ func TestCheckAFolderThatRedisIsRewriting(t *testing.T) {
 	ctx, server := t.Context(), testenv.Redis(t)
 	dir := server.ConfigGet(ctx, "dir").Val()["dir"]
 	require.NoError(t, server.ConfigSet(ctx, "hz", "500").Err())
+	require.NoError(t, server.ConfigSet(ctx, "appendfsync", "no").Err()) // or a slow fsync puts off writes that have had their reply
 	require.NoError(t, server.ConfigSet(ctx, "appendonly", "yes").Err())
 	require.Eventually(t, func() bool {
 		_, err := os.Stat(filepath.Join(dir, manifestPath))

@@ -17,9 +17,7 @@ import (
 // servingFolder starts marrow serve, and returns a client and the exit code.
 func servingFolder(t *testing.T, dir string, args ...string) (*redis.Client, <-chan int) {
 	addr, code := serving(t, append(args, "--dir", dir, "--listen", "127.0.0.1:0")...)
-	client := redis.NewClient(&redis.Options{Addr: addr, MaxRetries: -1})
-	t.Cleanup(func() { _ = client.Close() })
-	return client, code
+	return clientOf(t, addr, ""), code
 }
 
 func TestServeKeepsItsFolder(t *testing.T) {

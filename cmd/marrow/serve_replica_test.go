@@ -33,8 +33,7 @@ func TestServeFollowsUntilItCannot(t *testing.T) {
 	args = append(args, "--primary-password-file", file)
 	strict, strictCode := serving(t, args...)
 	lenient, lenientCode := serving(t, append(args, "--skip-unsupported", "--count-in-wait")...)
-	client := redis.NewClient(&redis.Options{Addr: lenient, MaxRetries: -1})
-	defer func() { _ = client.Close() }()
+	client := clientOf(t, lenient, "")
 	assert.Equal(t, "first", client.Get(ctx, "k").Val())
 	require.ErrorContains(t, client.Set(ctx, "k", "mine", 0).Err(), "READONLY")
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
@@ -35,14 +36,20 @@ func serving(t *testing.T, args ...string) (addr string, code <-chan int) {
 	return "", nil
 }
 
+// clientOf repeats no command, and outwaits a slow disk.
+func clientOf(t *testing.T, addr, password string) *redis.Client {
+	client := redis.NewClient(&redis.Options{Addr: addr, Password: password, MaxRetries: -1, ReadTimeout: time.Minute})
+	t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
 func TestServeUntilShutdown(t *testing.T) {
 	t.Setenv(passwordVariable, "overridden")
 	file := filepath.Join(t.TempDir(), "password")
 	require.NoError(t, os.WriteFile(file, []byte("\ufeffsecret\r\n"), 0o600))
 	addr, code := serving(t, "--listen", "127.0.0.1:0", "--password-file", file, "--maxmemory", "1mb", "--maxmemory-policy", "adaptive")
 
-	client := redis.NewClient(&redis.Options{Addr: addr, Password: "secret", MaxRetries: -1})
-	defer func() { _ = client.Close() }()
+	client := clientOf(t, addr, "secret")
 	config, err := client.ConfigGet(t.Context(), "maxmemory*").Result()
 	require.NoError(t, err)
 	assert.Subset(t, config, map[string]string{"maxmemory": "1048576", "maxmemory-policy": "adaptive"})

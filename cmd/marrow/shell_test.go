@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -109,8 +108,7 @@ func TestTheSuggestedThresholdsHoldForLoading(t *testing.T) {
 	dir := filepath.Dir(path)
 	require.NoError(t, os.Rename(path, filepath.Join(dir, "dump.rdb")))
 	addr, code := serving(t, append(flags, "--listen", "127.0.0.1:0", "--dir", dir, "--appendonly", "no")...)
-	client := redis.NewClient(&redis.Options{Addr: addr, MaxRetries: -1})
-	defer func() { _ = client.Close() }()
+	client := clientOf(t, addr, "")
 	assert.Equal(t, "listpack", client.ObjectEncoding(t.Context(), "h").Val())
 	assert.NoError(t, client.Shutdown(t.Context()).Err())
 	assert.Zero(t, <-code)

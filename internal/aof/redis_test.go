@@ -22,7 +22,7 @@ func serve(t *testing.T, program, dir string, use func(*redis.Client)) {
 	server := exec.CommandContext(t.Context(), program, "--port", "0", "--unixsocket", socket, "--dir", dir,
 		"--save", "", "--appendonly", "yes", "--aof-timestamp-enabled", "yes")
 	require.NoError(t, server.Start())
-	client := redis.NewClient(&redis.Options{Network: "unix", Addr: socket, Protocol: 2, MaxRetries: -1})
+	client := redis.NewClient(&redis.Options{Network: "unix", Addr: socket, Protocol: 2, MaxRetries: -1, ReadTimeout: time.Minute})
 	defer func() {
 		client.Shutdown(t.Context())
 		_ = client.Close()

@@ -67,7 +67,7 @@ func (e Engine) Cluster(tb testing.TB, replicas int, options ...string) *Cluster
 func (e Engine) ClusterNode(tb testing.TB, options ...string) *Node {
 	tb.Helper()
 	return e.launch(tb, redis.Options{}, func(n *Node) []string {
-		return append(n.serverArgs("--cluster-enabled", "yes", "--cluster-port", freePort(),
+		return append(n.serverArgs("--cluster-enabled", "yes", "--cluster-port", reservePort(tb),
 			"--cluster-replica-validity-factor", "0", "--cluster-allow-replica-migration", "no",
 			"--cluster-ping-interval", "200", "--repl-ping-replica-period", "1"), options...)
 	})

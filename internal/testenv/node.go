@@ -70,7 +70,7 @@ func (e Engine) launch(tb testing.TB, client redis.Options, args func(*Node) []s
 	n := &Node{tb: tb, program: e.program(tb), Dir: tb.TempDir()}
 	tb.Cleanup(n.Kill)
 	for try := 0; ; try++ {
-		n.Port = freePort()
+		n.Port = reservePort(tb)
 		n.Addr = net.JoinHostPort("127.0.0.1", n.Port)
 		n.args = args(n)
 		if n.spawn() {
@@ -86,10 +86,16 @@ func (e Engine) launch(tb testing.TB, client redis.Options, args func(*Node) []s
 	return n
 }
 
-// freePort stays below the ephemeral range, so no outgoing link takes the port of a node that is down.
-func freePort() string {
+// reservePort returns a TCP port that stays the test's while its node is down. It lies below the ephemeral
+// range, so no outgoing link takes it, and tests in any process pass it over while its UDP twin is held.
+func reservePort(tb testing.TB) string {
 	for {
 		port := strconv.Itoa(10000 + rand.IntN(22000))
+		twin, err := net.ListenPacket("udp", "127.0.0.1:"+port)
+		if err != nil {
+			continue
+		}
+		tb.Cleanup(func() { _ = twin.Close() })
 		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
 			_ = l.Close()
 			return port

@@ -53,6 +53,12 @@ func LiveHeap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
+// AwaitGoroutines waits until no more than n run. A timer's, or one that has just finished, is counted for a moment.
+func AwaitGoroutines(tb testing.TB, n int) {
+	tb.Helper()
+	Await(tb, "goroutines to end", func() bool { return runtime.NumGoroutine() <= n })
+}
+
 // SkipIfShort is for a test that needs its full size, and has nothing for the race detector, which runs with -short, to find.
 func SkipIfShort(tb testing.TB) {
 	tb.Helper()

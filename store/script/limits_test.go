@@ -106,7 +106,7 @@ func TestMemoryAndGoroutinesComeBack(t *testing.T) {
 	assert.Equal(t, "(nil)", c.eval(`local s = ("x"):rep(2e7) ARGV[1] = s
 		for i = 1, 50 do KEYS[i] = coroutine.wrap(function() coroutine.yield(s) end) KEYS[i]() end`))
 	assert.Less(t, testenv.LiveHeap()-heap, int64(1<<20))
-	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines)
+	testenv.AwaitGoroutines(t, goroutines)
 }
 
 // endless are scripts that never end, and that try to survive a stop.

@@ -30,6 +30,8 @@ type program struct {
 
 // A cache holds programs. It finds them by source too, so that EVAL computes no digest.
 type cache struct {
+	inputs vm.Inputs // of the runner that its programs are for
+
 	mu              sync.Mutex
 	bySHA, bySource map[string]*program
 	recent          list.List // the evictable programs, most recently used first
@@ -92,7 +94,7 @@ func (c *cache) compile(source string, pin bool) (*program, command.Reply) {
 	if err := vm.Check(); err != nil {
 		return nil, command.Fail(err)
 	}
-	chunk, err := library().Compile(body, "@user_script")
+	chunk, err := library().Compile(body, "@user_script", c.inputs)
 	if err != nil {
 		return nil, command.Errorf("ERR Error compiling script (new function): %v", err)
 	}

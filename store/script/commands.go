@@ -22,6 +22,7 @@ type scripting struct {
 func Commands(opts Options) command.Extension {
 	s := new(scripting)
 	s.runner.init(opts.withDefaults())
+	s.cache.inputs = s.runner.inputs
 	threshold := command.IntSetting("busy-reply-threshold", &s.runner.watch.threshold, 0, math.MaxInt64)
 	threshold.Alias = "lua-time-limit"
 	return command.Extension{

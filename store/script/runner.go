@@ -24,9 +24,10 @@ type request struct {
 
 // A runner runs scripts on one machine, one at a time.
 type runner struct {
-	opts  Options
-	watch watch
-	built atomic.Bool
+	opts   Options
+	inputs vm.Inputs
+	watch  watch
+	built  atomic.Bool
 
 	mu         sync.Mutex
 	machine    *vm.VM // nil until needed
@@ -48,7 +49,8 @@ type session struct {
 }
 
 func (r *runner) init(opts Options) {
-	r.opts = opts
+	r.opts, r.keys, r.args = opts, vm.NewInput(), vm.NewInput()
+	r.inputs = vm.Inputs{"KEYS": r.keys, "ARGV": r.args}
 	r.watch.uptime.Start()
 	if opts.BusyThreshold > 0 {
 		r.watch.threshold.Store(max(opts.BusyThreshold.Milliseconds(), 1))
@@ -82,22 +84,20 @@ func (r *runner) run(req request) (reply command.Reply) {
 
 func (r *runner) execute() command.Reply {
 	if r.machine == nil {
-		r.machine = vm.New(library(), r)
-		r.keys, r.args = r.machine.List("KEYS"), r.machine.List("ARGV")
+		r.machine = vm.New(library(), r.inputs, r)
 		r.built.Store(true)
 	}
 	r.machine.Fill(r.keys, r.request.keys)
 	r.machine.Fill(r.args, r.request.args)
 	failure, reusable := r.machine.Run(r.program.chunk, r.opts.MaxMemory)
-	if reusable {
-		vm.Empty(r.keys)
-		vm.Empty(r.args)
-	} else {
-		r.machine, r.keys, r.args = nil, nil, nil
+	if !reusable {
+		r.machine = nil
 	}
 	if failure != nil {
-		return r.explain(failure)
+		r.reply = r.explain(failure)
 	}
+	vm.Empty(r.keys)
+	vm.Empty(r.args)
 	return r.reply
 }
 

@@ -187,3 +187,15 @@ func TestAStatusTableIsEachScriptsOwn(t *testing.T) {
 	}
 	assert.Equal(t, "OK", c.eval(take+`local u = redis.call("SET", "k", "v") t.ok = "no" return u`))
 }
+
+func TestLoadedScriptsSeeEachCallsKeys(t *testing.T) {
+	c := newClient(t, script.Options{MaxMemory: 1 << 20})
+	const source = `KEYS[2] = "added"
+		local function own(ARGV) return ARGV[1] end
+		return {KEYS[1], _G.KEYS[2], ARGV[1], own({"local"}), loadstring("return ARGV[1]")()}`
+	for _, key := range []string{"first", "second"} {
+		assert.Equal(t, `["`+key+`" "added" "arg" "local" "arg"]`, c.do("EVAL", source, "1", key, "arg"))
+		assert.Contains(t, c.eval(`KEYS[1] = 1 return ("x"):rep(2^21)`, "left"), "out of memory", "which costs it its machine")
+	}
+	assert.Contains(t, c.eval(`return KEYS[1].x`), "attempt to index field '?' (a nil value)")
+}

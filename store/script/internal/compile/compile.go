@@ -6,7 +6,7 @@
 //   - Constructs for which the generator emits wrong code become equivalent ones that it gets right.
 //   - An operation that can fail gets a [Site], so that its error can name the variable at fault.
 //
-// Helpers and library functions are linked in as constants, so calling one needs no look-up.
+// Helpers, library functions and [Linker.Tables] are linked in as constants, so using one needs no look-up.
 package compile
 
 import (
@@ -41,11 +41,13 @@ type Helpers struct {
 	PackArg   *lua.LFunction // (...) returns the arg table of a variadic function
 }
 
-// A Linker supplies the functions that compiled code refers to.
+// A Linker supplies the values that compiled code refers to.
 type Linker struct {
 	Helpers
 	// Builtin returns the function that a global, or a field of one, always holds, or nil.
 	Builtin func(global, field string) *lua.LFunction
+	// Tables has some globals that always hold the same table.
+	Tables map[string]*lua.LTable
 }
 
 // Compile compiles a chunk. As in Lua, a name that starts with '@' or '=' is shown without it,

@@ -34,7 +34,7 @@ func (r *rewriter) expr(e ast.Expr) ast.Expr {
 	case *ast.Comma3Expr:
 		r.fn.usesDots = true
 	case *ast.AttrGetExpr:
-		r.operation(e, &e.Object, &e.Key)
+		r.index(e)
 	case *ast.ArithmeticOpExpr:
 		r.operation(e, &e.Lhs, &e.Rhs)
 	case *ast.UnaryMinusOpExpr:
@@ -82,6 +82,13 @@ func (r *rewriter) operation(e ast.Expr, operands ...*ast.Expr) {
 		*operand = r.expr(*operand)
 	}
 	e.SetLine(r.siteOf(e.Line(), variables...))
+}
+
+func (r *rewriter) index(e *ast.AttrGetExpr) {
+	r.operation(e, &e.Object, &e.Key)
+	if name, ok := e.Object.(*ast.IdentExpr); ok && r.linker.Tables[name.Value] != nil && r.resolve(name.Value) == "global" {
+		e.Object = r.constant(r.linker.Tables[name.Value], name.Line())
+	}
 }
 
 func (r *rewriter) funcCall(e *ast.FuncCallExpr) {

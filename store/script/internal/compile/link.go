@@ -10,14 +10,14 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 )
 
-// marker starts the string constants that stand for functions. No script can guess it.
+// marker starts the string constants that stand for linked values. No script can guess it.
 var marker = rand.Text()
 
-// constant returns an expression whose value will be fn.
-func (r *rewriter) constant(fn *lua.LFunction, line int) ast.Expr {
-	i := slices.Index(r.linked, fn)
+// constant returns an expression whose value will be v.
+func (r *rewriter) constant(v lua.LValue, line int) ast.Expr {
+	i := slices.Index(r.linked, v)
 	if i < 0 {
-		i, r.linked = len(r.linked), append(r.linked, fn)
+		i, r.linked = len(r.linked), append(r.linked, v)
 	}
 	r.countConstant(marker, line)
 	return at(line, &ast.StringExpr{Value: marker + strconv.Itoa(i)})

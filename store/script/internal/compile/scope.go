@@ -17,7 +17,7 @@ const (
 type rewriter struct {
 	linker *Linker
 	unit   *unit
-	linked []*lua.LFunction
+	linked []lua.LValue
 
 	mentionsLen bool // gopher-lua obeys a table's __len, and Lua 5.1 does not
 

@@ -28,9 +28,11 @@ func NewLibrary(globals Fields) *Library {
 	return lib
 }
 
-// Compile compiles a chunk for the machines that use lib; see [compile.Compile].
-func (lib *Library) Compile(source, name string) (*lua.FunctionProto, error) {
-	return compile.Compile(source, name, &lib.linker)
+// Compile compiles a chunk for the machines that use lib and inputs; see [compile.Compile].
+func (lib *Library) Compile(source, name string, inputs Inputs) (*lua.FunctionProto, error) {
+	linker := lib.linker
+	linker.Tables = inputs
+	return compile.Compile(source, name, &linker)
 }
 
 func (lib *Library) builtin(global, field string) *lua.LFunction {
@@ -68,7 +70,7 @@ func (lib *Library) install(m *VM) {
 // Load compiles a chunk for the running script.
 func (c Call) Load(source, name string) (*lua.LFunction, error) {
 	c.Reserve(compile.Cost(len(source)))
-	chunk, err := c.library.Compile(source, name)
+	chunk, err := c.library.Compile(source, name, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ package vm
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -62,8 +64,15 @@ type run struct {
 	locals     []any                   // see Local
 }
 
-// New returns a machine whose globals are those of library.
-func New(library *Library, host Host) *VM {
+// Inputs are globals that the host fills before each script; see [VM.Fill]. Compiled code refers
+// to their tables, so each machine that runs it must have the same ones, and only one may run at a time.
+type Inputs map[string]*lua.LTable
+
+// NewInput returns an empty table for [Inputs]. It may come before [Check].
+func NewInput() *lua.LTable { return &lua.LTable{Metatable: lua.LNil} }
+
+// New returns a machine whose globals are those of library, and the inputs.
+func New(library *Library, inputs Inputs, host Host) *VM {
 	m := &VM{Host: host, library: library}
 	m.main = lua.NewState(lua.Options{
 		SkipOpenLibs: true, CallStackSize: maxFrames, MinimizeStackMemory: true,
@@ -72,15 +81,11 @@ func New(library *Library, host Host) *VM {
 	m.main.Options = coroutineOptions // threads inherit them
 	m.main.SetContext(pacer{m})
 	library.install(m)
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		SetField(m.globals, name, inputs[name])
+	}
 	m.script.Env = m.globals
 	return m
-}
-
-// List returns the table in a global that the host fills before each script; see [VM.Fill].
-func (m *VM) List(name string) *lua.LTable {
-	t := NewList(nil)
-	SetField(m.globals, name, t)
-	return t
 }
 
 // Fill puts strings in a list that is new, or has been through [Empty].

@@ -27,7 +27,7 @@ var hashCommands = []Spec{
 	{Name: "hpexpireat", Arity: -6, Flags: Write | Fast, Keys: oneKey(updates), Run: atMillis.hExpire},
 	{Name: "hpexpiretime", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(atMillis)},
 	{Name: "hpttl", Arity: -5, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: hTTL(inMillis)},
-	{Name: "hrandfield", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: hRandField},
+	{Name: "hrandfield", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), unary: pickOne((*store.DB).HRandField), Run: hRandField},
 	{Name: "hscan", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: hScan},
 	{Name: "hset", Arity: -4, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), ternary: hSetOne, Run: hSet},
 	{Name: "hsetex", Arity: -6, Flags: Write | DenyOOM | Fast, Keys: oneKey(updates), Run: hSetEX},

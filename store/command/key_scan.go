@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
@@ -66,6 +67,13 @@ func (p *parser) scanOptions(extra func() bool) scanOptions {
 // drops reports whether a name that the typed scan has returned does not match after all.
 func (o scanOptions) drops(name string) bool { return o.onlyEmpty && name != "" }
 
+func (o scanOptions) filter(names []string) Reply {
+	if o.onlyEmpty {
+		names = slices.DeleteFunc(names, o.drops)
+	}
+	return Strings(names...)
+}
+
 func scanReply(next uint64, items Reply) Reply {
 	return Array(Bulk(strconv.FormatUint(next, 10)), items)
 }
@@ -98,7 +106,7 @@ func scanKeys(c *Call) Reply {
 		return p.err
 	}
 	keys, next, err := c.DB.ScanType(cursor, o.match, o.count, typ)
-	return unless(err, scanReply(next, Strings(slices.DeleteFunc(keys, o.drops)...)))
+	return unless(err, scanReply(next, o.filter(keys)))
 }
 
 func sScan(c *Call) Reply {
@@ -107,7 +115,7 @@ func sScan(c *Call) Reply {
 		return refusal
 	}
 	members, next, err := c.DB.SScan(c.Args[1], cursor, o.match, o.count)
-	return unless(err, scanReply(next, Strings(slices.DeleteFunc(members, o.drops)...)))
+	return unless(err, scanReply(next, o.filter(members)))
 }
 
 func zScan(c *Call) Reply {
@@ -130,7 +138,7 @@ var scannedScores, scannedLongScores = scoresAsText(num.AppendScore), scoresAsTe
 
 func scoresAsText(format func([]byte, float64) []byte) *shape[store.Z] {
 	return pairs(func(z store.Z) (Reply, Reply) {
-		return Bulk(z.Member), Bulk(string(format(make([]byte, 0, num.MaxScoreLen), z.Score)))
+		return Bulk(z.Member), Bulk(mem.String(format(nil, z.Score)))
 	})
 }
 

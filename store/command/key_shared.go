@@ -80,17 +80,21 @@ var (
 	errTooManyRepeats = Errorf("ERR value is out of range, a negative count may ask for at most %d items", store.MaxRepeats)
 )
 
-// pickAtRandom is HRANDFIELD or ZRANDMEMBER. Its option, which is a word, asks for pairs in place of names.
+// pickOne is HRANDFIELD or ZRANDMEMBER with no count.
+func pickOne(names func(*store.DB, string, int64) ([]string, error)) func(*store.DB, string) Reply {
+	return func(db *store.DB, key string) Reply {
+		picks, err := names(db, key, 1)
+		if len(picks) == 0 {
+			return unless(err, Null())
+		}
+		return Bulk(picks[0])
+	}
+}
+
+// pickAtRandom is either with a count. Its option, which is a word, asks for pairs in place of names.
 func pickAtRandom(typ object.Type, names func(*store.DB, string, int64) ([]string, error), option string, pairs func(*Call, int64) Reply) func(*Call) Reply {
 	return func(c *Call) Reply {
 		key, p := c.Args[1], c.parse(2)
-		if !p.more() {
-			picks, err := names(c.DB, key, 1)
-			if len(picks) == 0 {
-				return unless(err, Null())
-			}
-			return Bulk(picks[0])
-		}
 		count, paired := p.signed(), p.word(option)
 		p.end()
 		switch p.require(!paired || max(count, -count) <= math.MaxInt64/2, errTooManyPairs); {

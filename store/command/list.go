@@ -120,6 +120,5 @@ func lPos(c *Call) Reply {
 	case count < 0:
 		return integer(c.DB.LPos(c.Args[1], c.Args[2], args))
 	}
-	indexes, err := c.DB.LPosCount(c.Args[1], c.Args[2], count, args)
-	return unless(err, arrayOf(indexes, Int))
+	return intArray.unless(c.DB.LPosCount(c.Args[1], c.Args[2], count, args))
 }

@@ -92,7 +92,9 @@ func (f *confirmer) confirm(name string, counts pubsub.Counts) {
 // count returns the number that an answer gives, and notes whether the client has any subscription.
 func (f *confirmer) count(counts pubsub.Counts) int {
 	n := counts[pubsub.Channel] + counts[pubsub.Pattern]
-	f.call.conn.subscribed.Store(n+counts[pubsub.Shard] > 0)
+	if subscribed := n+counts[pubsub.Shard] > 0; subscribed != f.call.conn.isSubscribed() {
+		f.call.conn.subscribed.Store(subscribed)
+	}
 	if f.kind == pubsub.Shard {
 		return counts[pubsub.Shard]
 	}

@@ -38,7 +38,7 @@ func bulks(texts []string, err error) Reply {
 	return bulkArray.of(texts)
 }
 
-var maybeBulkArray = arrays(maybeBulk)
+var intArray, maybeBulkArray = arrays(Int), arrays(maybeBulk)
 
 func maybeBulks(values []store.Maybe[string], err error) Reply {
 	return maybeBulkArray.unless(values, err)

@@ -49,7 +49,7 @@ func xNack(c *Call) Reply {
 		}
 	}
 	p.require(texts != nil, errNackNoIDs)
-	if a.IDs = p.appendIDs(make([]store.XID, 0, fewIDs), texts); p.failed() {
+	if a.IDs = p.appendIDs(nil, texts); p.failed() {
 		return c.ifGroup(p.err)
 	}
 	n, err := c.DB.XNack(a)
@@ -109,7 +109,7 @@ var (
 func xClaim(c *Call) Reply {
 	p := c.parse(4)
 	a := store.XClaimArgs{Stream: c.Args[1], Group: c.Args[2], Consumer: c.Args[3], MinIdle: p.idleTime(errClaimMinIdle)}
-	for a.Messages = make([]store.XID, 0, fewIDs); p.more(); p.next() {
+	for ; p.more(); p.next() {
 		id, ok := stream.ParseID(p.rest[0])
 		if !ok {
 			break

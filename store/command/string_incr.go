@@ -107,7 +107,7 @@ func incrEx(c *Call) Reply {
 		By: o.amount, LBound: low, UBound: high, Saturate: o.Saturate,
 		TTL: o.TTL, ExpireAt: o.ExpireAt, Persist: o.Persist, ENX: o.ENX,
 	})
-	return unless(err, Array(Int(result.Value), Int(result.AppliedIncrement))).
+	return unless(err, intArray.of([]int64{result.Value, result.AppliedIncrement})).
 		saying(store.ErrOverflow, "ERR applied increment would overflow")
 }
 

@@ -7,12 +7,12 @@ import (
 	"github.com/marrow/marrow/store"
 )
 
+func zPopMax(db *store.DB, key string) Reply { return scorePairs.flat.unless(db.ZPopMax(key)) }
+func zPopMin(db *store.DB, key string) Reply { return scorePairs.flat.unless(db.ZPopMin(key)) }
+
 func zPop(pop func(*store.DB, string, ...int64) ([]store.Z, error)) func(*Call) Reply {
 	return func(c *Call) Reply {
 		p := c.parse(2)
-		if !p.more() {
-			return scorePairs.flat.unless(pop(c.DB, c.Args[1]))
-		}
 		p.require(len(p.rest) == 1, errSyntax)
 		count := p.count()
 		if p.failed() {

@@ -3,7 +3,7 @@ package glob
 
 import "strings"
 
-var special = [256]bool{'*': true, '[': true, '\\': true}
+var special = [256]bool{'*': true, '?': true, '[': true, '\\': true}
 
 // Match reports whether all of s matches pattern, in which
 //
@@ -21,13 +21,23 @@ func Match(pattern, s string) bool {
 	if s == "" {
 		return pattern == ""
 	}
+	// Most patterns open with plain bytes, which turn most strings away.
+	for i := 0; i < len(s) && i < len(pattern); i++ {
+		if c := pattern[i]; special[c] {
+			return matchRest(pattern[i:], s[i:])
+		} else if c != s[i] {
+			return false
+		}
+	}
+	return len(s) <= len(pattern) && onlyStars(pattern[len(s):])
+}
+
+func onlyStars(pattern string) bool { return strings.TrimLeft(pattern, "*") == "" }
+
+func matchRest(pattern, s string) bool {
 	// All other items take exactly one byte, so only the latest star ever needs another try.
 	const mostStars = 1000
 	p, i, stars := 0, 0, 0
-	for i < min(len(s), len(pattern)) && s[i] == pattern[i] && !special[s[i]] { // most patterns open with plain bytes
-		i++
-	}
-	p = i
 	retryP, retryI := -1, 0
 	for i < len(s) {
 		if p < len(pattern) {
@@ -58,7 +68,7 @@ func Match(pattern, s string) bool {
 		retryI++
 		p, i = retryP, retryI
 	}
-	return strings.TrimLeft(pattern[p:], "*") == ""
+	return onlyStars(pattern[p:])
 }
 
 // matchItem tests c against the item that opens pattern, and returns that item's width.

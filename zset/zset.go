@@ -185,9 +185,11 @@ func (s *Set) Random(rng *rand.Rand) (member string, score float64, ok bool) {
 // Clone returns a copy that shares nothing with s.
 func (s *Set) Clone() *Set {
 	c, _ := NewWith(s.opts) // they were valid for s
-	c.Reserve(s.Len())
+	entries := make([]skiplist.Entry, 0, s.Len())
 	for member, score := range s.All() {
-		_ = c.insert(c.hash(member), member, score) // and so were these
+		e, _ := skiplist.NewEntry(member, score) // and so were these
+		entries = append(entries, e)
 	}
+	c.fill(entries, false)
 	return c
 }

@@ -62,7 +62,11 @@ func (t *Table[E]) Random(rng *rand.Rand) (*E, Slot) {
 		intN = rng.IntN
 	}
 	for t.len > 0 {
-		s := Slot(intN(t.Buckets() * bucketSize))
+		slots := t.Buckets() * bucketSize
+		if slots == bucketSize { // a bucket's entries come first in it
+			slots = t.len
+		}
+		s := Slot(intN(slots))
 		if e := t.At(s); e != nil {
 			return e, s
 		}

@@ -47,7 +47,7 @@ func (db *DB) BigKeys(ctx context.Context, args BigKeysArgs) ([]BigKey, error) {
 				if err := context.Cause(ctx); err != nil {
 					return nil, err
 				}
-				db.holding(sh.index, func() { cursor = db.weighSome(sp, cursor, &args, found) })
+				cursor = db.weighSome(sh, sp, cursor, &args, found)
 				found.Prune()
 				runtime.Gosched()
 			}
@@ -60,7 +60,8 @@ func (db *DB) BigKeys(ctx context.Context, args BigKeysArgs) ([]BigKey, error) {
 }
 
 // weighSome does one hold's worth of a scan, and returns the next cursor.
-func (c *commands) weighSome(sp *space, cursor uint64, args *BigKeysArgs, found *topk.Largest[BigKey]) uint64 {
+func (c *commands) weighSome(sh *shard, sp *space, cursor uint64, args *BigKeysArgs, found *topk.Largest[BigKey]) uint64 {
+	defer c.holdShard(sh.index).done()
 	left := 256
 	visit := func(entry *record.Entry) {
 		if left--; args.Type != "" && !strings.EqualFold(string(args.Type), string(typeOf(entry))) {

@@ -127,12 +127,8 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 		if left <= 0 {
 			return keys, cursor, nil
 		}
-		i, position := cursor>>cursorBits, cursor&(1<<cursorBits-1)
-		c.holding(int(i), func() {
-			for more := true; more; more = position != 0 && left > 0 {
-				position = c.spaces[i].table.Scan(position, visit)
-			}
-		})
+		i := cursor >> cursorBits
+		position := c.scanShard(int(i), cursor&(1<<cursorBits-1), &left, visit)
 		if cursor = i<<cursorBits | position; position == 0 {
 			cursor += 1 << cursorBits
 		}
@@ -141,4 +137,15 @@ func (c *commands) ScanType(cursor uint64, match string, count int64, keyType st
 		return nil, 0, c.engine.whyClosed()
 	}
 	return keys, 0, nil
+}
+
+// scanShard goes on with a shard's scan until it ends, or visit has counted left down to 0.
+func (c *commands) scanShard(i int, position uint64, left *int, visit func(*record.Entry)) uint64 {
+	defer c.holdShard(i).done()
+	for table := &c.spaces[i].table; table.Len() > 0; {
+		if position = table.Scan(position, visit); position == 0 || *left <= 0 {
+			return position
+		}
+	}
+	return 0
 }

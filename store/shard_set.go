@@ -51,11 +51,11 @@ func (e *engine) alone(fn func()) {
 	fn()
 }
 
-// holding calls fn with one shard held against writers.
-func (c *commands) holding(shard int, fn func()) {
+// holdShard keeps writers from one shard until done is called.
+func (c *commands) holdShard(i int) (l lookup) {
 	if c.tx == nil {
 		c.engine.guard.check()
-		defer c.engine.shards[shard].lock.RLock().Unlock()
+		l.lock = c.engine.shards[i].lock.RLock()
 	}
-	fn()
+	return l
 }

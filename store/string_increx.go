@@ -36,7 +36,8 @@ func (c *commands) IncrEXInt(key string, args IncrEXArgs[int64]) (IncrEXResult[i
 	if low > high {
 		return IncrEXResult[int64]{}, errBounds
 	}
-	return incrEX(c, key, args, record.String, "incrby", func(k *cursor) (result IncrEXResult[int64], text string, err error) {
+	k := c.cursor()
+	return incrEX(k, key, args, record.String, "incrby", func() (result IncrEXResult[int64], text string, err error) {
 		n, err := k.integer()
 		if err != nil {
 			return result, "", err
@@ -90,7 +91,8 @@ func incrEXLong[N float64 | string](c *commands, key string, args IncrEXArgs[N],
 	case limits.High.Less(limits.Low):
 		return IncrEXResult[N]{}, errBounds
 	}
-	return incrEX(c, key, args, record.Text, "incrbyfloat", func(k *cursor) (result IncrEXResult[N], text string, err error) {
+	k := c.cursor()
+	return incrEX(k, key, args, record.Text, "incrbyfloat", func() (result IncrEXResult[N], text string, err error) {
 		step, err := k.step(by, limits)
 		if err != nil {
 			return result, "", err
@@ -120,8 +122,8 @@ func (k *cursor) step(by num.Float, limits num.Limits) (step num.Step, err error
 }
 
 // incrEX stores the text that add works out, unless that is empty.
-func incrEX[N int64 | float64 | string](c *commands, key string, args IncrEXArgs[N], kind record.Kind, event string,
-	add func(*cursor) (IncrEXResult[N], string, error),
+func incrEX[N int64 | float64 | string](k *cursor, key string, args IncrEXArgs[N], kind record.Kind, event string,
+	add func() (IncrEXResult[N], string, error),
 ) (result IncrEXResult[N], err error) {
 	expires := args.TTL != 0 || !args.ExpireAt.IsZero()
 	switch {
@@ -130,14 +132,13 @@ func incrEX[N int64 | float64 | string](c *commands, key string, args IncrEXArgs
 	case args.ENX && !expires:
 		return result, invalid("ENX needs TTL or ExpireAt")
 	}
-	life, err := c.lifetime(args.TTL, args.ExpireAt, !expires && !args.Persist)
+	life, err := k.c.lifetime(args.TTL, args.ExpireAt, !expires && !args.Persist)
 	if err != nil {
 		return result, err
 	}
-	k := c.cursor()
 	err = k.write(key, func() (err error) {
 		var text string
-		if result, text, err = add(k); err != nil || text == "" {
+		if result, text, err = add(); err != nil || text == "" {
 			return err
 		}
 		life := life

@@ -118,6 +118,23 @@ func putAll(dst []byte, entries []Entry) {
 	}
 }
 
+// Move takes up to n entries from p on, and puts them before the one at to. If that is among them, nothing moves.
+func (l *List) Move(p Pos, n int, to Pos) {
+	from, end, at := l.offset(p), l.offset(l.Skip(p, n)), l.offset(to)
+	if at >= from && at <= end {
+		return
+	}
+	var stage [stageSize]byte
+	moved := append(stage[:0], l.b[from:end]...)
+	if at < from {
+		copy(l.b[at+len(moved):], l.b[at:from])
+	} else {
+		at = from + copy(l.b[from:], l.b[end:at])
+	}
+	copy(l.b[at:], moved)
+	l.seal(0)
+}
+
 // Slice returns a copy of the entries from one position up to, but not including, another.
 func (l *List) Slice(from, to Pos) List {
 	var part List

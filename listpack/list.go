@@ -47,15 +47,19 @@ func (l *List) Clone() List {
 }
 
 // Len returns the number of entries. From 65535 up it has to count them.
-func (l *List) Len() int {
-	if len(l.b) == 0 {
-		return 0
+func (l *List) Len() int { return lenOr(l.b, countAll) }
+
+// lenOr takes the rare case as a function, since a direct call would keep [List.Len] from being inlined.
+func lenOr(b []byte, rare func([]byte) int) int {
+	if len(b) >= headerSize {
+		if n := int(b[countOffset]) | int(b[countOffset+1])<<8; n != countUnknown {
+			return n
+		}
 	}
-	if n := le.Uint16(l.b[countOffset:]); n != countUnknown {
-		return int(n)
-	}
-	return count(l.b, headerSize, len(l.b)-1)
+	return rare(b)
 }
+
+func countAll(b []byte) int { return count(b, headerSize, len(b)-1) }
 
 // count returns the number of entries in b[from:to].
 func count(b []byte, from, to int) (n int) {

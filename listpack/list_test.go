@@ -87,7 +87,7 @@ func TestAgainstSlice(t *testing.T) {
 		} else {
 			require.Equal(t, listpack.End, l.Find(p, values[0], 1))
 		}
-		switch before := len(model); rng.IntN(8) {
+		switch before := len(model); rng.IntN(9) {
 		case 0, 1:
 			require.True(t, l.Insert(p, values...))
 			model = slices.Insert(model, i, values...)
@@ -114,6 +114,13 @@ func TestAgainstSlice(t *testing.T) {
 		case 7:
 			l.DeleteFunc(p, func(e listpack.Entry) bool { return e.Len() > n })
 			model = append(model[:i], slices.DeleteFunc(model[i:], func(v string) bool { return len(v) > n })...)
+		case 8:
+			to := rng.IntN(len(model) + 1)
+			if l.Move(p, n, l.Seek(to)); to < i {
+				model = slices.Concat(model[:to], model[i:end], model[to:i], model[end:])
+			} else if to > end {
+				model = slices.Concat(model[:i], model[end:to], model[i:end], model[to:])
+			}
 		}
 		if len(model) > 40 {
 			l.Delete(l.First(), 35)

@@ -8,7 +8,7 @@ import "github.com/marrow/marrow/internal/vector"
 // scans reports whether a scan for a value is possible, and worth starting.
 // The tag of a longer string does not give its size, so bytes that only look like one could not be decoded.
 func scans(b []byte, value string) bool {
-	const shortest = 256
+	const shortest = 384
 	return len(b) >= shortest && len(b) <= vector.MaxIndexed && len(value) < tagInt13-tagStr6 && vector.IndexIsWide()
 }
 

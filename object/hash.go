@@ -2,7 +2,6 @@ package object
 
 import (
 	"github.com/marrow/marrow/internal/mem"
-	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/listpack"
 )
 
@@ -87,18 +86,6 @@ func (h *Hash) ValueLen(field string) (n int, deadline int64, ok bool) {
 	}
 	entry, deadline, ok := h.lookupPacked(field)
 	return entry.Len(), deadline, ok
-}
-
-// Int returns the integer that a field spells, or 0 if the field is missing. It reports false for any other text.
-func (h *Hash) Int(field string) (int64, bool) {
-	if h.items.table == nil {
-		if entry, _, ok := h.lookupPacked(field); ok {
-			return entry.Int()
-		}
-	} else if value, _, ok := h.items.table.lookup(field); ok {
-		return num.ParseInt(value)
-	}
-	return 0, true
 }
 
 func (h *Hash) lookupPacked(field string) (value listpack.Entry, deadline int64, ok bool) {

@@ -3,7 +3,6 @@ package object
 import (
 	"math"
 
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/listpack"
 )
 
@@ -61,7 +60,7 @@ func (h *Hash) SetDeadline(field string, deadline int64) bool {
 	}
 	p := h.items.pack.Lookup(field, int(h.arity()))
 	if p != listpack.End {
-		h.reschedule(p, field, deadline)
+		h.reschedule(p, deadline)
 	}
 	return p != listpack.End
 }
@@ -73,7 +72,7 @@ func (h *Hash) Persist(field string) (old int64, ok bool) {
 	}
 	p := h.items.pack.Lookup(field, int(h.arity()))
 	if old = h.deadlineAt(p); old != 0 {
-		h.reschedule(p, field, 0)
+		h.reschedule(p, 0)
 	}
 	return old, p != listpack.End
 }
@@ -143,25 +142,22 @@ func (h *Hash) firstLive(now int64) (p listpack.Pos, passed int) {
 
 // reschedule moves the field at p to its place in a [Listpackex]: as in Redis, before
 // any with the same deadline, or with no deadline, to the very end.
-func (h *Hash) reschedule(p listpack.Pos, field string, deadline int64) {
-	var buf [64]byte
-	pack := &h.items.pack
-	value := pack.At(pack.Next(p))
-	if text, ok := value.View(); ok {
-		value = listpack.Of(mem.String(append(buf[:0], text...)))
+func (h *Hash) reschedule(p listpack.Pos, deadline int64) {
+	pack, place := &h.items.pack, h.placeFor(deadline)
+	size := pack.Size()
+	if pack.Splice(pack.Skip(p, 2), 1, listpack.OfInt(deadline)); place > p {
+		place += listpack.Pos(pack.Size() - size)
 	}
-	pack.Delete(p, int(timedArity))
-
-	pack.Splice(h.placeFor(deadline), 0, listpack.Of(field), value, listpack.OfInt(deadline))
+	pack.Move(p, int(timedArity), place)
 }
 
-// placeFor finds the first field whose deadline is not before this one. A new deadline tends to be
-// among the latest, so the search starts from the back, unless fields that have none are in the way.
+// placeFor finds the first field whose deadline is not before this one. A new deadline tends to be among the
+// latest, so the search starts from the back, unless fields that have none are in the way, or all have this one.
 func (h *Hash) placeFor(deadline int64) listpack.Pos {
 	pack, place := &h.items.pack, listpack.End
 	for p := pack.Last(); deadline != 0 && p != listpack.End; p = pack.Prev(place) {
 		switch other, _ := pack.At(p).Int(); {
-		case other == 0:
+		case other == 0, place == listpack.End && other == deadline && h.Soonest() == deadline:
 			place, _ = h.firstLive(deadline)
 			return place
 		case other < deadline:

@@ -71,7 +71,7 @@ func TestHashDeadlinesAgainstMap(t *testing.T) {
 			got, deadline, ok := h.Lookup(field)
 			require.Equal(t, want, timedValue{got, deadline})
 			require.Equal(t, exists, ok)
-			switch rng.IntN(10) {
+			switch rng.IntN(13) {
 			case 0:
 				require.Equal(t, exists, h.Delete(field))
 				delete(model, field)
@@ -88,6 +88,21 @@ func TestHashDeadlinesAgainstMap(t *testing.T) {
 					require.Equal(t, model.soonest(), model[field].deadline)
 					delete(model, field)
 				}))
+			case 6:
+				got, ok = h.Take(field)
+				require.Equal(t, []any{want.value, exists}, []any{got, ok})
+				delete(model, field)
+			case 7:
+				if require.Equal(t, !exists, h.Add(field, value)); !exists {
+					model[field] = timedValue{value, 0}
+				}
+			case 8:
+				n, _ := strconv.ParseInt(want.value, 10, 64)
+				isInt, store := !exists || want.value == strconv.FormatInt(n, 10), now%4 != 0
+				require.Equal(t, isInt, h.UpdateInt(field, func(old int64) (int64, bool) { return old + now, store }))
+				if isInt && store {
+					model[field] = timedValue{strconv.FormatInt(n+now, 10), want.deadline}
+				}
 			default:
 				if require.Equal(t, exists, h.SetDeadline(field, now-100)); exists {
 					model[field] = timedValue{want.value, max(now-100, 0)}

@@ -1,6 +1,9 @@
 package object
 
-import "github.com/marrow/marrow/listpack"
+import (
+	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/listpack"
+)
 
 // Set stores a value with no deadline, and reports whether it added a field. It stores
 // nothing if the field or the value is longer than [MaxStringLen].
@@ -10,17 +13,44 @@ func (h *Hash) Set(field, value string) bool { return h.set(field, value, false)
 func (h *Hash) SetKeepingDeadline(field, value string) bool { return h.set(field, value, true) }
 
 // Add is [Hash.Set] that leaves a field that exists as it is.
-func (h *Hash) Add(field, value string) bool { return !h.Contains(field) && h.insert(field, value) }
+func (h *Hash) Add(field, value string) bool {
+	if h.items.table != nil {
+		return max(len(field), len(value)) <= MaxStringLen && h.items.table.add(field, value, 0) == nil
+	}
+	return !h.Contains(field) && h.insert(field, value)
+}
+
+// UpdateInt stores what update makes of the integer in a field, or of 0 if that is missing, unless update returns false.
+// The field keeps its deadline. If it holds any other text, UpdateInt reports false and does not call update.
+func (h *Hash) UpdateInt(field string, update func(int64) (int64, bool)) bool {
+	if t := h.items.table; t != nil {
+		return t.updateInt(field, update)
+	}
+	pack, value := &h.items.pack, listpack.OfInt(0)
+	p := pack.Lookup(field, int(h.arity()))
+	if p != listpack.End {
+		value = pack.At(pack.Next(p))
+	}
+	n, isInt := value.Int()
+	if !isInt {
+		return false
+	}
+	if n, ok := update(n); ok {
+		h.setAt(p, field, mem.String(new(digits).format(n)), true)
+	}
+	return true
+}
 
 func (h *Hash) set(field, value string, keep bool) bool {
 	if h.items.table != nil {
-		if max(len(field), len(value)) > MaxStringLen || keep && h.items.table.rewrite(field, value) {
-			return false
-		}
-		return h.items.table.put(field, value)
+		return max(len(field), len(value)) <= MaxStringLen && h.items.table.put(field, value, keep)
 	}
-	pack := &h.items.pack
-	switch p := pack.Lookup(field, int(h.arity())); {
+	return h.setAt(h.items.pack.Lookup(field, int(h.arity())), field, value, keep)
+}
+
+// setAt is set for a listpack, given the result of looking the field up.
+func (h *Hash) setAt(p listpack.Pos, field, value string, keep bool) bool {
+	switch pack := &h.items.pack; {
 	case p == listpack.End:
 		return h.insert(field, value)
 	case len(value) > MaxStringLen:
@@ -28,7 +58,7 @@ func (h *Hash) set(field, value string, keep bool) bool {
 		h.convert(h.Len() + 1)
 		h.set(field, value, keep)
 	case h.timed && !keep && h.deadlineAt(p) != 0:
-		h.reschedule(p, field, 0)
+		h.reschedule(p, 0)
 	}
 	return false
 }
@@ -96,3 +126,22 @@ func (h *Hash) setAll(pairs []string, keep bool) (added int) {
 
 // Delete removes a field, and reports whether it existed.
 func (h *Hash) Delete(field string) bool { return h.items.remove(h.arity(), field) }
+
+// Take is [Hash.Delete] that returns the value.
+func (h *Hash) Take(field string) (value string, ok bool) {
+	if t := h.items.table; t != nil {
+		it, slot := t.locate(t.hash(field), field)
+		if ok = it != nil; ok {
+			_, value = t.read(*it)
+			t.removeAt(it, slot)
+		}
+		return value, ok
+	}
+	pack := &h.items.pack
+	p := pack.Lookup(field, int(h.arity()))
+	if ok = p != listpack.End; ok {
+		value = pack.At(pack.Next(p)).String()
+		pack.Delete(p, int(h.arity()))
+	}
+	return value, ok
+}

@@ -99,7 +99,7 @@ func (s *Set) Add(member string) bool {
 		}
 		s.items.convert(setArity, s.Len()+1)
 	}
-	return s.items.table.put(member, "")
+	return s.items.table.put(member, "", false)
 }
 
 // AddAll is [Set.Add] for each member, and returns how many it added. As in SADD, more

@@ -8,6 +8,7 @@ import (
 
 	"github.com/marrow/marrow/dict"
 	"github.com/marrow/marrow/internal/mem"
+	"github.com/marrow/marrow/internal/num"
 )
 
 // itemTable is the hashtable encoding of [Hash] and [Set].
@@ -58,20 +59,45 @@ func (t *itemTable) lookup(key string) (value string, deadline int64, ok bool) {
 	return value, t.deadline(*it), true
 }
 
-// put stores an item with no deadline, and reports whether its key is new.
-func (t *itemTable) put(key, value string) bool {
+// put stores an item, and reports whether its key is new. Without keep, it loses any deadline.
+func (t *itemTable) put(key, value string, keep bool) bool {
 	hash := t.hash(key)
 	it, _ := t.locate(hash, key)
+	t.putAt(it, hash, key, value, keep)
+	return it == nil
+}
+
+// putAt is put, given the result of looking the key up.
+func (t *itemTable) putAt(it *tableItem, hash uint64, key, value string, keep bool) {
 	if it == nil {
 		t.items.Insert(hash, t.allocate(hash, key, value))
-		return true
+		return
 	}
-	if _, old := t.read(*it); old != value || it.timed() {
+	switch _, old := t.read(*it); {
+	case it.timed() && keep:
+		t.rewrite(it, hash, key, value)
+	case it.timed() || old != value:
 		t.discard(*it)
 		*it = t.allocate(hash, key, value)
 	}
 	t.items.Rehash()
-	return false
+}
+
+// updateInt is [Hash.UpdateInt].
+func (t *itemTable) updateInt(key string, update func(int64) (int64, bool)) bool {
+	hash, value := t.hash(key), "0"
+	it, _ := t.locate(hash, key)
+	if it != nil {
+		_, value = t.read(*it)
+	}
+	n, isInt := num.ParseInt(value)
+	if !isInt {
+		return false
+	}
+	if n, ok := update(n); ok && len(key) <= MaxStringLen {
+		t.putAt(it, hash, key, mem.String(new(digits).format(n)), true)
+	}
+	return true
 }
 
 // insert is put for a key that is known to be absent.

@@ -138,19 +138,10 @@ func (t *itemTable) setDeadline(key string, deadline int64) (old int64, ok bool)
 	return old, true
 }
 
-// rewrite changes the value of a key if it has a deadline, which it keeps, and reports whether it has.
-func (t *itemTable) rewrite(key, value string) bool {
-	if t.queue == nil {
-		return false
-	}
-	hash := t.hash(key)
-	it, _ := t.locate(hash, key)
-	if it == nil || !it.timed() {
-		return false
-	}
+// rewrite changes the value of an item that has a deadline, which it keeps.
+func (t *itemTable) rewrite(it *tableItem, hash uint64, key, value string) {
 	place, deadline := it.place(), t.deadline(*it)
 	t.release(*it)
 	*it = t.allocateTimed(hash, key, value)
 	t.queue.put(place, queued{deadline, *it})
-	return true
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/record"
 	"github.com/marrow/marrow/object"
 )
@@ -15,7 +14,7 @@ import (
 //
 // The family locks the key, checks its type, keeps the accounts, sends the named keyspace
 // event if the value changed, and deletes a collection that ends up empty.
-// For several keys, see multikey.go.
+// For writes, see collection_edit.go, and for several keys, multikey.go.
 var (
 	lists  = family[object.List, *object.List]{record.List, ListEvents, 0, func(s *scratch) *object.List { return &s.list }}
 	hashes = family[object.Hash, *object.Hash]{record.Hash, HashEvents, 18, func(s *scratch) *object.Hash { return &s.hash }}
@@ -78,7 +77,9 @@ func (f *family[T, P]) view(c *commands, key string, fn func(T)) error {
 		}
 		return err
 	}
-	defer l.done()
+	if l.lock != nil {
+		defer l.lock.Unlock()
+	}
 	return f.show(c.engine, l.entry, fn)
 }
 
@@ -86,136 +87,4 @@ func (f *family[T, P]) view(c *commands, key string, fn func(T)) error {
 func (f *family[T, P]) get(c *commands, key string) (value T, err error) {
 	err = f.view(c, key, func(v T) { value = v })
 	return value, err
-}
-
-// change edits a value and reports whether it did. If it fails it must have changed nothing.
-type change[T any] func(*T) (changed bool, err error)
-
-// update lets fn change the value of a key that exists, and otherwise does not call it.
-// It is never refused for room; a write that adds to a value uses [family.grow].
-func (f *family[T, P]) update(c *commands, key, event string, fn change[T]) error {
-	k := c.cursor()
-	return k.write(key, func() error {
-		if k.entry == nil {
-			return nil
-		}
-		return f.edit(k, key, event, 0, fn)
-	})
-}
-
-// replace stores a value made by [family.empty] under a key of any type, with no TTL. An empty one deletes the key.
-func (f *family[T, P]) replace(c *commands, key, event string, value P) error {
-	k := c.cursor()
-	return k.writeWhole(key, func() error { return k.putObject(key, value, 0, f.class, event) })
-}
-
-// edit lets fn change the cursor's value, which is empty if the key is missing, by adding about grow bytes.
-func (f *family[T, P]) edit(k *cursor, key, event string, grow int, fn change[T]) error {
-	kind, packed := f.kind, []byte(nil)
-	if k.entry != nil {
-		if kind, packed = k.entry.Value(); kind == record.Boxed {
-			return f.editBoxed(k, key, event, grow, fn)
-		}
-	}
-	e := k.c.engine
-	size, outgrows := len(packed)+grow, len(packed)+grow > cap(packed)
-	s := k.sh.workspace()
-	var loan *record.Workshop
-	if outgrows && k.entry != nil && !s.rewriting {
-		packed, loan = withRoom(packed, grow)
-	}
-	var err error
-	value := f.scratch(s)
-	if !e.unpack(value, kind, packed) {
-		err = ErrWrongType
-	} else if k.entry == nil || outgrows && e.budget.bounded {
-		err = k.admit(key, record.Size(kind, len(key), size, k.deadline()))
-	}
-	if err == nil {
-		var after int
-		if after, err = f.editPacked(k, key, event, kind, value, loan, fn); outgrows && k.entry != nil {
-			s.rewriting = after <= len(packed)
-		}
-	}
-	*value = *new(T) // or it would keep the old record alive
-	loan.Return()
-	return err
-}
-
-// editPacked returns the length of the compact value that it leaves.
-func (f *family[T, P]) editPacked(k *cursor, key, event string, was record.Kind, value P, loan *record.Workshop, fn change[T]) (int, error) {
-	changed, err := fn(value)
-	kind, packed := pack(value)
-	k.silent, k.untimed = !changed, kind != record.TimedHash && packed != nil
-	// The encoding may change ahead of a write that then adds nothing.
-	switch reshaped := k.entry != nil && (packed == nil || kind != was); {
-	case !changed && !reshaped:
-		k.touch()
-	case value.Len() == 0:
-		f.drop(k, key, event)
-		return 0, err
-	case packed == nil:
-		k.put(record.NewBoxed(key, P(new(*value)), k.deadline()), unreported)
-	case k.entry == nil:
-		k.put(record.New(&k.sh.stock, kind, key, mem.String(packed), 0), unreported)
-	default:
-		if growth := k.entry.Repack(&k.sh.stock, loan, kind, packed); growth != 0 {
-			k.sh.grown = k.c.engine.budget.bounded
-			k.c.engine.countGrowth(k.sh, k.sp, k.entry, growth)
-		}
-		k.modified()
-	}
-	if changed {
-		f.notify(k, key, event)
-	}
-	return len(packed), err
-}
-
-func (f *family[T, P]) editBoxed(k *cursor, key, event string, grow int, fn change[T]) error {
-	value, ok := k.entry.Object().(P)
-	if !ok {
-		return ErrWrongType
-	}
-	if grow > 0 && k.c.engine.budget.bounded {
-		if err := k.admit(key, k.entry.Size()+grow); err != nil {
-			return err
-		}
-	}
-	changed, err := fn(value)
-	k.reweigh()
-	k.untimed = f.kind != record.Hash
-	switch packed := value.Packed(); {
-	case !changed:
-		k.touch()
-	case value.Len() == 0:
-		f.drop(k, key, event)
-		return err
-	case packed == nil || len(packed) > record.MaxBytes:
-		k.modified()
-	default: // a list or a set has shrunk back
-		k.put(entryOf(&k.sh.stock, key, value, k.deadline()), unreported)
-	}
-	if changed {
-		f.notify(k, key, event)
-	}
-	return err
-}
-
-func (f *family[T, P]) notify(k *cursor, key, event string) {
-	if e := k.c.engine; e.wants(f.class) {
-		if e.publishEvent(k.sp.db, key, event); f.class == HashEvents {
-			k.notifyFields(key, event)
-		}
-	}
-}
-
-// drop deletes a key whose collection has lost its last item.
-func (f *family[T, P]) drop(k *cursor, key, event string) {
-	if k.entry != nil && k.c.engine.opts.OnRemove != nil { // not announce, as the record's bytes may be out of date
-		k.sh.errands = append(k.sh.errands, errand{removal: Removal{DB: k.sp.db, Key: k.entry.Key(), Reason: Deleted, Object: P(new(f.empty(k.c)))}})
-	}
-	if k.remove(unreported) {
-		f.notify(k, key, event)
-		k.notify(key, GenericEvents, "del")
-	}
 }

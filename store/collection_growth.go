@@ -37,14 +37,11 @@ func (f *family[T, P]) bulk(items, grow int) float64 {
 
 func scale(grow int, factor float64) int { return int(min(float64(grow)*factor, math.MaxInt/2)) }
 
-// review corrects grow, which supposes that all of a write's arguments are new. That is good
+// review, in a bounded store, corrects grow, which supposes that all of a write's arguments are new. That is good
 // enough until keys would be evicted on the strength of it: then exact is asked, given the value.
 // A nil exact means that they are all new.
 func (f *family[T, P]) review(k *cursor, items, grow int, exact func(T) int) int {
 	e := k.c.engine
-	if !e.budget.bounded {
-		return grow
-	}
 	factor := f.bulk(items, grow)
 	grow = scale(grow, factor)
 	if exact == nil || !e.budget.countBytes || factor == 1 && (k.entry == nil || e.opts.Policy == NoEviction) {
@@ -64,18 +61,6 @@ func (f *family[T, P]) review(k *cursor, items, grow int, exact func(T) int) int
 		return grow
 	}
 	return scale(max(exact(value), 0), factor)
-}
-
-// grow is [family.update] for a write that adds so many items, of about grow bytes in all; see
-// [family.review] for exact. With create, a missing key starts with an empty value.
-func (f *family[T, P]) grow(c *commands, key, event string, create bool, items, grow int, exact func(T) int, fn change[T]) error {
-	k := c.cursor()
-	return k.write(key, func() error {
-		if k.entry == nil && !create {
-			return nil
-		}
-		return f.edit(k, key, event, f.review(k, items, grow, exact), fn)
-	})
 }
 
 // expectMove admits the move of an item, which adds at most a key. If the item is its source's last, not even that.

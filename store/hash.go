@@ -2,9 +2,7 @@ package store
 
 import (
 	"math"
-	"strconv"
 
-	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/internal/num"
 	"github.com/marrow/marrow/object"
 )
@@ -20,12 +18,13 @@ func (c *commands) HSet(key string, fieldsAndValues ...string) (added int64, err
 	if err != nil {
 		return 0, err
 	}
-	k := c.cursor()
-	err = k.write(key, func() error {
-		return k.setFields(key, fieldsAndValues, grow, func(h *object.Hash) {
-			added = int64(h.SetAll(fieldsAndValues...))
-			k.log("HSET", key).text(fieldsAndValues...)
-		})
+	k, pairs := c.cursor(), fieldsAndValues
+	exact := func(h object.Hash) int { return exactGrowth(&h, pairs) }
+	err = hashes.write(k, setting(key, pairs, grow), exact, func(h *object.Hash) (bool, error) {
+		k.beforeSet(key, h, pairs)
+		added = int64(h.SetAll(pairs...))
+		k.log("HSET", key).text(pairs...)
+		return true, nil
 	})
 	return added, err
 }
@@ -37,17 +36,18 @@ func pairGrowth(pairs []string) (int, error) {
 	return growth(pairs...)
 }
 
-// setFields admits pairs of field and value, and lets set store them.
-func (k *cursor) setFields(key string, pairs []string, grow int, set func(*object.Hash)) error {
-	grow = hashes.review(k, len(pairs)/2, grow, func(h object.Hash) int { return exactGrowth(&h, pairs) })
-	return k.editHash(key, "hset", grow, func(h *object.Hash) (bool, error) {
-		if k.entry != nil && k.entry.HasFieldDeadlines() {
-			k.expireBeforeSet(key, h, pairs)
-		}
-		k.noteFields(pairs, 2)
-		set(h)
-		return true, nil
-	})
+func setting(key string, pairs []string, grow int) *edit {
+	return &edit{key: key, event: "hset", create: true, items: len(pairs) / 2, grow: grow}
+}
+
+// beforeSet comes first in an edit that stores pairs of field and value.
+func (k *cursor) beforeSet(key string, h *object.Hash, pairs []string) {
+	if k.entry != nil && k.entry.HasFieldDeadlines() {
+		k.expireBeforeSet(key, h, pairs)
+	}
+	for i := 0; i < len(pairs) && k.c.engine.wants(subkeyChannels); i += 2 {
+		k.noteField(pairs[i])
+	}
 }
 
 func exactGrowth(h *object.Hash, pairs []string) (grow int) {
@@ -96,22 +96,21 @@ func (c *commands) writeField(key, field, event string, valueSize int, fn change
 	grow += valueSize
 	exact := func(h object.Hash) int { return growthIf(!h.Contains(field), grow) } // a few more digits are repaid afterwards
 	k := c.cursor()
-	return k.writeHash(key, []string{field}, func() error {
-		return k.editHash(key, event, hashes.review(k, 1, grow, exact), func(h *object.Hash) (bool, error) {
-			k.noteField(field)
-			return fn(h)
-		})
+	ed := edit{key: key, event: event, create: true, items: 1, grow: grow, fields: []string{field}}
+	return hashes.write(k, &ed, exact, func(h *object.Hash) (bool, error) {
+		k.noteField(field)
+		return fn(h)
 	})
 }
 
 // HDel removes fields and returns how many existed. The key goes with its last field.
 func (c *commands) HDel(key string, fields ...string) (removed int64, err error) {
 	k := c.cursor()
-	err = k.updateFields(key, fields, "hdel", func(h *object.Hash) bool {
+	err = k.updateFields(key, fields, "hdel", func(h *object.Hash) (bool, error) {
 		if removed = removeEach(fields, func(field string) bool { return h.Delete(field) && k.noteField(field) }); removed > 0 {
 			k.log("HDEL", key).text(fields...)
 		}
-		return removed > 0
+		return removed > 0, nil
 	})
 	return removed, err
 }
@@ -120,14 +119,16 @@ func (c *commands) HDel(key string, fields ...string) (removed int64, err error)
 func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error) {
 	values := make([]Maybe[string], len(fields))
 	k := c.cursor()
-	err := k.updateFields(key, fields, "hdel", func(h *object.Hash) (changed bool) {
-		h.LookupEach(fields, func(i int, value string, _ int64) {
-			values[i], changed = Some(value), h.Delete(fields[i]) && k.noteField(fields[i])
-		})
+	err := k.updateFields(key, fields, "hdel", func(h *object.Hash) (changed bool, _ error) {
+		for i, field := range fields {
+			if value, ok := h.Take(field); ok {
+				values[i], changed = Some(value), k.noteField(field)
+			}
+		}
 		if changed {
 			k.log("HDEL", key).text(fields...)
 		}
-		return changed
+		return changed, nil
 	})
 	if err != nil {
 		return nil, err
@@ -138,15 +139,14 @@ func (c *commands) HGetDel(key string, fields ...string) ([]Maybe[string], error
 // HIncrBy adds to the integer that a field spells, and returns the sum. A missing field counts as 0. The field keeps its TTL.
 func (c *commands) HIncrBy(key, field string, amount int64) (sum int64, err error) {
 	err = c.writeField(key, field, "hincrby", num.MaxIntLen, func(h *object.Hash) (bool, error) {
-		n, ok := h.Int(field)
-		if !ok {
+		n, fits := int64(0), true
+		switch isInt := h.UpdateInt(field, func(old int64) (int64, bool) { n, fits = num.AddInt(old, amount); return n, fits }); {
+		case !isInt:
 			return false, ErrNotInteger
-		}
-		if n, ok = num.AddInt(n, amount); !ok {
+		case !fits:
 			return false, ErrOverflow
 		}
-		var buf [num.MaxIntLen]byte
-		c.setNumber(h, key, field, mem.String(strconv.AppendInt(buf[:0], n, 10)))
+		c.logField(h, key, field).integer(n)
 		sum = n
 		return true, nil
 	})
@@ -184,20 +184,20 @@ func (c *commands) addToField(key, field string, delta num.Float) (sum string, e
 		text, err := num.AppendSum(buf[:0], numberIn(h, field), delta)
 		if err == nil {
 			sum = string(text)
-			c.setNumber(h, key, field, sum)
+			h.SetKeepingDeadline(field, sum)
+			c.logField(h, key, field).text(sum)
 		}
 		return err == nil, err
 	})
 	return sum, err
 }
 
-// setNumber stores a sum in a field, which keeps its TTL.
-func (c *commands) setNumber(h *object.Hash, key, field, sum string) {
-	if h.SetKeepingDeadline(field, sum); c.engine.journal != nil && h.Soonest() != 0 {
-		c.log("HSETEX", key).text("KEEPTTL", "FIELDS", "1", field, sum)
-	} else {
-		c.log("HSET", key).text(field, sum)
+// logField starts the effect of storing a field that keeps its TTL. Its value is to follow.
+func (c *commands) logField(h *object.Hash, key, field string) *unit {
+	if c.engine.journal != nil && h.Soonest() != 0 {
+		return c.log("HSETEX", key).text("KEEPTTL", "FIELDS", "1", field)
 	}
+	return c.log("HSET", key).text(field)
 }
 
 // numberIn returns a field's text, which is "0" if the field is missing.

@@ -8,42 +8,20 @@ import (
 )
 
 // A write to a hash differs from one to the other collections in two ways. It first
-// removes those of its fields that have expired, and its event names the fields that it changed.
-
-// writeHash is [cursor.write] for a command that names some fields.
-func (k *cursor) writeHash(key string, fields []string, fn func() error) error {
-	return k.write(key, func() error {
-		k.expireNamed(key, fields, 1)
-		return fn()
-	})
-}
+// removes those of its fields that have expired, and its event names the fields that it changed, which it gives to [cursor.noteField].
 
 // updateFields lets fn change some fields of a hash, and otherwise does not call it. It is never refused for room.
-func (k *cursor) updateFields(key string, fields []string, event string, fn func(*object.Hash) (changed bool)) error {
+func (k *cursor) updateFields(key string, fields []string, event string, fn change[object.Hash]) error {
 	if len(fields) == 0 {
 		return errNoFields
 	}
-	return k.writeHash(key, fields, func() error {
-		if k.entry == nil {
-			return nil
-		}
-		return k.editHash(key, event, 0, func(h *object.Hash) (bool, error) { return fn(h), nil })
-	})
-}
-
-// editHash is [family.edit], in which fn names its fields with [cursor.noteField].
-func (k *cursor) editHash(key, event string, grow int, fn change[object.Hash]) error {
-	err := hashes.edit(k, key, event, grow, fn)
-	if s := k.sh.scratch; s != nil && s.fields != nil {
-		s.fields = nil
-	}
-	return err
+	return hashes.write(k, &edit{key: key, event: event, fields: fields}, nil, fn)
 }
 
 // again readies the cursor for another edit of its key, which may have come or gone.
 func (k *cursor) again(key string) {
 	k.entry, k.slot = k.sp.locate(k.hash, key)
-	k.silent, k.untimed = false, false
+	k.silent, k.timed = false, false
 }
 
 const subkeyChannels = SubkeyspaceChannel | SubkeyeventChannel | SubkeyspaceItemChannel | SubkeyspaceEventChannel
@@ -55,13 +33,6 @@ func (k *cursor) noteField(field string) bool {
 		s.fields = append(s.fields, strings.Clone(field))
 	}
 	return true
-}
-
-// noteFields notes every stride-th of args.
-func (k *cursor) noteFields(args []string, stride int) {
-	for i := 0; i < len(args) && k.c.engine.wants(subkeyChannels); i += stride {
-		k.noteField(args[i])
-	}
 }
 
 // notifyFields publishes an event with the fields that were noted. A name that shares a payload has its length in front.

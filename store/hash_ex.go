@@ -53,7 +53,7 @@ func (c *commands) HGetEXWithArgs(key string, options HGetEXOptions, fields ...s
 	}
 	values := make([]Maybe[string], len(fields))
 	k := c.cursor()
-	err = k.updateFields(key, fields, f.event(), func(h *object.Hash) (changed bool) {
+	err = k.updateFields(key, fields, f.event(), func(h *object.Hash) (changed bool, _ error) {
 		k.prepare(h)
 		h.LookupEach(fields, func(i int, value string, _ int64) {
 			values[i] = Some(value)
@@ -62,7 +62,7 @@ func (c *commands) HGetEXWithArgs(key string, options HGetEXOptions, fields ...s
 		if changed {
 			f.log(k, key, fields, nil)
 		}
-		return changed
+		return changed, nil
 	})
 	if err != nil {
 		return nil, err
@@ -101,8 +101,9 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 			k.touch()
 			return nil
 		}
-		err := k.setFields(key, pairs, grow, func(h *object.Hash) {
-			if timed {
+		exact := func(h object.Hash) int { return exactGrowth(&h, pairs) }
+		err := hashes.edit(k, setting(key, pairs, grow), exact, func(h *object.Hash) (bool, error) {
+			if k.beforeSet(key, h, pairs); timed {
 				k.prepare(h)
 			}
 			if timed || options.KeepTTL {
@@ -111,6 +112,7 @@ func (c *commands) HSetEXWithArgs(key string, options HSetEXOptions, fieldsAndVa
 				h.SetAll(pairs...)
 			}
 			f.logSet(k, key, options.KeepTTL, pairs)
+			return true, nil
 		})
 		if stored = err == nil; !stored || !timed {
 			return err
@@ -153,7 +155,7 @@ func (o HSetEXOptions) met(k *cursor, pairs []string) bool {
 // timeFields gives a fate to fields that have just been set.
 func (k *cursor) timeFields(key string, pairs []string, f fate) error {
 	k.again(key)
-	return k.editHash(key, f.event(), 0, func(h *object.Hash) (bool, error) {
+	return hashes.edit(k, &edit{key: key, event: f.event()}, nil, func(h *object.Hash) (bool, error) {
 		for i := 0; i < len(pairs); i += 2 {
 			if k.befall(h, pairs[i], f, HExpireArgs{}) == FieldMissing {
 				k.noteField(pairs[i]) // Redis names a repeated field each time

@@ -61,7 +61,7 @@ func (sp *space) forgetFields(entry *record.Entry) {
 // expireWith has remove take expired fields out of a hash, and returns how many went. That is not a use of the key.
 func (k *cursor) expireWith(key string, remove func(*object.Hash) int) (n int) {
 	usage := k.entry.Usage()
-	_ = k.editHash(key, "hexpired", 0, func(h *object.Hash) (bool, error) { // it is a hash, and asks for no room
+	_ = hashes.edit(k, &edit{key: key, event: "hexpired"}, nil, func(h *object.Hash) (bool, error) { // it is a hash, and asks for no room
 		n = remove(h)
 		return n > 0, nil
 	})
@@ -74,7 +74,7 @@ func (k *cursor) expireWith(key string, remove func(*object.Hash) int) (n int) {
 
 // expireNamed removes the expired fields among every stride-th of args.
 func (k *cursor) expireNamed(key string, args []string, stride int) {
-	if k.entry == nil || !k.entry.HasFieldDeadlines() {
+	if k.entry == nil || !k.entry.HasFieldDeadlines() || !k.c.passed(k.sp.fieldDeadlines.Soonest()) {
 		return
 	}
 	if soonest := soonestField(k.entry); soonest != 0 && k.c.passed(soonest) {

@@ -97,6 +97,7 @@ func (k *cursor) befall(h *object.Hash, field string, f fate, when HExpireArgs) 
 		k.noteField(field)
 		return FieldDeleted
 	case !f.past && h.SetDeadline(field, f.deadline):
+		k.timed = true
 		k.noteField(field)
 		return FieldUpdated
 	}
@@ -123,7 +124,7 @@ func (c *commands) setFates(key string, fields []string, f fate, when HExpireArg
 		statuses[i] = FieldMissing
 	}
 	k := c.cursor()
-	err := k.updateFields(key, fields, f.event(), func(h *object.Hash) (changed bool) {
+	err := k.updateFields(key, fields, f.event(), func(h *object.Hash) (changed bool, _ error) {
 		if f.deadline != 0 {
 			k.prepare(h)
 		}
@@ -134,7 +135,7 @@ func (c *commands) setFates(key string, fields []string, f fate, when HExpireArg
 		if changed {
 			f.log(k, key, fields, statuses)
 		}
-		return changed
+		return changed, nil
 	})
 	if err != nil {
 		return nil, err

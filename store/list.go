@@ -38,17 +38,22 @@ func (c *commands) push(key string, values []string, to listEnd, create bool) (n
 	if err != nil {
 		return 0, err
 	}
-	err = lists.grow(c, key, to.pick("lpush", "rpush"), create, len(values), grow, nil, func(l *object.List) (bool, error) {
-		if to == left {
-			l.PushFront(values...)
-		} else {
-			l.PushBack(values...)
-		}
-		c.log(to.pick("LPUSH", "RPUSH"), key).text(values...)
+	ed := edit{key: key, event: to.pick("lpush", "rpush"), create: create, items: len(values), grow: grow}
+	k := c.cursor()
+	err = lists.write(k, &ed, nil, func(l *object.List) (bool, error) {
+		k.pushOn(l, key, values, to)
 		n = int64(l.Len())
 		return true, nil
 	})
 	return n, err
+}
+
+func (k *cursor) pushOn(l *object.List, key string, values []string, to listEnd) {
+	if k.log(to.pick("LPUSH", "RPUSH"), key).text(values...); to == left {
+		l.PushFront(values...)
+	} else {
+		l.PushBack(values...)
+	}
 }
 
 // LSet replaces the item at an index, where -1 is the last. It returns
@@ -63,7 +68,7 @@ func (c *commands) LSet(key string, index int64, value string) error {
 		return growthIf(ok, len(value)-len(old))
 	}
 	found := false
-	err = lists.grow(c, key, "lset", false, 1, grow, exact, func(l *object.List) (bool, error) {
+	err = lists.write(c.cursor(), &edit{key: key, event: "lset", items: 1, grow: grow}, exact, func(l *object.List) (bool, error) {
 		if found = true; !l.Set(listInt(index), value) {
 			return false, ErrIndexOutOfRange
 		}
@@ -104,7 +109,7 @@ func (c *commands) insertAtPivot(key, pivot, value string, after bool) (n int64,
 		}
 		return 0
 	}
-	err = lists.grow(c, key, "linsert", false, 1, grow, exact, func(l *object.List) (bool, error) {
+	err = lists.write(c.cursor(), &edit{key: key, event: "linsert", items: 1, grow: grow}, exact, func(l *object.List) (bool, error) {
 		if n = -1; after && l.InsertAfter(pivot, value) || !after && l.InsertBefore(pivot, value) {
 			n = int64(l.Len())
 			c.log("LINSERT", key).text(listEnd(!after).pick("BEFORE", "AFTER"), pivot, value)

@@ -18,6 +18,14 @@ func (end listEnd) pick(atLeft, atRight string) string {
 	return atRight
 }
 
+// index returns that of the item at this end.
+func (end listEnd) index() int {
+	if end == left {
+		return 0
+	}
+	return -1
+}
+
 func parseListEnd(name string) (listEnd, error) {
 	switch {
 	case name == "LEFT" || name != "RIGHT" && strings.EqualFold(name, "LEFT"):
@@ -30,13 +38,12 @@ func parseListEnd(name string) (listEnd, error) {
 
 // editList is lists.update for commands that add nothing, and answer a missing key with ErrNotFound.
 func (c *commands) editList(key, event string, fn change[object.List]) error {
-	k := c.cursor()
-	return k.write(key, func() error {
-		if k.entry == nil {
-			return ErrNotFound
-		}
-		return lists.edit(k, key, event, 0, fn)
+	found := false
+	err := lists.update(c, key, event, func(l *object.List) (bool, error) {
+		found = true
+		return fn(l)
 	})
+	return orNotFound(found, err)
 }
 
 // LPop removes and returns a list's first item. It returns [ErrNotFound] if the key is missing.
@@ -46,16 +53,20 @@ func (c *commands) LPop(key string) (string, error) { return c.pop(key, left) }
 func (c *commands) RPop(key string) (string, error) { return c.pop(key, right) }
 
 func (c *commands) pop(key string, from listEnd) (item string, err error) {
-	err = c.editList(key, from.pick("lpop", "rpop"), func(l *object.List) (popped bool, _ error) {
-		if from == left {
-			item, popped = l.PopFront()
-		} else {
-			item, popped = l.PopBack()
-		}
-		c.log(from.pick("LPOP", "RPOP"), key)
+	var popped bool
+	k := c.cursor()
+	err = lists.write(k, &edit{key: key, event: from.pick("lpop", "rpop")}, nil, func(l *object.List) (bool, error) {
+		item, popped = k.popFrom(l, key, from)
 		return popped, nil
 	})
-	return item, err
+	return item, orNotFound(popped, err)
+}
+
+func (k *cursor) popFrom(l *object.List, key string, from listEnd) (item string, ok bool) {
+	if k.log(from.pick("LPOP", "RPOP"), key); from == left {
+		return l.PopFront()
+	}
+	return l.PopBack()
 }
 
 // LPopCount is [DB.LPop] for up to count items, which it returns in the order of removal.
@@ -120,66 +131,4 @@ func (c *commands) LMPop(direction string, count int64, keys ...string) (key str
 		return err
 	})
 	return key, items, err
-}
-
-// LMove pops an item from one list and pushes it on another, or the same, as one step. Each end is
-// "LEFT" or "RIGHT" in any letter case. It returns the item, or [ErrNotFound] if the source is missing.
-func (c *commands) LMove(source, destination, sourceEnd, destinationEnd string) (string, error) {
-	from, err := parseListEnd(sourceEnd)
-	if err != nil {
-		return "", err
-	}
-	to, err := parseListEnd(destinationEnd)
-	if err != nil {
-		return "", err
-	}
-	return c.moveItem(source, destination, from, to)
-}
-
-// RPopLPush is [DB.LMove] from "RIGHT" to "LEFT".
-func (c *commands) RPopLPush(source, destination string) (string, error) {
-	return c.moveItem(source, destination, right, left)
-}
-
-func (c *commands) moveItem(source, destination string, from, to listEnd) (item string, err error) {
-	if source == destination {
-		err = c.editList(source, to.pick("lpush", "rpush"), func(l *object.List) (moved bool, _ error) {
-			item, moved = l.Rotate(from == left, to == left)
-			c.log("LMOVE", source).text(source, from.pick("LEFT", "RIGHT"), to.pick("LEFT", "RIGHT"))
-			return moved, nil
-		})
-		if err == nil {
-			c.engine.notify(c.db, source, ListEvents, from.pick("lpop", "rpop"))
-		}
-		return item, err
-	}
-	index := 0
-	if from == right {
-		index = -1
-	}
-	// The push goes first, since only it can fail.
-	err = c.writing([]string{source, destination}, func(c *commands) error {
-		var (
-			next string
-			n    int
-		)
-		err := lists.view(c, source, func(l object.List) {
-			next, _ = l.Get(index)
-			n = l.Len()
-		})
-		if err = orNotFound(n > 0, err); err != nil {
-			return err
-		}
-		if err := lists.expectMove(c, destination, n == 1); err != nil {
-			return err
-		}
-		if _, err := c.push(destination, []string{next}, to, true); err != nil {
-			return err
-		}
-		if item, err = c.pop(source, from); err == nil {
-			c.engine.shardFor(source).changes-- // Redis counts the push and the pop as one change
-		}
-		return err
-	})
-	return item, err
 }

@@ -21,7 +21,7 @@ func (c *commands) SAdd(key string, members ...string) (added int64, err error) 
 		}
 		return grow
 	}
-	err = sets.grow(c, key, "sadd", true, len(members), grow, exact, func(s *object.Set) (bool, error) {
+	err = sets.write(c.cursor(), &edit{key: key, event: "sadd", create: true, items: len(members), grow: grow}, exact, func(s *object.Set) (bool, error) {
 		if added = int64(s.AddAll(members...)); added > 0 {
 			c.log("SADD", key).text(members...)
 		}

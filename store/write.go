@@ -21,8 +21,8 @@ type cursor struct {
 	silent bool
 	// whole promises not to edit the value, so that the write need not wait for a snapshot to save it.
 	whole bool
-	// untimed promises that the value has, and had, no field that expires.
-	untimed bool
+	// timed says that the value may have gained a field that expires.
+	timed bool
 }
 
 // admit makes room for the key's entry to take size bytes.
@@ -74,7 +74,7 @@ func (k *cursor) put(entry record.Entry, why Reason) {
 	before := tallyOf(k.entry)
 	entry.SetUsage(k.entry.Usage())
 	k.sp.forgetFields(k.entry)
-	*k.entry = entry
+	*k.entry, k.timed = entry, entry.IsLong()
 	k.resized(before)
 }
 
@@ -102,7 +102,7 @@ func (k *cursor) modified() {
 	if k.entry.HasDeadline() {
 		e.watchDeadline(k.sp, k.hash, k.entry)
 	}
-	if k.entry.IsLong() && !k.untimed {
+	if k.timed || k.entry.HasFieldDeadlines() {
 		e.watchFields(k.sh, k.sp, k.hash, k.entry)
 	}
 	if k.sh.stock.MemoryUsage() != k.sh.stockBytes { // its new record was the first of a run

@@ -90,7 +90,7 @@ func (k *cursor) unlock(outcome error, g *grant) (again bool, err error) {
 // conclude is unlock for a write that has left more to do.
 func (k *cursor) conclude(outcome error, g *grant) (again bool, err error) {
 	c, e, sh := k.c, k.c.engine, k.sh
-	k.silent, k.untimed = false, false // for another try
+	k.silent, k.timed = false, false // for another try
 	keep, wanted, overdrawn := spared{identity(k.hash, k.sp.db)}, sh.wanted, sh.grown && sh.pending.grows()
 	if overdrawn {
 		e.repayLocally(sh, keep)

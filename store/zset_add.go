@@ -166,6 +166,6 @@ func (c *commands) zAdd(key string, args *ZAddArgs, incr bool) (result zAddResul
 	if incr {
 		event = "zincr"
 	}
-	err = zsets.grow(c, key, event, !args.XX, len(args.Members), grow, args.growthOf, add)
+	err = zsets.write(c.cursor(), &edit{key: key, event: event, create: !args.XX, items: len(args.Members), grow: grow}, args.growthOf, add)
 	return result, err
 }

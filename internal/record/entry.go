@@ -173,6 +173,9 @@ func (e *Entry) Long() (key, value string, ok bool) {
 // Object returns the value of a [Boxed] entry.
 func (e *Entry) Object() object.Value { return e.box().value }
 
+// IsBoxed reports whether the kind is [Boxed].
+func (e *Entry) IsBoxed() bool { return isBoxed(e.load()) }
+
 // HasDeadline reports whether the key expires.
 func (e *Entry) HasDeadline() bool { return e.load()&ttlBit != 0 }
 

@@ -36,9 +36,11 @@ func (e Engine) Cluster(tb testing.TB, replicas int, options ...string) *Cluster
 		timeout = "1500"
 	}
 	c.engine, c.options = e, append([]string{"--cluster-node-timeout", timeout}, options...)
-	for i := range shards * (1 + replicas) {
+	size := shards * (1 + replicas)
+	for i := range size {
 		n := e.ClusterNode(tb, c.options...)
-		n.Do("CLUSTER", "SET-CONFIG-EPOCH", i+1)
+		// Primaries get the highest epochs. A Valkey node may for ever dismiss as stale the news that another follows a lower one.
+		n.Do("CLUSTER", "SET-CONFIG-EPOCH", 1+(i+size-shards)%size)
 		if i < shards {
 			n.Do("CLUSTER", "ADDSLOTSRANGE", i*slots/shards, (i+1)*slots/shards-1)
 		}

@@ -71,7 +71,9 @@ func (w *Watch) leave(sh *shard, at place) {
 		return
 	}
 	if i := slices.Index(a.watches, w); i >= 0 {
-		a.watches = slices.Delete(a.watches, i, i+1)
+		last := len(a.watches) - 1
+		a.watches[i], a.watches[last] = a.watches[last], nil
+		a.watches = a.watches[:last]
 	}
 	sh.dismiss(a)
 }

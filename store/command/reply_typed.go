@@ -1,10 +1,6 @@
 package command
 
-import (
-	"math"
-
-	"github.com/marrow/marrow/store"
-)
+import "github.com/marrow/marrow/store"
 
 // These take a typed method's results as they come: integer(c.DB.LLen(key)). ErrNotFound becomes a null.
 
@@ -15,21 +11,31 @@ func unless(err error, r Reply) Reply {
 	return r
 }
 
-// scalar is unless for the commonest replies.
-func scalar(kind Kind, n int64, text string, err error) Reply {
+// The commonest are spelled out, which lets the compiler inline them.
+
+func done(err error) Reply {
 	if err != nil {
 		return Fail(err)
 	}
-	return Reply{form: &scalars[kind], n: n, text: text}
+	return Reply{form: &scalars[KindStatus], text: "OK"}
 }
 
-func done(err error) Reply              { return scalar(KindStatus, 0, "OK", err) }
-func integer(n int64, err error) Reply  { return scalar(KindInt, n, "", err) }
-func oneOrZero(b bool, err error) Reply { return scalar(KindInt, oneIf(b), "", err) }
-func bulk(text string, err error) Reply { return scalar(KindBulk, 0, text, err) }
-func double(f float64, err error) Reply {
-	return scalar(KindFloat, int64(math.Float64bits(f)), "", err)
+func integer(n int64, err error) Reply {
+	if err != nil {
+		return Fail(err)
+	}
+	return Int(n)
 }
+
+func bulk(text string, err error) Reply {
+	if err != nil {
+		return Fail(err)
+	}
+	return Bulk(text)
+}
+
+func oneOrZero(b bool, err error) Reply { return integer(oneIf(b), err) }
+func double(f float64, err error) Reply { return unless(err, Float(f)) }
 
 func bulks(texts []string, err error) Reply {
 	if err != nil {

@@ -94,3 +94,18 @@ func TestWatchLosesNoUpdate(t *testing.T) {
 	})
 	assert.Equal(t, strconv.Itoa(workers*each), must(db.Get("n")))
 }
+
+func TestEndingASpoiledWatchLeavesLaterOnesAlone(t *testing.T) {
+	db := open(t, store.Options{})
+	for _, key := range []string{"a", "b"} {
+		spoiled := must(db.Watch("a"))
+		require.NoError(t, db.Set("a", "v", 0))
+		later := must(db.Watch(key)) // which may get the audience that the write dismissed
+		spoiled.Close()
+		assert.False(t, later.Spoiled())
+		require.NoError(t, db.Set(key, "v", 0))
+		assert.True(t, later.Spoiled())
+		later.Close()
+	}
+	assert.Zero(t, store.Audiences(db))
+}

@@ -79,8 +79,9 @@ func refuseDetached(args []string) Reply {
 func (s *Spec) runDetached(ctx context.Context, db *store.DB, inTx bool, args []string) Reply {
 	const mostKept = 1024
 	c := detached.calls.Get().(*Call)
-	own := append(c.Args, args...)
-	c.Context, c.DB, c.InTx, c.Spec, c.Args = ctx, db, inTx, s, own
+	c.Context, c.DB, c.InTx, c.Spec = ctx, db, inTx, s
+	c.Args = append(c.Args, args...)
+	own := c.Args
 	reply := s.Run(c)
 	clear(own)
 	if c.Context, c.DB, c.Args = nil, nil, own[:0]; len(own) <= mostKept {

@@ -9,6 +9,8 @@
 	VPXOR      next, X7, X7                     \
 	VPXOR      X7, block, block
 
+// It uses only the low halves of vectors, and so needs no VZEROUPPER.
+//
 // func fold(sum uint64, b []byte, by *[4]uint64) (first, second uint64)
 TEXT ·fold(SB), NOSPLIT, $0-56
 	MOVQ    b_base+8(FP), SI
@@ -20,7 +22,7 @@ TEXT ·fold(SB), NOSPLIT, $0-56
 	VPXOR   (SI), X0, X0
 	ADDQ    $16, SI
 	SUBQ    $16, CX
-	CMPQ    CX, $112
+	CMPQ    CX, $112        // three more blocks to start with, and a round of four
 	JB      one
 
 	// Four blocks at a time, so that their multiplications overlap.

@@ -1,19 +1,17 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
 )
 
-// twins lets two functions take turns, so that a slow spell of the machine falls on both, and reports the best of each.
-func twins(b *testing.B, name string, words, blocks func()) {
+// twins lets the paths take turns, so that a slow spell of the machine falls on all, and reports the best of each.
+func twins(b *testing.B, name string, fn func()) {
 	b.Run(name, func(b *testing.B) {
-		if !wide {
-			b.Skip("no AVX2")
-		}
-		repeat := func(fn func(), n int) time.Duration {
+		repeat := func(n int) time.Duration {
 			start := time.Now()
 			for range n {
 				fn()
@@ -21,31 +19,33 @@ func twins(b *testing.B, name string, words, blocks func()) {
 			return time.Since(start)
 		}
 		n := 4
-		for repeat(blocks, n) < 200*time.Microsecond {
+		for repeat(n) < 200*time.Microsecond {
 			n *= 2
 		}
-		slow, fast := time.Hour, time.Hour
+		best := map[string]time.Duration{}
 		for b.Loop() {
-			slow, fast = min(slow, repeat(words, n)), min(fast, repeat(blocks, n))
+			eachPath(func(path string) { best[path] = min(cmp.Or(best[path], time.Hour), repeat(n)) })
 		}
 		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(float64(slow)/float64(n), "go-ns")
-		b.ReportMetric(float64(fast)/float64(n), "avx2-ns")
-		b.ReportMetric(float64(slow)/float64(fast), "times")
+		for path, took := range best {
+			b.ReportMetric(float64(took)/float64(n), path+"-ns")
+		}
 	})
 }
 
 func BenchmarkTwins(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	for _, n := range []int{4 << 10, 128 << 10, 1 << 20} {
-		dst, x, y := make([]byte, n), noise(rng, n), noise(rng, n)
-		twins(b, fmt.Sprint("Count/bytes=", n), func() { countWords(x) }, func() { Count(x) })
+		// In a store, a header or a key comes first.
+		dst, x, y := make([]byte, 9+n)[9:], noise(rng, 12+n)[12:], noise(rng, 13+n)[13:]
+		twins(b, fmt.Sprint("Count/bytes=", n), func() { Count(x) })
 		for _, l := range logic {
-			twins(b, fmt.Sprint(l.name, "/bytes=", n), func() { l.words(dst, x, y) }, func() { l.best(dst, x, y) })
+			twins(b, fmt.Sprint(l.name, "/bytes=", n), func() { l.run(dst, x, y) })
 		}
 	}
 	r, other := likelyRegisters(rng), likelyRegisters(rng)
-	twins(b, "Raise", func() { raiseWords(r, other) }, func() { r.Raise(other) })
+	twins(b, "Raise", func() { r.Raise(other) })
+	twins(b, "Weigh", func() { r.Weigh(anyWeights) })
 	for _, width := range widths {
 		// Enough pairs of sets that no branch can be learnt. Half of the values are members.
 		var sets [256]Sorted
@@ -54,13 +54,10 @@ func BenchmarkTwins(b *testing.B) {
 			sets[i], values[i] = pack(halfOf(rng, 1024, width), width), halfOf(rng, 1024, width)
 		}
 		dst, i := make([]int64, 1024), 0
-		next := func(sift func(dst, values []int64, members []byte, width, drop int) int) func() {
-			return func() {
-				i = (i + 1) % len(sets)
-				sift(dst, values[i], sets[i].Bytes[lead:], width, 0)
-			}
-		}
-		twins(b, fmt.Sprint("Sift/members=512/width=", width), next(siftWords), next(siftWide))
+		twins(b, fmt.Sprint("Sift/members=512/width=", width), func() {
+			i = (i + 1) % len(sets)
+			siftPiece(dst, values[i], sets[i].Bytes[lead:], width, 0)
+		})
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 const (
 	countBlock = 384
 
-	// longestPiece is about a microsecond's work. The runtime cannot interrupt assembly.
+	// longestPiece is at most about a microsecond's work. The runtime cannot interrupt assembly.
 	longestPiece = 128 * countBlock
 )
 
@@ -17,17 +17,24 @@ func store(b []byte, w uint64) { binary.LittleEndian.PutUint64(b, w) }
 
 // Count returns the number of set bits.
 func Count(b []byte) (n int64) {
-	for wide && len(b) >= countBlock {
-		size := min(len(b), longestPiece) / countBlock * countBlock
-		n, b = n+countPiece(b[:size]), b[size:]
+	for len(b) > longestPiece {
+		n, b = n+countPiece(b[:longestPiece]), b[longestPiece:]
 	}
-	return n + countWords(b)
+	return n + countPiece(b)
 }
 
 // countPiece stays a call, since its entry is where the goroutine yields.
 //
 //go:noinline
-func countPiece(b []byte) int64 { return countWide(b) }
+func countPiece(b []byte) int64 {
+	if widest {
+		return countWidest(b)
+	}
+	if blocks := len(b) - len(b)%countBlock; wide && blocks > 0 {
+		return countWide(b[:blocks]) + countWords(b[blocks:])
+	}
+	return countWords(b)
+}
 
 func countWords(b []byte) (n int64) {
 	i := 0

@@ -1,5 +1,7 @@
 package vector
 
+import "crypto/subtle"
+
 const logicBlock = 64
 
 // These work on as many bytes as y has, which dst and x must have too. The caller keeps that to a
@@ -30,6 +32,15 @@ func Or(dst, x, y []byte) {
 		orWide(dst[:n], x[:n], y[:n])
 	}
 	orWords(dst[n:], x[n:], y[n:])
+}
+
+// Xor sets dst to x ^ y.
+func Xor(dst, x, y []byte) {
+	if n := len(y); widest && n >= logicBlock {
+		xorWidest(dst[:n], x[:n], y)
+	} else {
+		xorWords(dst, x, y)
+	}
 }
 
 func widePart(b []byte) int {
@@ -89,3 +100,6 @@ func orWords(dst, x, y []byte) {
 		dst[i] = x[i] | y[i]
 	}
 }
+
+// xorWords has vectors of 16 bytes on most processors, and AVX2 is not twice as fast.
+func xorWords(dst, x, y []byte) { subtle.XORBytes(dst, x, y) }

@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-// LOGIC is the body of a func(dst, x, y []byte), which takes 64 bytes a turn.
+// LOGIC is the body of a func(dst, x, y []byte), which takes 64 bytes a turn. It loads y first, as that is the one that VPANDN inverts.
 #define LOGIC(OP) \
 	MOVQ    dst_base+0(FP), DI   \
 	MOVQ    x_base+24(FP), SI    \

@@ -13,7 +13,10 @@ type Registers [registers * registerBits / 8]byte
 // A group is 16 registers, read as two words of eight.
 type group [12]byte
 
-const halfGroup = 8 * registerBits
+const (
+	halfGroup = 8 * registerBits
+	topBits   = 0o4040404040404040 // of the eight registers in a word
+)
 
 func (r *Registers) group(at int) *group { return (*group)(r[at : at+len(group{})]) }
 
@@ -31,9 +34,12 @@ func (r *Registers) Sixteen(i int) (low, high uint64) { return r.group(i * len(g
 
 // Raise lifts each register to its value in other.
 func (r *Registers) Raise(other *Registers) {
-	if wide {
+	switch {
+	case widest:
+		raiseWidest(r, other)
+	case wide:
 		raiseWide(r, other)
-	} else {
+	default:
 		raiseWords(r, other)
 	}
 }
@@ -48,9 +54,8 @@ func raiseWords(dst, src *Registers) {
 
 // maxOfEach returns the greater of each of eight pairs of registers.
 func maxOfEach(a, b uint64) uint64 {
-	const tops = 0o4040404040404040
 	differ := a ^ b
-	lowBitsWin := (a | tops) - b&^tops // each top bit absorbs its register's borrow
-	wins := (lowBitsWin ^ (lowBitsWin^a)&differ) & tops
+	lowBitsWin := (a | topBits) - b&^topBits // each top bit absorbs its register's borrow
+	wins := (lowBitsWin ^ (lowBitsWin^a)&differ) & topBits
 	return b ^ differ&(wins<<1-wins>>(registerBits-1))
 }

@@ -3,7 +3,8 @@
 #include "textflag.h"
 
 // SIFT is the loop for one width. It moves the block at BX on until that reaches the value at SI or is the last,
-// and compares the value with all of it. Every value is written out, and R10 counts only those that stay.
+// and compares the value with all of it. Every value is written out, and R10 counts only those that stay:
+// NEG and SBB make DX -1 for a match, and R9, which is -1 to drop the matches, inverts that.
 #define SIFT(BROADCAST, EQUAL, SIGNED, width, value, advance, compare) \
 advance:                        \
 	CMPQ      BX, R8            \

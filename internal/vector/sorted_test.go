@@ -38,13 +38,11 @@ func checkSorted(t *testing.T, s Sorted, members, values []int64) {
 			t.Fatalf("%d in %d members of width %d: Search gives %d, %v", v, len(members), s.Width, at, there)
 		}
 	}
-	for keep, want := range want {
-		require.True(t, slices.Equal(want, s.Sift(slices.Clone(values), keep == 1)))
-	}
-	if len(s.Bytes) >= lead+sortedBlock {
-		values = slices.DeleteFunc(slices.Clone(values), func(v int64) bool { return v<<s.below()>>s.below() != v })
-		require.True(t, slices.Equal(want[1], values[:siftWords(values, values, s.Bytes[lead:], s.Width, 0)]))
-	}
+	eachPath(func(path string) {
+		for keep, want := range want {
+			require.True(t, slices.Equal(want, s.Sift(slices.Clone(values), keep == 1)), path)
+		}
+	})
 }
 
 func TestSortedStaysInBounds(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,37 +19,41 @@ func noise(rng *rand.Rand, n int) []byte {
 }
 
 var logic = []struct {
-	name        string
-	best, words func(dst, x, y []byte)
-	model       func(x, y byte) byte
+	name  string
+	run   func(dst, x, y []byte)
+	model func(x, y byte) byte
 }{
-	{"And", And, andWords, func(x, y byte) byte { return x & y }},
-	{"AndNot", AndNot, andNotWords, func(x, y byte) byte { return x &^ y }},
-	{"Or", Or, orWords, func(x, y byte) byte { return x | y }},
+	{"And", And, func(x, y byte) byte { return x & y }},
+	{"AndNot", AndNot, func(x, y byte) byte { return x &^ y }},
+	{"Or", Or, func(x, y byte) byte { return x | y }},
+	{"Xor", Xor, func(x, y byte) byte { return x ^ y }},
 }
 
-// checkBytes compares the twins with a byte loop. All three slices have one length.
+// checkBytes compares every path with a byte loop. All three slices have one length.
 func checkBytes(t *testing.T, dst, x, y []byte) {
 	var count int64
 	for _, c := range x {
 		count += int64(bits.OnesCount8(c))
 	}
-	if best, words := Count(x), countWords(x); best != count || words != count {
-		t.Fatalf("%d bytes have %d bits, not %d or %d", len(x), count, best, words)
-	}
+	eachPath(func(path string) {
+		if got := Count(x); got != count {
+			t.Fatalf("%s: %d bytes have %d bits, not %d", path, len(x), count, got)
+		}
+	})
 	want := make([]byte, len(y))
 	for _, l := range logic {
 		for i := range want {
 			want[i] = l.model(x[i], y[i])
 		}
-		for _, fn := range []func(dst, x, y []byte){l.best, l.words} {
-			fn(dst, x, y)
+		eachPath(func(path string) {
+			clear(dst)
+			l.run(dst, x, y)
 			apart := bytes.Equal(dst, want)
 			copy(dst, x)
-			if fn(dst, dst, y); !apart || !bytes.Equal(dst, want) {
-				t.Fatalf("%s is wrong on %d bytes", l.name, len(y))
+			if l.run(dst, dst, y); !apart || !bytes.Equal(dst, want) {
+				t.Fatalf("%s: %s is wrong on %d bytes", path, l.name, len(y))
 			}
-		}
+		})
 	}
 }
 
@@ -66,11 +71,14 @@ func TestBytesStayInBounds(t *testing.T) {
 
 func TestCountAcrossPieces(t *testing.T) {
 	ones := bytes.Repeat([]byte{0xff}, 3*longestPiece)
-	for _, n := range []int{longestPiece - 1, longestPiece, longestPiece + 1, 2*longestPiece + countBlock, len(ones)} {
-		require.EqualValues(t, 8*n, Count(ones[:n]))
-	}
 	b := noise(rand.New(rand.NewPCG(2, 0)), 2*longestPiece+777)
-	require.Equal(t, countWords(b), Count(b))
+	eachPath(func(path string) {
+		for _, n := range []int{longestPiece - 1, longestPiece, longestPiece + 1, 2*longestPiece + countBlock, len(ones)} {
+			require.EqualValues(t, 8*n, Count(ones[:n]), path)
+		}
+		require.Equal(t, countWords(b), Count(b), path)
+		require.Zero(t, Count(nil), path)
+	})
 }
 
 func FuzzBytes(f *testing.F) {
@@ -108,16 +116,43 @@ func likelyRegisters(rng *rand.Rand) *Registers {
 	return new(Registers).fill(func(int) byte { return byte(3 + bits.TrailingZeros16(uint16(rng.Uint32()))) })
 }
 
+// anyWeight gives every byte of a weight a part to play.
+func anyWeight(value uint8) uint64 { return (uint64(value) + 1) * 0x9e3779b97f4a7c15 }
+
+var anyWeights = NewWeights(anyWeight)
+
 func checkRegisters(t *testing.T, r, other *Registers) {
-	values := r.values()
+	before, values := *r, r.values()
+	var sum uint64
 	for i, v := range other.values() {
 		values[i] = max(values[i], v)
+		sum += anyWeight(values[i])
 	}
-	twin := *r
-	raiseWords(&twin, other)
-	r.Raise(other)
-	require.Equal(t, values, r.values())
-	require.Equal(t, twin[:], r[:])
+	want := new(Registers).fill(func(i int) byte { return values[i] })
+	eachPath(func(path string) {
+		*r = before
+		r.Raise(other)
+		require.Equal(t, want[:], r[:], path)
+		got, high := r.Weigh(anyWeights)
+		require.Equal(t, sum, got, path)
+		require.Equal(t, slices.Max(values) >= 32, high, path)
+	})
+}
+
+func TestWeighNoticesOneHighRegister(t *testing.T) {
+	r, low := new(Registers), new(Registers).fill(func(int) byte { return 31 })
+	for _, from := range []int{0, registers - 130} {
+		for i := from; i < from+130; i++ {
+			*r = *low
+			top := i*registerBits + registerBits - 1
+			r[top/8] |= 1 << (top % 8)
+			eachPath(func(path string) {
+				_, before := low.Weigh(anyWeights)
+				_, after := r.Weigh(anyWeights)
+				require.True(t, after && !before, "%s: register %d", path, i)
+			})
+		}
+	}
 }
 
 func TestRegistersStayInBounds(t *testing.T) {

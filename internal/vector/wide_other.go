@@ -2,7 +2,7 @@
 
 package vector
 
-const wide = false
+const wide, widest = false, false
 
 func countWide(b []byte) int64      { return countWords(b) }
 func andWide(dst, x, y []byte)      { andWords(dst, x, y) }
@@ -15,3 +15,9 @@ func indexWide(t *Trio, b []byte, from int) int { return indexBytes(t, b, from) 
 func siftWide(dst, values []int64, members []byte, width, drop int) int {
 	return siftWords(dst, values, members, width, drop)
 }
+
+func xorWidest(dst, x, y []byte)      { xorWords(dst, x, y) }
+func countWidest(b []byte) int64      { return countWords(b) }
+func raiseWidest(dst, src *Registers) { raiseWords(dst, src) }
+
+func weighWidest(r *Registers, w *Weights) (sum uint64, high bool) { return weighWords(r, w) }

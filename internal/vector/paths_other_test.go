@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package vector
+
+func eachPath(fn func(name string)) { fn("go") }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/marrow/marrow/internal/bitmap"
+	"github.com/marrow/marrow/internal/vector"
 	"github.com/marrow/marrow/object"
 )
 
@@ -73,8 +74,6 @@ type BitCount struct {
 	Unit       BitUnit
 }
 
-var wholeString = BitCount{End: -1}
-
 // bits returns how many there are in one unit.
 func (u BitUnit) bits() (int64, error) {
 	switch {
@@ -115,7 +114,8 @@ func fromEnd(offset, length int64) int64 {
 // BitCount returns the number of set bits in a part of a string, or with nil, in all of it.
 func (c *commands) BitCount(key string, part *BitCount) (n int64, err error) {
 	if part == nil {
-		part = &wholeString
+		err = c.viewText(key, func(t text) { n = vector.Count(t.bytes()) })
+		return n, ignoreMissing(err)
 	}
 	err = c.viewBits(key, *part, func(b []byte, span bitmap.Span) {
 		if backward := part.Start < 0 && part.End < part.Start; !backward {

@@ -69,10 +69,13 @@ func (c *commands) bitOp(op bitmap.Op, destination string, keys []string) (int64
 			}
 			sources, length = append(sources, source), max(length, len(source))
 		}
-		k := c.cursor()
-		return k.writeWhole(destination, func() error {
-			return k.putBits(destination, length, !slices.Contains(keys, destination), func(b []byte) { bitmap.Combine(op, b, sources) })
-		})
+		if err := c.tx.mayWrite(); err != nil {
+			return err
+		}
+		k := cursor{whole: true}
+		k.seek(c, hashes[len(keys)], destination)
+		reuse := !slices.Contains(keys[1:], destination) && (op.Accumulates() || keys[0] != destination)
+		return k.putBits(destination, length, reuse, func(b []byte) { bitmap.Combine(op, b, sources) })
 	})
 	if err != nil {
 		return 0, err

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,38 @@ func TestBitCommandsDoNotCopyTheString(t *testing.T) {
 			must(db.SetRange(key, 5, "abc"))
 		}), key)
 	}
+}
+
+func TestBitOpIntoOneOfItsSources(t *testing.T) {
+	db, rng := open(t, store.Options{}), rand.New(rand.NewPCG(1, 0))
+	not := func(destination string, keys ...string) (int64, error) { return db.BitOpNot(destination, keys[0]) }
+	for i, op := range []func(string, ...string) (int64, error){
+		db.BitOpAnd, db.BitOpOr, db.BitOpXor, db.BitOpOne, db.BitOpDiff, db.BitOpDiff1, db.BitOpAndOr, not,
+	} {
+		for _, keys := range [][]string{{"a", "b"}, {"b", "a"}, {"a", "a"}, {"a", "b", "short"}, {"a", "b", "a"}, {"a", "missing"}} {
+			for _, size := range []int{100, 9000} {
+				for key, n := range map[string]int{"a": size, "b": size, "short": size / 2} {
+					b := make([]byte, n)
+					for at := range b {
+						b[at] = byte(rng.Uint32())
+					}
+					require.NoError(t, db.SetBytes(key, b, 0))
+				}
+				for range 2 { // the second time, it may have been lent
+					must(op("apart", keys...))
+					must(op("a", keys...))
+					require.Equal(t, must(db.Get("apart")), must(db.Get("a")), "operation %d on %v", i, keys)
+				}
+			}
+		}
+	}
+	must(db.BitOpOr("a", "b"))
+	lent := must(db.Get("b"))
+	before := strings.Clone(lent)
+	must(db.BitOpNot("b", "b"))
+	require.Equal(t, before, lent)
+	require.Zero(t, testing.AllocsPerRun(5, func() { must(db.BitOpXor("a", "a", "b")) }))
+	require.NoError(t, store.Audit(db))
 }
 
 func TestBitmapsAreAdmittedBeforeTheyGrow(t *testing.T) {

@@ -15,7 +15,7 @@ type Span struct{ First, Last int64 }
 
 // cut returns the bytes that s touches, and its masks in the first and last of them.
 func (s Span) cut(b []byte) (part []byte, head, tail byte) {
-	return b[s.First/8 : s.Last/8+1], 0xff >> (s.First % 8), 0xff << (7 - s.Last%8)
+	return b[s.First>>3 : s.Last>>3+1], 0xff >> (s.First & 7), 0xff << (7 - s.Last&7)
 }
 
 // Count returns the number of set bits in a span.
@@ -39,7 +39,7 @@ func Find(b []byte, s Span, set bool) (position int64, found bool) {
 	if i == len(part)-1 {
 		hits &= tail
 	}
-	return (s.First/8+int64(i))*8 + int64(bits.LeadingZeros8(hits)), hits != 0
+	return s.First&^7 + int64(i)*8 + int64(bits.LeadingZeros8(hits)), hits != 0
 }
 
 var allZeros, allOnes = make([]byte, blockSize), bytes.Repeat([]byte{0xff}, blockSize)
@@ -51,8 +51,14 @@ func runOf(c byte, b []byte) (n int) {
 		pattern = allOnes
 	}
 	for size := blockSize; size >= 64; size /= 8 { // the runtime compares with vector instructions
-		for size <= len(b)-n && bytes.Equal(pattern[:size], b[n:n+size]) {
-			n += size
+		for {
+			part := b[n:min(n+size, len(b))]
+			if !bytes.Equal(pattern[:len(part)], part) {
+				break
+			}
+			if n += len(part); n == len(b) {
+				return n
+			}
 		}
 	}
 	for word := uint64(c) * 0x0101010101010101; n+8 <= len(b) && binary.LittleEndian.Uint64(b[n:]) == word; {

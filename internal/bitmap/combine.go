@@ -1,10 +1,6 @@
 package bitmap
 
-import (
-	"crypto/subtle"
-
-	"github.com/marrow/marrow/internal/vector"
-)
+import "github.com/marrow/marrow/internal/vector"
 
 // Op says which bits [Combine] sets.
 type Op uint8
@@ -24,7 +20,11 @@ const (
 // blockSize keeps a block of the result in the fastest cache while every source passes over it.
 const blockSize = 4096
 
+// Accumulates reports whether op is done with a block of the first source before it writes that of the result.
+func (op Op) Accumulates() bool { return op != Diff1 && op != AndOr }
+
 // Combine fills dst from one or more sources, which are no longer than it and do not overlap it.
+// If op [Op.Accumulates], the first may be dst itself.
 func Combine(op Op, dst []byte, sources [][]byte) {
 	if op == One && len(sources) <= 2 {
 		op = Xor
@@ -107,8 +107,8 @@ func or(dst, x, y []byte) {
 }
 
 func xor(dst, x, y []byte) {
-	n := subtle.XORBytes(dst, x, y)
-	copy(dst[n:], x[n:])
+	vector.Xor(dst, x, y)
+	copy(dst[len(y):], x[len(y):])
 }
 
 func not(dst, y []byte) { xor(dst, allOnes[:len(dst)], y) }

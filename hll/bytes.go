@@ -84,12 +84,17 @@ func (s *Sketch) readDense(d *dense) error {
 }
 
 func (s *Sketch) readSparse(p Packed) error {
-	err := p.eachRun(func(r run) {
-		s.sparse.runs = append(s.sparse.runs, r)
-		s.tally += r.share()
-	})
-	if err != nil {
-		return err
+	if !p.Intact() {
+		return errBadRuns
+	}
+	next := 0
+	for op := range p.Ops() {
+		if op.Value > 0 {
+			r := run{uint16(next), uint8(op.Registers), op.Value}
+			s.sparse.runs = append(s.sparse.runs, r)
+			s.tally += r.share()
+		}
+		next += op.Registers
 	}
 	// The size is that of Bytes, which writes each gap in its shortest form, as Redis does.
 	s.sparse.extra = len(s.sparse.runs) - gapSize(registers)

@@ -3,6 +3,7 @@ package hll
 import (
 	"encoding/binary"
 	"iter"
+	"math/bits"
 
 	"github.com/marrow/marrow/internal/vector"
 )
@@ -49,17 +50,28 @@ func (d *dense) sixteen(i int) (low, high uint64) { return (*vector.Registers)(d
 // raiseAll lifts each register to its value in other.
 func (d *dense) raiseAll(other *dense) { (*vector.Registers)(d).Raise((*vector.Registers)(other)) }
 
+// blank reports whether the 32 bytes from an offset are all zero.
+func (d *dense) blank(at int) bool {
+	b, le := d[at:at+32:at+32], binary.LittleEndian
+	return le.Uint64(b)|le.Uint64(b[8:])|le.Uint64(b[16:])|le.Uint64(b[24:]) == 0
+}
+
 // raised yields the registers that are not zero, in order.
 func (d *dense) raised() iter.Seq2[int, uint8] {
 	return func(yield func(int, uint8) bool) {
-		for first := 0; first < registers; first += 16 {
-			if low, high := d.sixteen(first / 16); low|high == 0 {
+		next := 0 // the register after the last that was yielded, which may reach into this word
+		for at := 0; at <= denseSize-8; at += 8 {
+			if at%32 == 0 && d.blank(at) {
+				at += 24
 				continue
 			}
-			for index := first; index < first+16; index++ {
-				if value := d.get(index); value > 0 && !yield(index, value) {
+			for word := binary.LittleEndian.Uint64(d[at : at+8]); word != 0; {
+				index := int(uint(8*at+bits.TrailingZeros64(word)) / registerBits)
+				if index >= next && !yield(index, d.get(index)) {
 					return
 				}
+				next = index + 1
+				word &= ^uint64(0) << uint(next*registerBits-8*at)
 			}
 		}
 	}
@@ -73,40 +85,21 @@ func (d *dense) unpack() []uint8 {
 	return values
 }
 
-const pairBits, pairs = 2 * registerBits, 1 << (2 * registerBits)
-
-// pairShares holds the shares of two neighbouring registers, if both are below 32.
-var pairShares = func() (table [pairs]tally) {
-	for second, b := range shares[:32] {
-		for first, a := range shares[:32] {
-			table[second<<registerBits|first] = a + b
-		}
-	}
-	return table
-}()
+var weights = vector.NewWeights(func(value uint8) uint64 { return uint64(share(value)) })
 
 // count estimates from the registers.
 func (d *dense) count() int64 {
-	var t tally
-	var used uint64
-	for i := range registers / 16 {
-		low, high := d.sixteen(i)
-		used |= low | high
-		t += sharesOfEight(low) + sharesOfEight(high)
-	}
-	if used&0o4040404040404040 != 0 { // it takes about a billion items
+	sum, high := (*vector.Registers)(d).Weigh(weights)
+	if high { // it takes about a billion items
 		return d.histogram().estimate()
 	}
-	return t.estimate()
-}
-
-func sharesOfEight(word uint64) tally {
-	return pairShares[word%pairs] + pairShares[word>>pairBits%pairs] + pairShares[word>>(2*pairBits)%pairs] + pairShares[word>>(3*pairBits)%pairs]
+	return tally(sum).estimate()
 }
 
 // histogram counts a value that no hash gives as the highest that one does.
 func (d *dense) histogram() (h histogram) {
 	// Counting neighbours in pairs halves the increments, and makes fewer of them wait for each other.
+	const pairBits, pairs = 2 * registerBits, 1 << (2 * registerBits)
 	var seen [pairs]uint16
 	var used uint64
 	for i := range registers / 16 {

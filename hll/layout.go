@@ -17,7 +17,7 @@ type Run struct{ Start, Length, Value int }
 func (s *Sketch) Layout() Layout {
 	var all Union
 	all.absorb([]*Sketch{s})
-	layout := Layout{Dense: s.dense != nil, Size: s.sparse.size(), Cached: s.cached, Stale: !s.fresh, Registers: all.highest.unpack()}
+	layout := Layout{Dense: s.dense != nil, Size: s.sparse.size(), Cached: s.cached, Stale: !s.fresh, Registers: all.highest().unpack()}
 	if layout.Dense {
 		layout.Size = headerSize + denseSize
 	}

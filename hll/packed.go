@@ -100,7 +100,7 @@ func (p Packed) ToDense() (Packed, error) {
 	if err := u.Add(p); err != nil {
 		return nil, err
 	}
-	return p.withRegisters(&u.highest), nil
+	return p.withRegisters(u.highest()), nil
 }
 
 func (p Packed) withRegisters(d *dense) Packed {

@@ -5,33 +5,8 @@ import (
 	"slices"
 )
 
-// eachRun visits the non-zero runs of a sparse sketch, and checks that it has all its registers.
-func (p Packed) eachRun(visit func(run)) error {
-	next := 0
-	for at := headerSize; at < len(p) && next <= registers; at++ {
-		switch code := p[at]; {
-		case code < opLongGap:
-			next += int(code) + 1
-		case code >= opRun:
-			r := runAt(next, code)
-			if next = r.end(); next <= registers {
-				visit(r)
-			}
-		case at+1 < len(p):
-			next += longGap(code, p[at+1])
-			at++
-		default:
-			return errBadRuns
-		}
-	}
-	if next != registers {
-		return errBadRuns
-	}
-	return nil
-}
-
 // tally sums a sparse sketch, and reports whether it has all its registers. Unlike
-// [Packed.eachRun] it treats runs and short gaps alike, which spares a branch that is often mispredicted.
+// [Union.addSparse] it treats runs and short gaps alike, which spares a branch that is often mispredicted.
 func (p Packed) tally() (t tally, ok bool) {
 	next, at := 0, headerSize
 	for ; at < len(p) && next <= registers; at++ {
@@ -50,24 +25,21 @@ type place struct{ at, register int }
 // seek returns the opcode that covers a register, its place, and the place of the one before, if any after from.
 func (p Packed) seek(from place, index int) (op Op, here, before place) {
 	here, before = from, from
-	for here.at < len(p) {
-		if next := p.skip(here, index); next.at > here.at {
-			here, before = next, place{next.at - 1, next.register - shortLength(p[next.at-1])}
+	for shorts := 0; uint(here.at) < uint(len(p)); { // one-byte opcodes since the last long gap
+		code := p[here.at]
+		next := place{here.at + 1, here.register + shortLength(code)}
+		if shorts++; isLongGap(code) {
+			if next.at == len(p) {
+				break
+			}
+			next, shorts = place{here.at + 2, here.register + longGap(code, p[next.at])}, 0
 		}
-		// The next word holds the opcode, or a long gap. Where there is one of those, more tend to follow.
-		for end := min(here.at+8, len(p)); here.at < end; {
-			code := p[here.at]
-			next := place{here.at + 1, here.register + shortLength(code)}
-			if isLongGap(code) {
-				if next.at == len(p) {
-					return Op{}, here, before
-				}
-				next = place{here.at + 2, here.register + longGap(code, p[next.at])}
-			}
-			if index < next.register {
-				return p.opAt(here.at), here, before
-			}
-			here, before = next, here
+		if index < next.register {
+			return p.opAt(here.at), here, before
+		}
+		if here, before = next, here; shorts == 3 { // more tend to follow, and skip stops within a word of where they end
+			here = p.skip(here, index)
+			before = place{here.at - 1, here.register - shortLength(p[here.at-1])}
 		}
 	}
 	return Op{}, here, before

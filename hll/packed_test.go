@@ -40,8 +40,15 @@ func TestPackedMatchesSketch(t *testing.T) {
 		}
 		require.Equal(t, want, u.Registers())
 
+		before := slices.Clone(packedA)
 		merged, err := u.MergeInto(packedA, maxSparseBytes)
 		require.NoError(t, err)
+		if alone := new(Union); before.Dense() {
+			require.NoError(t, alone.Add(packedB))
+			before, err = alone.MergeInto(before, maxSparseBytes)
+			require.NoError(t, err)
+			require.Equal(t, merged, before)
+		}
 		a.Merge(b)
 		require.Equal(t, a.Bytes(), []byte(merged))
 		require.Equal(t, a.Count(), u.Count())
@@ -87,6 +94,25 @@ func TestTallyMatchesHistogram(t *testing.T) {
 			require.Equal(t, want, s.Count())
 			require.Equal(t, want, s.dense.count())
 		}
+	}
+}
+
+func TestRaisedYieldsEachRegisterOnce(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 0))
+	for _, n := range []int{0, 1, 1000, registers} {
+		d, want := new(dense), map[int]uint8{}
+		for _, index := range append(rng.Perm(registers)[:n], 0, 10, 21, registers-1) { // 10 and 21 lie across two words
+			want[index] = uint8(1 + rng.IntN(registerMask))
+			d.set(index, want[index])
+		}
+		last := -1
+		for index, value := range d.raised() {
+			require.Greater(t, index, last)
+			require.Equal(t, want[index], value)
+			delete(want, index)
+			last = index
+		}
+		require.Empty(t, want)
 	}
 }
 

@@ -109,7 +109,7 @@ func (s *Sketch) Merge(others ...*Sketch) {
 	if all.absorb(others); all.anyDense {
 		s.promote()
 	}
-	for index, value := range all.highest.raised() {
+	for index, value := range all.highest().raised() {
 		s.raise(index, value)
 	}
 	s.fresh = false

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/marrow/marrow/hll"
@@ -29,45 +30,58 @@ func (t text) sketch() (hll.Packed, error) {
 	return p, nil
 }
 
+func sketchOf(entry *record.Entry) (hll.Packed, error) {
+	t, err := textOf(entry)
+	if err != nil {
+		return nil, err
+	}
+	return t.sketch()
+}
+
 // isSketch reports whether the string could be one that PFAdd has made.
 func (t text) isSketch() bool {
 	p, err := t.sketch()
 	return err == nil && len(p) <= hll.MaxSize
 }
 
-// viewSketch lets fn read a HyperLogLog, if the key exists. An error from fn means corruption.
-func (c *commands) viewSketch(key string, fn func(hll.Packed) error) (err error) {
-	viewErr := c.viewText(key, func(t text) {
-		var p hll.Packed
-		if p, err = t.sketch(); err == nil && fn(p) != nil {
-			err = ErrCorruptHLL
-		}
-	})
-	if viewErr != nil {
-		return ignoreMissing(viewErr)
-	}
-	return err
-}
-
 // sketchChange returns a sketch after an edit in its own memory. An error means corruption.
 type sketchChange func(hll.Packed) (result hll.Packed, changed bool, err error)
 
-// editSketch changes a HyperLogLog, or makes one, and reports whether it did either.
-// With sameSize, edit promises to keep the length of a sparse one, and to change nothing if it fails.
-func (k *cursor) editSketch(key string, sameSize bool, edit sketchChange) (changed bool, err error) {
+// What an edit may add to a sparse sketch.
+const (
+	sameSize = 0
+	oneItem  = 3 // a gap of two bytes becomes two such, with a run between
+	anySize  = math.MaxInt
+)
+
+// editSketch changes a HyperLogLog, or makes one, and reports whether it did either. Unless growth is anySize, edit promises
+// to change nothing if it fails or turns the sketch dense, and otherwise to add at most so many bytes.
+func (k *cursor) editSketch(key string, growth int, edit sketchChange) (changed bool, err error) {
 	t, err := textOf(k.entry)
 	var p hll.Packed
 	if err == nil && k.entry != nil {
 		p, err = t.sketch()
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return false, err
-	case p == nil || !sameSize && !p.Dense() || len(p) > hll.MaxSize || !k.writable(t):
+	}
+	if p == nil || len(p) > hll.MaxSize || !k.writable(t) {
 		return k.editSketchCopy(key, p, edit)
 	}
-	if _, changed, err = edit(p); err != nil {
+	if growth != sameSize && !p.Dense() {
+		kind, roomy := k.entry.Value()
+		if kind != record.Raw || cap(roomy)-len(roomy) < growth {
+			return k.editSketchCopy(key, p, edit)
+		}
+		p = roomy
+	}
+	result, changed, err := edit(p)
+	switch {
+	case err != nil:
 		return false, ErrCorruptHLL
+	case len(result) != len(p):
+		err = k.putString(record.Raw, key, mem.String(result), k.deadline(), unreported)
+		return err == nil, err
 	}
 	k.edited(changed)
 	return changed, nil
@@ -96,9 +110,12 @@ func (k *cursor) editSketchCopy(key string, old hll.Packed, edit sketchChange) (
 
 // PFAdd adds items to a HyperLogLog, creating it if need be. It returns 1 if that changed the key, and otherwise 0.
 func (c *commands) PFAdd(key string, items ...string) (n int64, err error) {
-	k := c.cursor()
+	k, growth := c.cursor(), anySize
+	if len(items) == 1 {
+		growth = oneItem
+	}
 	err = k.write(key, func() error {
-		changed, err := k.editSketch(key, false, func(p hll.Packed) (hll.Packed, bool, error) {
+		changed, err := k.editSketch(key, growth, func(p hll.Packed) (hll.Packed, bool, error) {
 			return p.Add(c.engine.opts.Encodings.HLLSparseMaxBytes, items...)
 		})
 		if changed {
@@ -146,11 +163,15 @@ func (c *commands) PFCount(keys ...string) (n int64, err error) {
 
 func (c *commands) cachedCount(key string) (n int64, err error) {
 	fresh := true
-	err = c.viewSketch(key, func(p hll.Packed) error {
+	l, err := c.read(key)
+	if err != nil {
+		return 0, ignoreMissing(err)
+	}
+	p, err := sketchOf(l.entry)
+	if err == nil {
 		n, fresh = p.Cached()
-		return nil
-	})
-	if fresh {
+	}
+	if l.done(); fresh {
 		return n, err
 	}
 	k := c.cursor()
@@ -158,7 +179,7 @@ func (c *commands) cachedCount(key string) (n int64, err error) {
 		if n = 0; k.entry == nil {
 			return nil
 		}
-		cached, err := k.editSketch(key, true, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
+		cached, err := k.editSketch(key, sameSize, func(p hll.Packed) (_ hll.Packed, _ bool, err error) {
 			if n, fresh = p.Cached(); !fresh {
 				if n, err = p.Count(); err == nil {
 					p.SetCached(n)
@@ -176,24 +197,43 @@ func (c *commands) cachedCount(key string) (n int64, err error) {
 
 func (c *commands) unite(all *hll.Union, keys []string) error {
 	for _, key := range keys {
-		if err := c.viewSketch(key, all.Add); err != nil {
+		switch p, err := c.heldSketch(key); {
+		case err != nil:
 			return err
+		case p != nil && all.Add(p) != nil:
+			return ErrCorruptHLL
 		}
 	}
 	return nil
+}
+
+// heldSketch views a HyperLogLog in a transaction that covers it. A missing key gives nil.
+func (c *commands) heldSketch(key string) (hll.Packed, error) {
+	l, err := c.read(key)
+	if err != nil {
+		return nil, ignoreMissing(err)
+	}
+	return sketchOf(l.entry)
 }
 
 // PFMerge adds the items of some HyperLogLogs to destination, creating it if need be.
 func (c *commands) PFMerge(destination string, keys ...string) error {
 	keys = append(append(make([]string, 0, 8), destination), keys...)
 	return c.writing(keys, func(c *commands) error {
+		p, err := c.heldSketch(destination)
+		if err != nil {
+			return err
+		}
 		var all hll.Union
-		if err := c.unite(&all, keys); err != nil {
+		if p != nil && !p.Dense() && all.Add(p) != nil { // a dense one is raised where it lies
+			return ErrCorruptHLL
+		}
+		if err := c.unite(&all, keys[1:]); err != nil {
 			return err
 		}
 		k := c.cursor()
 		return k.write(destination, func() error {
-			_, err := k.editSketch(destination, false, func(p hll.Packed) (hll.Packed, bool, error) {
+			_, err := k.editSketch(destination, anySize, func(p hll.Packed) (hll.Packed, bool, error) {
 				p, err := all.MergeInto(p, c.engine.opts.Encodings.HLLSparseMaxBytes)
 				return p, true, err
 			})
@@ -215,7 +255,7 @@ func (c *commands) PFToDense(key string) (converted bool, err error) {
 			return ErrNotFound
 		}
 		k.silent = true
-		converted, err = k.editSketch(key, false, func(p hll.Packed) (hll.Packed, bool, error) {
+		converted, err = k.editSketch(key, anySize, func(p hll.Packed) (hll.Packed, bool, error) {
 			if p.Dense() {
 				return p, false, nil
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/marrow/marrow/hll"
 	"github.com/marrow/marrow/object"
 	"github.com/marrow/marrow/store"
 )
@@ -60,6 +61,40 @@ func TestHLLRoundTripsAndLeavesLentStringsAlone(t *testing.T) {
 		must(db.PFAdd("a", "x", "y"))
 		must(db.PFCount("a"))
 	}))
+}
+
+// One item is added where the sketch lies, if its record has the room.
+func TestHLLGrowsAnItemAtATime(t *testing.T) {
+	db, model := open(t, store.Options{}), hll.New()
+	var lent, before string
+	for i, item := range numerals(0, 2000) {
+		require.Equal(t, model.Add(item), must(db.PFAdd("k", item)) == 1)
+		require.Equal(t, model.Bytes(), must(db.AppendGet(nil, "k")))
+		require.Equal(t, before, lent)
+		if i%7 == 0 {
+			lent = must(db.Get("k"))
+			before = strings.Clone(lent)
+		}
+	}
+	require.NoError(t, store.Audit(db))
+}
+
+func TestHLLThatCannotTurnDenseIsLeftAsItWas(t *testing.T) {
+	db := open(t, store.Options{MaxMemory: 128 << 10})
+	must(db.PFAdd("k", numerals(0, 1600)...))
+	for i := 0; db.Set(keyN(i), strings.Repeat("x", 2000), 0) == nil; {
+		i++
+	}
+	for _, item := range numerals(1600, 2000) {
+		before := must(db.AppendGet(nil, "k"))
+		if _, err := db.PFAdd("k", item); err != nil {
+			require.ErrorIs(t, err, store.ErrOOM)
+			require.Equal(t, before, must(db.AppendGet(nil, "k")))
+			require.NoError(t, store.Audit(db))
+			return
+		}
+	}
+	t.Fatal("it found room")
 }
 
 func TestCorruptHLLIsLeftAsItWas(t *testing.T) {

@@ -60,12 +60,16 @@ func (c *commands) SortValues(key string, sort Sort) ([]Maybe[string], error) {
 
 func (c *commands) sortKey(key string, sort *Sort) (items []string, missing []bool, err error) {
 	var s sorter
-	if err = s.init(sort); err == nil {
-		err = c.transact(s.locks(key), shared, func(c *commands) (err error) {
-			items, missing, err = s.run(c, key)
-			return err
-		})
+	if err = s.init(sort); err != nil {
+		return nil, nil, err
 	}
+	if !s.roams() { // its one key is locked only while the items are copied out
+		return s.run(c, key)
+	}
+	err = c.transact(nil, shared, func(c *commands) (err error) {
+		items, missing, err = s.run(c, key)
+		return err
+	})
 	return items, missing, err
 }
 
@@ -77,7 +81,11 @@ func (c *commands) SortStore(key, destination string, sort Sort) (n int64, err e
 		return 0, err
 	}
 	s.repeatable = true
-	err = c.transact(s.locks(key, destination), exclusive, func(c *commands) error {
+	keys := []string{key, destination}
+	if s.roams() {
+		keys = nil
+	}
+	err = c.transact(keys, exclusive, func(c *commands) error {
 		c.spare(key, destination)
 		items, _, err := new(s).run(c, key) // a copy, as a full store may start it again
 		if err != nil {

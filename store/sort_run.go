@@ -37,12 +37,9 @@ func (s *sorter) init(sort *Sort) error {
 	return err
 }
 
-// locks returns the keys, or nil if a pattern may name any key in the store.
-func (s *sorter) locks(keys ...string) []string {
-	if s.by.starred || slices.ContainsFunc(s.get, func(p sortPattern) bool { return p.starred }) {
-		return nil
-	}
-	return keys
+// roams reports whether a pattern may name any key in the store.
+func (s *sorter) roams() bool {
+	return s.by.starred || slices.ContainsFunc(s.get, func(p sortPattern) bool { return p.starred })
 }
 
 // run changes s, and so can be called only once.
@@ -93,35 +90,44 @@ func (s *sorter) load(c *commands, key string) (items []string, err error) {
 		return nil, ignoreMissing(err)
 	}
 	defer l.done()
-	if typ := typeOf(l.entry); typ != object.TypeList && typ != object.TypeSet && typ != object.TypeZSet {
-		return nil, ErrWrongType
-	}
-	value := c.engine.objectOf(l.entry)
-	if value.Type() == object.TypeSet && s.unsorted && s.repeatable {
-		s.unsorted, s.alpha = false, true
-	}
-	n, backward := value.Len(), s.unsorted && s.direction < 0 && value.Type() != object.TypeSet
-	from, to := 0, n
-	if s.unsorted {
-		from, to = s.window(n)
-	}
-	if from == to {
-		return nil, nil
-	} else if backward {
-		from, to = n-to, n-from
-	}
-	switch value := value.(type) {
-	case *object.List:
-		items = value.Range(from, to-1)
-	case *object.ZSet:
-		items = value.AppendMembers(nil, ByRank(int64(from), int64(to-1)))
-	case *object.Set:
-		items = slices.AppendSeq(make([]string, 0, n), value.All())[from:to]
+	backward := s.unsorted && s.direction < 0
+	switch typeOf(l.entry) {
+	case object.TypeList:
+		err = lists.show(c.engine, l.entry, func(list object.List) {
+			if from, to := s.wanted(list.Len(), backward); from < to {
+				items = list.Range(from, to-1)
+			}
+		})
+	case object.TypeZSet:
+		err = zsets.show(c.engine, l.entry, func(z object.ZSet) {
+			if from, to := s.wanted(z.Len(), backward); from < to {
+				items = z.AppendMembers(nil, ByRank(int64(from), int64(to-1)))
+			}
+		})
+	default:
+		if backward = false; s.unsorted && s.repeatable {
+			s.unsorted, s.alpha = false, true
+		}
+		err = sets.show(c.engine, l.entry, func(set object.Set) {
+			from, to := s.wanted(set.Len(), backward)
+			items = set.AppendTo(nil)[from:to]
+		})
 	}
 	if backward {
 		slices.Reverse(items)
 	}
-	return items, nil
+	return items, err
+}
+
+// wanted returns the positions to load among n.
+func (s *sorter) wanted(n int, backward bool) (from, to int) {
+	if !s.unsorted {
+		return 0, n
+	}
+	if from, to = s.window(n); backward {
+		return n - to, n - from
+	}
+	return from, to
 }
 
 // arrange sorts items, and returns those within the limit.
@@ -148,11 +154,22 @@ func (s *sorter) arrange(c *commands, items []string) ([]string, error) {
 	}
 	from, to := s.window(len(items))
 	ranks = firstRanks(ranks, int64(to), func(i, j int) int { return s.direction * strings.Compare(texts[i], texts[j]) })
-	sorted := make([]string, to-from)
-	for i := range sorted {
-		sorted[i] = items[ranks[from+i].index]
+	return ranked(items, ranks[from:]), nil
+}
+
+// ranked returns the items that ranks stand for. A few are put back where they came from, which saves an allocation.
+func ranked(items []string, ranks []sortRank) []string {
+	var few [fewRanks]string
+	picked, source := items[:len(ranks):len(ranks)], items
+	if len(items) <= len(few) {
+		source = few[:copy(few[:], items)]
+	} else {
+		picked = make([]string, len(ranks))
 	}
-	return sorted, nil
+	for i, r := range ranks {
+		picked[i] = source[r.index]
+	}
+	return picked
 }
 
 func (s *sorter) keyOf(weight Maybe[string]) (key uint64, ok bool) {

@@ -80,7 +80,7 @@ func (s *Stream) Snapshot() Snapshot {
 }
 
 func (g *Group) snapshot() GroupSnapshot {
-	snap := GroupSnapshot{Name: g.name, LastID: g.lastID, EntriesRead: g.read}
+	snap := GroupSnapshot{Name: g.name, LastID: g.lastID, EntriesRead: g.read, Pending: slices.Grow([]Pending(nil), g.pending.Len())}
 	for c := range g.Consumers() {
 		snap.Consumers = append(snap.Consumers, c.Info())
 	}

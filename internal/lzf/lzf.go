@@ -43,7 +43,9 @@ func Compress(dst, src []byte) (n int, ok bool) {
 		distance := int(uint16(at) - *slot)
 		*slot = uint16(at)
 		if distance == 0 || distance > maxDistance || le.Uint32(src[at-distance:])<<8 != word {
-			at++
+			if at++; at-pending > len(dst) { // those literals cannot fit
+				return 0, false
+			}
 			continue
 		}
 		length := commonPrefix(src[at:min(at+maxCopy, len(src))], src[at-distance:])

@@ -6,14 +6,14 @@ import (
 )
 
 var bitmapCommands = []Spec{
-	{Name: "bitcount", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: bitCount},
+	{Name: "bitcount", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), unary: bitCountAll, Run: bitCount},
 	{Name: "bitfield", Arity: -2, Flags: Write | DenyOOM, Keys: oneKey(modifies | KeyVariable), Run: bitField},
 	{Name: "bitfield_ro", Arity: -2, Flags: ReadOnly | Fast, Keys: oneKey(reads), Run: bitField},
 	{Name: "bitop", Arity: -4, Flags: Write | DenyOOM, Run: bitOp,
 		Keys: []KeySpec{{Access: overwrites, First: 2}, {Access: reads, First: 3, Last: -1}}},
-	{Name: "bitpos", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), Run: bitPos},
+	{Name: "bitpos", Arity: -3, Flags: ReadOnly, Keys: oneKey(reads), binary: bitPosAll, Run: bitPos},
 	{Name: "getbit", Arity: 3, Flags: ReadOnly | Fast, Keys: oneKey(reads), binary: getBit},
-	{Name: "setbit", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(modifies), Run: setBit},
+	{Name: "setbit", Arity: 4, Flags: Write | DenyOOM, Keys: oneKey(modifies), ternary: setBit},
 }
 
 var (
@@ -23,21 +23,28 @@ var (
 	errBitOpNot    = Errorf("ERR BITOP NOT must be called with a single source key.")
 )
 
+func bitOffset(text string) (int64, bool) {
+	offset, ok := num.ParseInt(text)
+	return offset, ok && offset >= 0 && offset <= store.MaxBitOffset
+}
+
 func getBit(db *store.DB, key, at string) Reply {
-	offset, ok := num.ParseInt(at)
-	if !ok || offset < 0 || offset > store.MaxBitOffset {
+	offset, ok := bitOffset(at)
+	if !ok {
 		return errBitOffset
 	}
 	return integer(db.GetBit(key, offset))
 }
 
-func setBit(c *Call) Reply {
-	p := c.parse(2)
-	offset, bit := p.intIn(0, store.MaxBitOffset, errBitOffset), p.intIn(0, 1, errBitValue)
-	if p.failed() {
-		return p.err
+func setBit(db *store.DB, key, at, bit string) Reply {
+	offset, ok := bitOffset(at)
+	switch {
+	case !ok:
+		return errBitOffset
+	case bit != "0" && bit != "1":
+		return errBitValue
 	}
-	return integer(c.DB.SetBit(c.Args[1], offset, int(bit)))
+	return integer(db.SetBit(key, offset, int(bit[0]-'0')))
 }
 
 // bitUnit reads an optional last argument.
@@ -49,29 +56,37 @@ func (p *parser) bitUnit() store.BitUnit {
 	return ""
 }
 
+func bitCountAll(db *store.DB, key string) Reply { return integer(db.BitCount(key, nil)) }
+
 func bitCount(c *Call) Reply {
-	switch len(c.Args) {
-	case 2:
-		return integer(c.DB.BitCount(c.Args[1], nil))
-	case 4, 5:
-		p := c.parse(2)
-		part := store.BitCount{Start: p.int(), End: p.int(), Unit: p.bitUnit()}
-		if p.failed() {
-			return p.err
-		}
-		return integer(c.DB.BitCount(c.Args[1], &part))
+	if len(c.Args) != 4 && len(c.Args) != 5 {
+		return errSyntax
 	}
-	return errSyntax
+	p := c.parse(2)
+	part := store.BitCount{Start: p.int(), End: p.int(), Unit: p.bitUnit()}
+	if p.failed() {
+		return p.err
+	}
+	return integer(c.DB.BitCount(c.Args[1], &part))
+}
+
+func bitPosAll(db *store.DB, key, text string) Reply {
+	switch bit, ok := num.ParseInt(text); {
+	case !ok:
+		return errNotInteger
+	case bit != 0 && bit != 1:
+		return errBitArgument
+	default:
+		return integer(db.BitPos(key, bit))
+	}
 }
 
 func bitPos(c *Call) Reply {
 	p := c.parse(2)
-	bit, start := p.int(), int64(0)
+	bit := p.int()
 	p.require(bit == 0 || bit == 1, errBitArgument)
 	p.require(len(p.rest) <= 3, errSyntax)
-	if p.more() {
-		start = p.int()
-	}
+	start := p.int()
 	if p.failed() {
 		return p.err
 	} else if !p.more() {

@@ -56,8 +56,8 @@ func (p *parser) bitField() store.BitField {
 	p.require(known && ok && width >= 1 && width <= 63+oneIf(signed), errBitFieldType)
 
 	digits, inFields := strings.CutPrefix(p.next(), "#")
-	offset, ok := num.ParseInt(digits)
-	if ok = ok && offset >= 0 && offset <= store.MaxBitOffset; inFields {
+	offset, ok := bitOffset(digits)
+	if inFields {
 		offset *= width
 	}
 	p.require(ok && offset <= store.MaxBitOffset, errBitOffset)

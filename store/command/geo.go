@@ -10,9 +10,9 @@ import (
 
 var geoCommands = []Spec{
 	{Name: "geoadd", Arity: -5, Flags: Write | DenyOOM, Keys: oneKey(updates), Run: geoAdd},
-	{Name: "geodist", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), Run: geoDist},
-	{Name: "geohash", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: geoHash},
-	{Name: "geopos", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), Run: geoPos},
+	{Name: "geodist", Arity: -4, Flags: ReadOnly, Keys: oneKey(reads), ternary: geoDistInMeters, Run: geoDist},
+	{Name: "geohash", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), binary: geoHashOne, Run: geoHash},
+	{Name: "geopos", Arity: -2, Flags: ReadOnly, Keys: oneKey(reads), binary: geoPosOne, Run: geoPos},
 	{Name: "georadius", Arity: -6, Flags: Write | DenyOOM, Keys: geoRadiusKeys(6), Run: geoRadius},
 	{Name: "georadius_ro", Arity: -6, Flags: ReadOnly, Keys: oneKey(reads), Run: geoRadius},
 	{Name: "georadiusbymember", Arity: -5, Flags: Write | DenyOOM, Keys: geoRadiusKeys(5), Run: geoRadiusByMember},
@@ -83,12 +83,16 @@ func geoAdd(c *Call) Reply {
 	return integer(c.DB.GeoAddArgs(c.Args[1], args))
 }
 
+func geoDistInMeters(db *store.DB, key, from, to string) Reply {
+	distance, err := db.GeoDist(key, from, to, store.Meters)
+	return unless(err, geoDistance(distance))
+}
+
 func geoDist(c *Call) Reply {
-	p, unit := c.parse(4), store.Meters
-	if len(p.rest) == 1 {
-		unit = p.geoUnit()
-	}
-	if !p.end() {
+	p := c.parse(4)
+	p.require(len(p.rest) == 1, errSyntax)
+	unit := p.geoUnit()
+	if p.failed() {
 		return p.err
 	}
 	distance, err := c.DB.GeoDist(c.Args[1], c.Args[2], c.Args[3], unit)
@@ -106,7 +110,13 @@ func geoDistance(distance float64) Reply {
 	return Bulk(string(text))
 }
 
+func geoHashOne(db *store.DB, key, member string) Reply { return maybeBulks(db.GeoHash(key, member)) }
+
 func geoHash(c *Call) Reply { return maybeBulks(c.DB.GeoHash(c.Args[1], c.Args[2:]...)) }
+
+func geoPosOne(db *store.DB, key, member string) Reply {
+	return positionArray.unless(db.GeoPos(key, member))
+}
 
 func geoPos(c *Call) Reply { return positionArray.unless(c.DB.GeoPos(c.Args[1], c.Args[2:]...)) }
 

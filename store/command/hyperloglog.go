@@ -7,8 +7,8 @@ import (
 )
 
 var hyperLogLogCommands = []Spec{
-	{Name: "pfadd", Arity: -2, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), Run: pfAdd},
-	{Name: "pfcount", Arity: -2, Flags: ReadOnly | MayReplicate, Keys: allKeys(KeyRW | KeyAccess), Run: pfCount},
+	{Name: "pfadd", Arity: -2, Flags: Write | DenyOOM | Fast, Keys: oneKey(inserts), binary: pfAddOne, Run: pfAdd},
+	{Name: "pfcount", Arity: -2, Flags: ReadOnly | MayReplicate, Keys: allKeys(KeyRW | KeyAccess), unary: pfCountOne, Run: pfCount},
 	{Name: "pfmerge", Arity: -2, Flags: Write | DenyOOM, Run: pfMerge,
 		Keys: []KeySpec{{Access: inserts | KeyAccess, First: 1}, {Access: reads, First: 2, Last: -1}}},
 	{Name: "pfdebug", Arity: 3, Flags: Write | DenyOOM | Admin, Keys: []KeySpec{{Access: KeyRW | KeyAccess, First: 2}}, Run: pfDebug},
@@ -30,14 +30,12 @@ func unlessHLL(err error, r Reply) Reply {
 	return Fail(err)
 }
 
-func pfAdd(c *Call) Reply {
-	n, err := c.DB.PFAdd(c.Args[1], c.Args[2:]...)
-	return unlessHLL(err, Int(n))
-}
+func hllInteger(n int64, err error) Reply { return unlessHLL(err, Int(n)) }
 
-func pfCount(c *Call) Reply {
-	n, err := c.DB.PFCount(c.Args[1:]...)
-	return unlessHLL(err, Int(n))
-}
+func pfAddOne(db *store.DB, key, item string) Reply { return hllInteger(db.PFAdd(key, item)) }
+func pfAdd(c *Call) Reply                           { return hllInteger(c.DB.PFAdd(c.Args[1], c.Args[2:]...)) }
+
+func pfCountOne(db *store.DB, key string) Reply { return hllInteger(db.PFCount(key)) }
+func pfCount(c *Call) Reply                     { return hllInteger(c.DB.PFCount(c.Args[1:]...)) }
 
 func pfMerge(c *Call) Reply { return unlessHLL(c.DB.PFMerge(c.Args[1], c.Args[2:]...), OK()) }

@@ -155,8 +155,7 @@ func TestCacheEndsFreshUnderSentinel(t *testing.T) {
 		primary.Do("CLIENT", "KILL", "TYPE", "replica")
 		f.work()
 		require.NotEqual(t, "up", s.Nodes[1].Info("master_link_status"))
-		primary.Kill()
-		s.Primary()
+		s.Crash()
 	})
 }
 
@@ -185,11 +184,7 @@ func TestCacheEndsFreshOnACluster(t *testing.T) {
 			move.Finish()
 		}
 	})
-	f.endure("a primary's death", func() {
-		c.Owner(0).Kill()
-		c.Owner(0)
-		c.AwaitHealth()
-	})
+	f.endure("a primary's death", func() { c.Crash(0) })
 	in := f.instances[0]
 	testenv.Await(t, "a Clear", func() bool { return in.Clear(t.Context()) == nil })
 	for _, node := range c.Primaries() {

@@ -31,11 +31,7 @@ type Cluster struct {
 func (e Engine) Cluster(tb testing.TB, replicas int, options ...string) *Cluster {
 	tb.Helper()
 	c := &Cluster{tb: tb, ids: map[*Node]string{}}
-	timeout := "60000" // without replicas, nothing is gained by suspecting a slow node
-	if replicas > 0 {
-		timeout = "1500"
-	}
-	c.engine, c.options = e, append([]string{"--cluster-node-timeout", timeout}, options...)
+	c.engine, c.options = e, append([]string{"--cluster-node-timeout", patience}, options...)
 	size := shards * (1 + replicas)
 	for i := range size {
 		n := e.ClusterNode(tb, c.options...)
@@ -133,7 +129,6 @@ func (c *Cluster) Slot(key string) int {
 }
 
 // Owner waits until the running nodes all name one running primary for a slot, and returns it.
-// After a [Node.Kill] of the owner, it thus waits for the failover.
 func (c *Cluster) Owner(slot int) (owner *Node) {
 	c.tb.Helper()
 	Await(c.tb, "the nodes to agree on a slot's owner", func() bool {
@@ -166,6 +161,16 @@ func (c *Cluster) Promote(replica *Node) {
 	c.tb.Helper()
 	replica.Do("CLUSTER", "FAILOVER")
 	Await(c.tb, "a replica's promotion", func() bool { return replica.Info("role") == "master" })
+}
+
+// Crash kills the owner of a slot, and waits for the failover. Only meanwhile is a silent node soon taken for dead.
+func (c *Cluster) Crash(slot int) {
+	c.tb.Helper()
+	c.Owner(slot).Kill()
+	doAll(c.Nodes, "CONFIG", "SET", "cluster-node-timeout", 1500)
+	c.Owner(slot)
+	doAll(c.Nodes, "CONFIG", "SET", "cluster-node-timeout", patience)
+	c.AwaitHealth()
 }
 
 // MoveSlot moves a slot and its keys to a primary, unless it is there.

@@ -26,6 +26,9 @@ const (
 	ValkeyEngine Engine = "valkey"
 )
 
+// patience is the milliseconds for which servers bear each other's silence, so that a loaded machine starts no failover.
+const patience = "60000"
+
 // Engines lists every engine.
 var Engines = []Engine{RedisEngine, ValkeyEngine}
 
@@ -176,6 +179,13 @@ func (n *Node) Info(field string) string {
 func (n *Node) Do(args ...any) {
 	n.tb.Helper()
 	require.NoError(n.tb, n.Client.Do(context.Background(), args...).Err(), "%v", args)
+}
+
+// doAll is [Node.Do] on each node that runs.
+func doAll(nodes []*Node, args ...any) {
+	for _, n := range running(nodes) {
+		n.Do(args...)
+	}
 }
 
 // awaitLink waits until a replica is in sync.

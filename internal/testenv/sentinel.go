@@ -41,19 +41,17 @@ func (e Engine) Sentinel(tb testing.TB, options ...string) *Sentinel {
 			return state["num-other-sentinels"] == "2" && state["num-slaves"] == "1"
 		})
 	}
-	for _, n := range s.Sentinels {
-		// A Sentinel that has not heard of a promotion within four of these periods undoes it.
-		n.Do("SENTINEL", "DEBUG", "PUBLISH-PERIOD", 1000)
-	}
+	// A Sentinel that has not heard of a promotion within four of these periods undoes it.
+	doAll(s.Sentinels, "SENTINEL", "DEBUG", "PUBLISH-PERIOD", 1000)
 	return s
 }
 
 func (s *Sentinel) configure(n *Node) []string {
 	file := filepath.Join(n.Dir, "sentinel.conf")
 	text := fmt.Sprintf(`sentinel monitor %[1]s 127.0.0.1 %[2]s 2
-sentinel down-after-milliseconds %[1]s 1000
+sentinel down-after-milliseconds %[1]s %[3]s
 sentinel failover-timeout %[1]s 2000
-`, s.Name, s.Nodes[0].Port)
+`, s.Name, s.Nodes[0].Port, patience)
 	require.NoError(s.tb, os.WriteFile(file, []byte(text), 0o600))
 	return []string{file, "--sentinel", "--bind", "127.0.0.1", "--port", n.Port, "--dir", n.Dir}
 }
@@ -70,10 +68,17 @@ func (s *Sentinel) Options() *redis.UniversalOptions {
 }
 
 // Primary waits until the running Sentinels all name one running node, and returns it.
-// After a [Node.Kill] of the primary, it thus waits for the failover.
 func (s *Sentinel) Primary() *Node {
 	s.tb.Helper()
 	return s.awaitPrimary(nil)
+}
+
+// Crash kills the primary, and returns the next. Only from then on is a silent node soon taken for dead.
+func (s *Sentinel) Crash() *Node {
+	s.tb.Helper()
+	s.Primary().Kill()
+	doAll(s.Sentinels, "SENTINEL", "SET", s.Name, "down-after-milliseconds", 1000)
+	return s.Primary()
 }
 
 // Failover has the Sentinels promote the replica while the primary runs, and returns the new primary.

@@ -368,10 +368,7 @@ func clusterFailover(t *testing.T, engine testenv.Engine) {
 	assert.Len(t, r.Links(), 3)
 	assert.Positive(t, r.Status().PartialSyncs)
 
-	last := slot.Count - 1
-	c.Owner(last).Kill()
-	c.Owner(last)
-	c.AwaitHealth()
+	c.Crash(slot.Count - 1)
 	writer.await(t)
 	stop()
 	requireEqual(t, r, c.Primaries()...)

@@ -85,8 +85,7 @@ func sentinelFailovers(t *testing.T, engine testenv.Engine) {
 		catchUp(t, r)
 		assertValue(t, r, "lost", "1")
 	}
-	primary.Kill()
-	require.Equal(t, old, s.Primary())
+	require.Equal(t, old, s.Crash())
 	old.Do("SET", "after", "1")
 	for _, r := range followers {
 		requireEqual(t, r, old)

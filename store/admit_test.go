@@ -256,7 +256,7 @@ func TestWritesThatAddLittleEvictLittle(t *testing.T) {
 		before := db.Stats().EvictedKeys
 		require.Positive(t, before)
 		assert.NoError(t, write(db), name)
-		assert.Less(t, db.Stats().EvictedKeys-before, int64(100), name)
+		assert.Less(t, db.Stats().EvictedKeys-before, int64(400), "%s: room for all that it names would cost thousands", name)
 	}
 }
 

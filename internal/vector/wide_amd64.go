@@ -17,9 +17,6 @@ var (
 func countWide(b []byte) int64
 
 //go:noescape
-func indexWide(t *Trio, b []byte, from int) int
-
-//go:noescape
 func andWide(dst, x, y []byte)
 
 //go:noescape
@@ -35,6 +32,11 @@ func raiseWide(dst, src *Registers)
 //
 //go:noescape
 func siftWide(dst, values []int64, members []byte, width, drop int) (n int)
+
+// indexWide takes any bytes in which a trio could start at a block of offsets or more.
+//
+//go:noescape
+func indexWide(t *Trio, b []byte, from int) int
 
 // These use AVX-512. They take any length, but for xorWidest, which takes a block or more.
 

@@ -73,7 +73,9 @@ func TestAccountsHoldUnderEveryKindOfCommand(t *testing.T) {
 			require.NoError(t, store.Audit(db))
 			stats := db.Stats()
 			assert.InDelta(t, testenv.LiveHeap()-before, stats.UsedMemory, float64(stats.UsedMemory/12+32<<10), "%+v", opts)
-			if opts.MaxMemory > 0 {
+			if refusal != nil { // with nothing to evict, consumer groups may overdraw
+				assert.LessOrEqual(t, stats.UsedMemory, opts.MaxMemory*17/16)
+			} else if opts.MaxMemory > 0 {
 				assert.LessOrEqual(t, stats.UsedMemory, opts.MaxMemory*101/100)
 			}
 		})

@@ -63,7 +63,7 @@ func (t *Table[E]) Random(rng *rand.Rand) (*E, Slot) {
 	}
 	for t.len > 0 {
 		slots := t.Buckets() * bucketSize
-		if slots == bucketSize { // a bucket's entries come first in it
+		if slots == bucketSize { // the only bucket holds every entry, in its first slots
 			slots = t.len
 		}
 		s := Slot(intN(slots))

@@ -9,7 +9,7 @@ import (
 type edit struct {
 	key, event  string
 	create      bool     // a missing key starts with an empty value; otherwise it is left alone
-	items, grow int      // it adds so many, of about so many bytes in all; with none it is never refused for room
+	items, grow int      // items added at most, and about their bytes; an edit with none is never refused for room
 	fields      []string // of a hash, which go first if they have expired
 }
 

@@ -72,7 +72,8 @@ func (k *cursor) expireWith(key string, remove func(*object.Hash) int) (n int) {
 	return n
 }
 
-// expireNamed removes the expired fields among every stride-th of args.
+// expireNamed removes the expired fields among every stride-th of args. While the space's index
+// shows that no field is due, it does not open the hash.
 func (k *cursor) expireNamed(key string, args []string, stride int) {
 	if k.entry == nil || !k.entry.HasFieldDeadlines() || !k.c.passed(k.sp.fieldDeadlines.Soonest()) {
 		return

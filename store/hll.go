@@ -55,7 +55,8 @@ const (
 )
 
 // editSketch changes a HyperLogLog, or makes one, and reports whether it did either. Unless growth is anySize, edit promises
-// to change nothing if it fails or turns the sketch dense, and otherwise to add at most so many bytes.
+// to change nothing if it fails, and to add at most so many bytes unless it turns the sketch dense. A result that outgrows
+// the record is then built elsewhere, so the old sketch is intact if room for the new one is refused.
 func (k *cursor) editSketch(key string, growth int, edit sketchChange) (changed bool, err error) {
 	t, err := textOf(k.entry)
 	var p hll.Packed

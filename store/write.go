@@ -21,7 +21,7 @@ type cursor struct {
 	silent bool
 	// whole promises not to edit the value, so that the write need not wait for a snapshot to save it.
 	whole bool
-	// timed says that the value may have gained a field that expires.
+	// timed says that the value may have gained a field that expires. An entry that had one already is marked as such.
 	timed bool
 }
 

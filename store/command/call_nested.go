@@ -42,7 +42,12 @@ func (c *Call) Durable() bool {
 
 // Relayed returns an error reply with new words, for a command that passes on the error of one that
 // it ran, as a script does. The cause stays, and the statistics do not count the error twice.
-func (r Reply) Relayed(text string) Reply { return Reply{&relayed, r.n, oneLine(text)} }
+func (r Reply) Relayed(text string) Reply {
+	if !r.IsError() {
+		r.n = 0 // it has no cause
+	}
+	return Reply{&relayed, r.n, oneLine(text)}
+}
 
 var relayed = form{kind: KindError}
 

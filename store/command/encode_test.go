@@ -64,6 +64,12 @@ func TestStreamingStopsAtAnError(t *testing.T) {
 	assert.Less(t, shaped, spillSize)
 }
 
+func TestOnlyAnErrorRelaysACause(t *testing.T) {
+	for _, reply := range []Reply{Strings("a"), Strings(make([]string, 100)...), Int(-1), Float(1.5)} {
+		assert.Equal(t, Errorf("ERR no").Err(), reply.Relayed("ERR no").Err())
+	}
+}
+
 func TestItemsLiveAsLongAsTheirReply(t *testing.T) {
 	replies := make([]Reply, 100)
 	for i := range replies {

@@ -144,11 +144,12 @@ func (sh *shard) audienceOf(db int, key string) *audience {
 	return a
 }
 
-// dismiss forgets an audience if its last member has left. One that had only watches is then reused.
+// dismiss forgets an audience if its last member has left. One that had only watches is then reused,
+// so the caller must not touch it again. An errand may still refer to one that had a waiter.
 func (sh *shard) dismiss(a *audience) {
 	if len(a.watches) == 0 && a.waiters.Len() == 0 && !a.dismissed {
 		a.dismissed = true
-		if sh.audiences.Delete(a.place); !a.joined { // or an errand may still refer to it
+		if sh.audiences.Delete(a.place); !a.joined {
 			*a = audience{}
 			spareAudiences.Put(a)
 		}

@@ -18,6 +18,7 @@ type Watch struct {
 	inline  [1]watched // room for keys, while there is only one
 }
 
+// watched names a key and not its audience, which may be reused once a write has spoiled the watch.
 type watched struct {
 	place
 	hash uint64

@@ -137,7 +137,7 @@ func hTTL(unit *timeUnit) func(*Call) Reply {
 // isFarOff reports whether a TTL may be longer than its time.Duration says.
 func isFarOff(e store.FieldExpiry) bool { return e.TTL.Milliseconds() == longestDuration }
 
-// fieldExpiry rounds up, unlike the commands for a key's TTL. It needs the time only if that is far off.
+// fieldExpiry rounds up, unlike the commands for a key's TTL. It uses now only for a deadline that is far off.
 func (u *timeUnit) fieldExpiry(e store.FieldExpiry, now int64) Reply {
 	millis := e.TTL.Milliseconds()
 	switch {

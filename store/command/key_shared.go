@@ -91,7 +91,7 @@ func pickOne(names func(*store.DB, string, int64) ([]string, error)) func(*store
 	}
 }
 
-// pickAtRandom is either with a count. Its option, which is a word, asks for pairs in place of names.
+// pickAtRandom is HRANDFIELD or ZRANDMEMBER with a count. Its option, which is a word, asks for pairs in place of names.
 func pickAtRandom(typ object.Type, names func(*store.DB, string, int64) ([]string, error), option string, pairs func(*Call, int64) Reply) func(*Call) Reply {
 	return func(c *Call) Reply {
 		key, p := c.Args[1], c.parse(2)

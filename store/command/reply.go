@@ -33,7 +33,8 @@ const (
 	KindPush
 )
 
-// Reply is a command's result. It is immutable, and cheap to copy.
+// Reply is a command's result. It is immutable, and cheap to copy. Neither == nor reflect.DeepEqual
+// looks into its items, so compare two replies by [Reply.AppendRESP] or [Reply.String].
 type Reply struct {
 	// Four words is the most that the compiler keeps in registers.
 	form *form  // nil for KindNone

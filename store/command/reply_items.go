@@ -10,7 +10,7 @@ type items interface {
 	at(view string, i int) Reply
 }
 
-// A shape makes replies from slices of T, and allocates nothing. It is what keeps a view with items of the right type.
+// A shape makes replies from slices of T, and allocates nothing. Its form must read them as T too: a view has no type to check.
 type shape[T any] struct {
 	form
 	width int // items for each value

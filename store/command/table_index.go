@@ -66,7 +66,7 @@ func (s *spelling) resembles(arg string, e ends) bool {
 	return len(arg) == len(s.text) && e.head|s.letters.head == s.ends.head && e.tail|s.letters.tail == s.ends.tail
 }
 
-// ends is the first and last bytes of a word, and up to endsLen, all of them.
+// ends is the first and last bytes of a word. They cover a word of up to endsLen bytes.
 type ends struct{ head, tail uint64 }
 
 const endsLen = 16

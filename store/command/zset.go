@@ -93,7 +93,7 @@ func zIncrBy(db *store.DB, key, text, member string) Reply {
 	return incrementedScore(db.ZIncrBy(key, amount, member))
 }
 
-// errNotScore is for the first of just two arguments. Redis looks for ZADD's options there, even in ZINCRBY.
+// errNotScore is for a bad score that only a member follows. Redis looks for ZADD's options there, even in ZINCRBY.
 func errNotScore(text string) Reply {
 	if p := (parser{rest: []string{text}}); p.addOption(new(store.ZAddArgs), new(bool)) {
 		return errSyntax

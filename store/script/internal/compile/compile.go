@@ -46,7 +46,7 @@ type Linker struct {
 	Helpers
 	// Builtin returns the function that a global, or a field of one, always holds, or nil.
 	Builtin func(global, field string) *lua.LFunction
-	// Tables has some globals that always hold the same table.
+	// Tables has globals that always hold the same table. Each is linked in where it is indexed.
 	Tables map[string]*lua.LTable
 }
 

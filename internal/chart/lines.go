@@ -72,7 +72,8 @@ func lineStyle(i int) chartdraw.Style {
 func logTicks(xs []float64, format func(float64) string) []chartdraw.Tick {
 	slices.Sort(xs)
 	low, high := math.Log10(xs[0]), math.Log10(xs[len(xs)-1])
-	span := cmp.Or(high-low, 1)
+	// From the ratio, since high-low need not be 0 for equal points where a multiplication is fused with it, as on arm64.
+	span := cmp.Or(math.Log10(xs[len(xs)-1]/xs[0]), 1)
 	ticks := []chartdraw.Tick{{Value: low - span/25}} // the first and the last set the range
 	for i, x := range xs {
 		const room = 75 // characters along the axis

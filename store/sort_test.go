@@ -33,7 +33,7 @@ func TestSortMatchesAStableSort(t *testing.T) {
 			if s.Alpha {
 				return sign * strings.Compare(weights[a], weights[b])
 			}
-			return sign * cmp.Or(cmp.Compare(must(strconv.Atoi(weights[a])), must(strconv.Atoi(weights[b]))), strings.Compare(a, b))
+			return sign * cmp.Or(cmp.Compare(must(strconv.ParseInt(weights[a], 10, 64)), must(strconv.ParseInt(weights[b], 10, 64))), strings.Compare(a, b))
 		})
 		if items = items[min(int(s.Offset), len(items)):]; s.Count > 0 {
 			items = items[:min(int(s.Count), len(items))]

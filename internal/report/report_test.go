@@ -106,7 +106,7 @@ var mixedKeys = sync.OnceValue(func() (keys []fixture) {
 		for j := range 40 * (i + 1) {
 			hash.SetAll(fmt.Sprint("f", j), word(rng, 1+rng.IntN(longest)), fmt.Sprint(j), fmt.Sprint(j))
 			set.Add(word(rng, longest))
-			ints.AddAll(fmt.Sprint(3*j<<(3*i)), fmt.Sprint(-3*j-1), fmt.Sprint(-3*j-2))
+			ints.AddAll(fmt.Sprint(int64(3*j)<<(3*i)), fmt.Sprint(-3*j-1), fmt.Sprint(-3*j-2))
 			_, _ = zset.Add(word(rng, longest), float64(j)/4)
 			list.PushBack(strings.Repeat(word(rng, 8), 12), fmt.Sprint(j))
 		}

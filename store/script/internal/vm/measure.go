@@ -1,23 +1,27 @@
 package vm
 
 import (
+	"math/bits"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/marrow/marrow/internal/mem"
 	"github.com/marrow/marrow/store/script/internal/compile"
 )
 
-// The heap that gopher-lua's values take, on a 64-bit machine.
+const word = bits.UintSize / 8
+
+// The heap that gopher-lua's values take.
 const (
-	valueSize       = 16 // in an array or a register
-	boxSize         = 16 // of a number, or a string's header
-	tableSize       = 96
-	mapSize         = 48
-	mapSlotSize     = 52 // at the average load
-	minMapSlots     = 6  // a map's first group costs as much
-	coverSize       = 640
-	functionSize    = 64
-	upvalueSize     = 64
+	valueSize       = 2 * word // in an array or a register
+	boxSize         = 2 * word // of a number, or a string's header
+	tableSize       = 12 * word
+	mapSize         = 6 * word
+	mapSlotSize     = 13 * word / 2 // at the average load
+	minMapSlots     = 6             // a map's first group costs as much
+	coverSize       = 80 * word
+	functionSize    = 8 * word
+	upvalueSize     = 8 * word
 	protoSize       = 1536
 	instructionSize = 12 // with its line
 	frameSize       = 80

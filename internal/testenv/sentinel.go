@@ -46,12 +46,15 @@ func (e Engine) Sentinel(tb testing.TB, options ...string) *Sentinel {
 	return s
 }
 
+// failoverTimeout is short, since a failover waits for all of it if a replica will not be reconfigured.
+const failoverTimeout = "2000"
+
 func (s *Sentinel) configure(n *Node) []string {
 	file := filepath.Join(n.Dir, "sentinel.conf")
 	text := fmt.Sprintf(`sentinel monitor %[1]s 127.0.0.1 %[2]s 2
 sentinel down-after-milliseconds %[1]s %[3]s
-sentinel failover-timeout %[1]s 2000
-`, s.Name, s.Nodes[0].Port, patience)
+sentinel failover-timeout %[1]s %[4]s
+`, s.Name, s.Nodes[0].Port, patience, failoverTimeout)
 	require.NoError(s.tb, os.WriteFile(file, []byte(text), 0o600))
 	return []string{file, "--sentinel", "--bind", "127.0.0.1", "--port", n.Port, "--dir", n.Dir}
 }
@@ -84,10 +87,16 @@ func (s *Sentinel) Crash() *Node {
 // Failover has the Sentinels promote the replica while the primary runs, and returns the new primary.
 func (s *Sentinel) Failover() *Node {
 	s.tb.Helper()
-	old := s.Primary()
+	old, leader := s.Primary(), s.Sentinels[0]
+	leader.Do("SENTINEL", "SET", s.Name, "failover-timeout", patience) // nobody tries again if this promotion is given up
 	Await(s.tb, "a failover to start", func() bool {
-		return s.Sentinels[0].Client.Do(context.Background(), "SENTINEL", "FAILOVER", s.Name).Err() == nil
+		return leader.Client.Do(context.Background(), "SENTINEL", "FAILOVER", s.Name).Err() == nil
 	})
+	Await(s.tb, "the promotion", func() bool {
+		addr, err := leader.Client.Do(context.Background(), "SENTINEL", "GET-MASTER-ADDR-BY-NAME", s.Name).StringSlice()
+		return err == nil && addr[1] != old.Port
+	})
+	leader.Do("SENTINEL", "SET", s.Name, "failover-timeout", failoverTimeout)
 	return s.awaitPrimary(old)
 }
 
